@@ -1,0 +1,131 @@
+//! A changed file, wherever it came from: two trees, a patch, or a file on disk.
+
+use std::ops::Range;
+
+use gix::diff::blob::{Algorithm, Diff, InternedInput};
+
+use crate::text;
+
+/// Files above this size are named to reviewers, not read.
+pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+#[derive(Debug, Clone)]
+pub struct FileChange {
+    /// The new side's path, or the old side's for a deletion.
+    pub path: String,
+    /// Where a renamed file was before.
+    pub renamed_from: Option<String>,
+    pub old: Option<Side>,
+    pub new: Option<Side>,
+    /// In order. Empty unless the file is text.
+    pub hunks: Vec<Hunk>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Side {
+    /// The git object id of the unmasked bytes, or a digest where there is no repository.
+    pub id: String,
+    pub mode: Mode,
+    pub content: Content,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    File,
+    Executable,
+    /// The content is the link's target, which is never followed.
+    Link,
+    Submodule,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Content {
+    Text(String),
+    /// Never sent. The bytes are kept so that the guard can look for secrets in them.
+    Binary(Vec<u8>),
+    LfsPointer,
+    Submodule,
+    TooLarge,
+    /// Set by the guard: never sent.
+    Withheld,
+}
+
+/// Lines of the old side that were replaced by lines of the new side, counted from 0.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Hunk {
+    pub old: Range<usize>,
+    pub new: Range<usize>,
+}
+
+impl Content {
+    pub fn from_bytes(bytes: Vec<u8>) -> Self {
+        let decoded = text::decode(&bytes);
+        // One stray NUL must not hide a source file from review, so it takes many to make a binary.
+        let opening = decoded.chars().take(8000);
+        let (seen, odd) = opening.fold((0, 0), |(seen, odd), c| {
+            let unprintable = c == '\u{fffd}' || (c.is_control() && !c.is_whitespace() && c != '\x1b');
+            (seen + 1, odd + usize::from(unprintable))
+        });
+        if odd * 20 > seen && decoded.contains('\0') {
+            Self::Binary(bytes)
+        } else if decoded.len() < 1024 && is_lfs_pointer(&decoded) {
+            Self::LfsPointer
+        } else {
+            Self::Text(decoded.into_owned())
+        }
+    }
+}
+
+fn is_lfs_pointer(text: &str) -> bool {
+    let mut lines = text.lines();
+    lines.next() == Some("version https://git-lfs.github.com/spec/v1")
+        && lines.all(|line| {
+            line.split_once(' ').is_some_and(|(key, value)| {
+                (matches!(key, "oid" | "size") || key.starts_with("ext-"))
+                    && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b':')
+            })
+        })
+}
+
+impl Side {
+    pub fn text(&self) -> Option<&str> {
+        match &self.content {
+            Content::Text(text) => Some(text),
+            _ => None,
+        }
+    }
+}
+
+impl FileChange {
+    pub fn new(path: String, renamed_from: Option<String>, old: Option<Side>, new: Option<Side>) -> Self {
+        let mut file = Self { path, renamed_from, old, new, hunks: Vec::new() };
+        if file.new.as_ref().is_none_or(|side| side.text().is_some()) {
+            file.hunks = hunks(file.old_text(), file.new_text());
+        }
+        file
+    }
+
+    /// Empty for a new file, and for a side that is not text.
+    pub fn old_text(&self) -> &str {
+        self.old.as_ref().and_then(Side::text).unwrap_or_default()
+    }
+
+    /// Empty for a deleted file, and for a side that is not text.
+    pub fn new_text(&self) -> &str {
+        self.new.as_ref().and_then(Side::text).unwrap_or_default()
+    }
+
+    /// Whether the change wrote this line of the new side, counted from 0.
+    pub fn adds_line(&self, line: usize) -> bool {
+        let next = self.hunks.partition_point(|hunk| hunk.new.end <= line);
+        self.hunks.get(next).is_some_and(|hunk| hunk.new.contains(&line))
+    }
+}
+
+pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
+    let input = InternedInput::new(old, new);
+    let mut diff = Diff::compute(Algorithm::Histogram, &input);
+    diff.postprocess_lines(&input);
+    let widen = |range: Range<u32>| range.start as usize..range.end as usize;
+    diff.hunks().map(|hunk| Hunk { old: widen(hunk.before), new: widen(hunk.after) }).collect()
+}

@@ -1,0 +1,1 @@
+//! The one rule: whether a commit may land.

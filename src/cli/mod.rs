@@ -1,0 +1,108 @@
+//! The command line. Each command is one file: its arguments, and a call into the library.
+
+mod accept;
+mod dispute;
+mod doctor;
+mod gate;
+mod generate;
+mod install;
+mod report;
+mod review;
+mod stats;
+mod status;
+mod sync;
+mod uninstall;
+mod waive;
+
+use std::process::ExitCode;
+
+use clap::Parser;
+
+use crate::error::{Error, Result};
+use crate::ui::Ui;
+
+/// Every failure ends with this code, which is also the only one that all hook hosts block on.
+const FAILURE: u8 = 2;
+
+/// Independent models review your change, and nothing lands until that exact content has passed.
+#[derive(Parser)]
+#[command(
+    name = "gainsay",
+    version,
+    max_term_width = 100,
+    after_help = "\
+Examples:
+  gainsay install     Gate this clone's pushes and its agents' merges
+  gainsay review      Review everything since the fork point
+  gainsay status      See where this branch stands"
+)]
+enum Command {
+    Review(Box<review::Args>),
+    Gate(gate::Args),
+    Install(install::Args),
+    Uninstall(uninstall::Args),
+    Status(status::Args),
+    Report(report::Args),
+    Doctor(doctor::Args),
+    Dispute(dispute::Args),
+    Waive(waive::Args),
+    Accept(accept::Args),
+    Stats(stats::Args),
+    Sync(sync::Args),
+    Generate(generate::Args),
+}
+
+pub fn main() -> ExitCode {
+    // A panic's message may quote the content that caused it, so only its place is shown.
+    std::panic::set_hook(Box::new(|panic| {
+        let place = panic.location().map(ToString::to_string).unwrap_or_default();
+        Ui.note(format_args!("gainsay: internal error at {place}"));
+    }));
+    let code = guarded(|| run(&Ui)).unwrap_or_else(|error| {
+        Ui.error(&error);
+        FAILURE
+    });
+    ExitCode::from(code)
+}
+
+/// Turns a panic into an error.
+fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(Error::new("stopped by a fault in gainsay itself")
+            .hint("Please report it. A person can let work land with `gainsay accept --reason TEXT`."))
+    })
+}
+
+fn run(ui: &Ui) -> Result<u8> {
+    // The hooks run before every tool call and push, so they skip building the full parser.
+    if let Some(args) = gate::Args::from_hook_line(std::env::args_os().skip(1)) {
+        return gate::run(&args, ui);
+    }
+    match Command::try_parse() {
+        Err(usage) => Ok(explain(&usage, ui)),
+        Ok(Command::Review(args)) => review::run(&args, ui),
+        Ok(Command::Gate(args)) => gate::run(&args, ui),
+        Ok(Command::Install(args)) => install::run(&args, ui),
+        Ok(Command::Uninstall(args)) => uninstall::run(&args, ui),
+        Ok(Command::Status(args)) => status::run(&args, ui),
+        Ok(Command::Report(args)) => report::run(&args, ui),
+        Ok(Command::Doctor(args)) => doctor::run(&args, ui),
+        Ok(Command::Dispute(args)) => dispute::run(&args, ui),
+        Ok(Command::Waive(args)) => waive::run(&args, ui),
+        Ok(Command::Accept(args)) => accept::run(&args, ui),
+        Ok(Command::Stats(args)) => stats::run(&args, ui),
+        Ok(Command::Sync(args)) => sync::run(&args, ui),
+        Ok(Command::Generate(args)) => generate::run(&args, ui),
+    }
+}
+
+/// Prints help, the version, or what is wrong with the arguments.
+fn explain(usage: &clap::Error, ui: &Ui) -> u8 {
+    let text = usage.to_string();
+    if usage.use_stderr() {
+        ui.note(text.trim_end());
+        return FAILURE;
+    }
+    ui.say(text.trim_end());
+    0
+}

@@ -1,0 +1,1 @@
+//! Wires the hooks and skills in and out.

@@ -1,0 +1,1 @@
+//! From a hook payload to what would land where.

@@ -1,0 +1,22 @@
+//! Puts a change in front of independent models, and keeps it from landing until that exact
+//! content has passed. `docs/architecture.md` is the map.
+
+pub mod change;
+pub mod clearance;
+pub mod cli;
+pub mod egress;
+pub mod error;
+pub mod forge;
+pub mod install;
+pub mod landing;
+pub mod platform;
+pub mod process;
+pub mod repo;
+pub mod report;
+pub mod review;
+pub mod reviewer;
+pub mod settings;
+pub mod store;
+pub mod team;
+pub mod text;
+pub mod ui;

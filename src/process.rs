@@ -1,0 +1,1 @@
+//! Runs another program in its own process group, under a deadline.

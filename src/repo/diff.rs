@@ -1,0 +1,155 @@
+//! What differs between two trees. Attributes have no say: they could hide content from review.
+
+use std::collections::{HashMap, HashSet};
+
+use gix::bstr::{BString, ByteSlice};
+use gix::diff::tree::recorder::Change;
+use gix::objs::tree::{EntryKind, EntryMode};
+
+use super::{ObjectId, Repo};
+use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side};
+use crate::error::{Context, Error, Result};
+use crate::text;
+
+/// The most content that one change may hold, over both of its sides.
+const MAX_CHANGE_BYTES: usize = 128 << 20;
+/// Past this many pairs of deleted and added files, only exact renames are found.
+const MAX_RENAME_PAIRS: usize = 10_000;
+
+/// One path that differs, with no content read.
+#[derive(Debug, Clone)]
+pub struct Delta {
+    /// Bytes that are not UTF-8 are spelled `\xNN`.
+    pub path: String,
+    pub old: Option<(Mode, ObjectId)>,
+    pub new: Option<(Mode, ObjectId)>,
+}
+
+impl Repo {
+    /// Sorted by path. Either side may be a commit or a tree.
+    pub fn deltas(&self, old: ObjectId, new: ObjectId) -> Result<Vec<Delta>> {
+        let (old, new) = (self.gix.find_tree(self.tree_of(old)?)?, self.gix.find_tree(self.tree_of(new)?)?);
+        let entries = |data| gix::objs::TreeRefIter::from_bytes(data, self.gix.object_hash());
+        let mut recorder = gix::diff::tree::Recorder::default();
+        let state = gix::diff::tree::State::default();
+        gix::diff::tree(entries(&old.data), entries(&new.data), state, &self.gix.objects, &mut recorder)
+            .hint("cannot compare two trees", "If this is a partial clone, run `git fetch --refetch`.")?;
+        let mut deltas: Vec<_> = recorder.records.into_iter().filter_map(delta).collect();
+        deltas.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(deltas)
+    }
+
+    /// A digest of the paths that differ. A clean rebase keeps it, unless trunk renamed one of them.
+    pub fn change_key(&self, old: ObjectId, new: ObjectId) -> Result<String> {
+        Ok(text::digest(self.deltas(old, new)?.iter().map(|delta| &delta.path))[..32].into())
+    }
+
+    /// The changed files with their content, sorted by path, and with renames paired.
+    pub fn changes(&self, old: ObjectId, new: ObjectId) -> Result<Vec<FileChange>> {
+        let mut held = 0;
+        let mut read = |side: Option<(Mode, ObjectId)>| {
+            let Some((mode, id)) = side else { return Ok(None) };
+            let side = self.side(mode, id)?;
+            held += side.text().map_or(0, str::len);
+            if held > MAX_CHANGE_BYTES {
+                return Err(Error::new(format!(
+                    "the change holds over {} MB of text",
+                    MAX_CHANGE_BYTES >> 20
+                ))
+                .hint("Land it in parts, or have a person run `gainsay accept --reason TEXT`."));
+            }
+            Ok(Some(side))
+        };
+        let (mut files, mut deleted, mut added) = (Vec::new(), Vec::new(), Vec::new());
+        for Delta { path, old, new } in self.deltas(old, new)? {
+            match (read(old)?, read(new)?) {
+                (Some(old), None) => deleted.push((path, old)),
+                (None, Some(new)) => added.push((path, new)),
+                (old, new) => files.push(FileChange::new(path, None, old, new)),
+            }
+        }
+        let origins = rename_origins(&deleted, &added);
+        let mut deleted: Vec<_> = deleted.into_iter().map(Some).collect();
+        for ((path, new), origin) in added.into_iter().zip(origins) {
+            let (from, old) = origin.and_then(|origin| deleted[origin].take()).unzip();
+            files.push(FileChange::new(path, from, old, Some(new)));
+        }
+        files.extend(
+            deleted.into_iter().flatten().map(|(path, old)| FileChange::new(path, None, Some(old), None)),
+        );
+        files.sort_by(|a, b| a.path.cmp(&b.path));
+        Ok(files)
+    }
+
+    pub fn side(&self, mode: Mode, id: ObjectId) -> Result<Side> {
+        let content = if mode == Mode::Submodule {
+            Content::Submodule
+        } else if self.oversized.borrow().contains(&id)
+            || self.gix.try_find_header(id)?.is_some_and(|header| header.size() > MAX_FILE_BYTES)
+        {
+            Content::TooLarge
+        } else {
+            Content::from_bytes(self.blob(id)?)
+        };
+        Ok(Side { id: id.to_string(), mode, content })
+    }
+}
+
+fn delta(change: Change) -> Option<Delta> {
+    let (path, old, new) = match change {
+        Change::Addition { entry_mode, oid, path, .. } => (path, None, leaf(entry_mode, oid)),
+        Change::Deletion { entry_mode, oid, path, .. } => (path, leaf(entry_mode, oid), None),
+        Change::Modification { previous_entry_mode, previous_oid, entry_mode, oid, path } => {
+            (path, leaf(previous_entry_mode, previous_oid), leaf(entry_mode, oid))
+        }
+    };
+    (old.is_some() || new.is_some()).then(|| Delta { path: spell(&path), old, new })
+}
+
+pub(super) fn leaf(mode: EntryMode, id: ObjectId) -> Option<(Mode, ObjectId)> {
+    match mode.kind() {
+        EntryKind::Tree => None,
+        EntryKind::Blob => Some((Mode::File, id)),
+        EntryKind::BlobExecutable => Some((Mode::Executable, id)),
+        EntryKind::Link => Some((Mode::Link, id)),
+        EntryKind::Commit => Some((Mode::Submodule, id)),
+    }
+}
+
+/// A path on one line, with two names never spelled alike.
+pub(super) fn spell(path: &BString) -> String {
+    let chunks = ByteSlice::utf8_chunks(path.as_slice());
+    chunks.fold(String::new(), |spelled, chunk| {
+        let valid = chunk.valid().replace('\\', "\\\\");
+        spelled + &text::one_line(&valid) + &chunk.invalid().escape_ascii().to_string()
+    })
+}
+
+/// For each added file, the deleted one that it was renamed from.
+fn rename_origins(deleted: &[(String, Side)], added: &[(String, Side)]) -> Vec<Option<usize>> {
+    let mut by_id: HashMap<&str, Vec<usize>> = HashMap::new();
+    for (index, (_, side)) in deleted.iter().enumerate().rev() {
+        by_id.entry(&side.id).or_default().push(index);
+    }
+    let mut origins: Vec<_> = added.iter().map(|(_, side)| by_id.get_mut(&*side.id)?.pop()).collect();
+    let mut left: Vec<_> = by_id.into_values().flatten().collect();
+    if left.is_empty()
+        || left.len() * origins.iter().filter(|origin| origin.is_none()).count() > MAX_RENAME_PAIRS
+    {
+        return origins;
+    }
+    left.sort_unstable();
+    let mut left: Vec<_> = left.into_iter().map(|index| (index, distinct_lines(&deleted[index].1))).collect();
+    for (origin, (_, side)) in origins.iter_mut().zip(added).filter(|(origin, _)| origin.is_none()) {
+        let lines = distinct_lines(side);
+        let percent =
+            |old: &HashSet<&str>| old.intersection(&lines).count() * 100 / old.len().max(lines.len()).max(1);
+        let best = left.iter().enumerate().map(|(at, (_, old))| (percent(old), at)).max();
+        *origin = best.filter(|(percent, _)| *percent >= 50).map(|(_, at)| left.remove(at).0);
+    }
+    origins
+}
+
+fn distinct_lines(side: &Side) -> HashSet<&str> {
+    side.text().unwrap_or_default().lines().map(str::trim).filter(|line| !line.is_empty()).collect()
+}

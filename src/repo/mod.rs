@@ -1,0 +1,128 @@
+//! All that knows git: gix where it can, the `git` program for what gix lacks.
+
+mod ancestry;
+mod diff;
+mod refs;
+mod snapshot;
+mod trunk;
+
+use std::cell::RefCell;
+use std::collections::HashSet;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+pub use diff::Delta;
+pub use gix::ObjectId;
+pub use trunk::Trunk;
+
+use crate::error::{Context, Error, Result};
+use crate::settings::{Settings, TEAM_FILE};
+
+/// One repository, seen from one of its worktrees. Objects that it makes stay in memory.
+pub struct Repo {
+    gix: gix::Repository,
+    /// Files on disk that were hashed but are too large to keep.
+    oversized: RefCell<HashSet<ObjectId>>,
+}
+
+impl Repo {
+    /// The repository around the current directory, or the one that `GIT_DIR` names.
+    pub fn current() -> Result<Self> {
+        let dir = std::env::current_dir().context("cannot find the current directory")?;
+        Self::opened(Self::options().discover_with_environment_overrides(dir))
+    }
+
+    /// The repository around `dir`, whatever the environment says.
+    pub fn discover(dir: &Path) -> Result<Self> {
+        Self::opened(Self::options().discover(dir))
+    }
+
+    fn options() -> gix::open::Options {
+        // A replacement would show us other content than what lands.
+        gix::open::Options::default().cli_overrides(["core.useReplaceRefs=false"])
+    }
+
+    fn opened(gix: gix::Result<gix::Repository>) -> Result<Self> {
+        let mut gix = gix.hint("cannot open a git repository here", "Run this inside a repository.")?;
+        gix.objects.ignore_replacements = true;
+        gix.make_paths_absolute()?;
+        Ok(Self { gix: gix.with_object_memory(), oversized: RefCell::default() })
+    }
+
+    /// The git directory that all worktrees share.
+    pub fn common_dir(&self) -> &Path {
+        self.gix.common_dir()
+    }
+
+    /// The root of this worktree. A bare repository has none.
+    pub fn workdir(&self) -> Option<&Path> {
+        self.gix.workdir()
+    }
+
+    pub fn empty_tree(&self) -> ObjectId {
+        ObjectId::empty_tree(self.gix.object_hash())
+    }
+
+    /// The tree of a commit. A tree stands for itself, so the empty tree can serve as a base.
+    pub fn tree_of(&self, id: ObjectId) -> Result<ObjectId> {
+        Ok(self.gix.find_object(id)?.peel_to_tree()?.id)
+    }
+
+    /// The content of the file at `path` in a commit or tree.
+    pub fn file_at(&self, treeish: ObjectId, path: &str) -> Result<Option<Vec<u8>>> {
+        let entry = self.gix.find_object(treeish)?.peel_to_tree()?.lookup_entry_by_path(path)?;
+        entry.filter(|entry| entry.mode().is_blob()).map(|entry| self.blob(entry.object_id())).transpose()
+    }
+
+    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
+        match self.gix.try_find_object(id)? {
+            Some(object) => Ok(object.detach().data),
+            // In a partial clone only git can fetch it.
+            None => self.git(&["cat-file", "blob", &id.to_string()]),
+        }
+    }
+
+    /// One value of git's configuration.
+    pub fn config(&self, key: &str) -> Option<String> {
+        self.gix.config_snapshot().string(key).map(|value| value.to_string())
+    }
+
+    /// Who is at the keyboard, as git would sign a commit.
+    pub fn user(&self) -> String {
+        match (self.config("user.name"), self.config("user.email")) {
+            (Some(name), Some(email)) => format!("{name} <{email}>"),
+            (name, email) => name.or(email).or(std::env::var("USER").ok()).unwrap_or("unknown".into()),
+        }
+    }
+
+    /// The settings in force, with the team file as `commit` has it.
+    pub fn settings_at(&self, commit: Option<ObjectId>) -> Result<Settings> {
+        let team = commit.map(|commit| self.file_at(commit, TEAM_FILE)).transpose()?.flatten();
+        Settings::load(team.as_deref(), Some(self.common_dir()))
+    }
+
+    /// A `git` command bound to this repository and worktree.
+    pub fn git_command(&self) -> Command {
+        let mut command = Command::new("git");
+        command.arg("--no-replace-objects").arg("--git-dir").arg(self.gix.git_dir());
+        if let Some(root) = self.workdir() {
+            command.arg("--work-tree").arg(root).current_dir(root);
+        }
+        command.env_remove("GIT_INDEX_FILE").env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        command
+    }
+
+    /// Runs git, and returns what it printed.
+    pub fn git(&self, args: &[&str]) -> Result<Vec<u8>> {
+        output(self.git_command().args(args), args[0])
+    }
+}
+
+fn output(command: &mut Command, verb: &str) -> Result<Vec<u8>> {
+    let output = command.output().hint("cannot run git", "Install git, or put it on PATH.")?;
+    if output.status.success() {
+        return Ok(output.stdout);
+    }
+    let said = String::from_utf8_lossy(&output.stderr);
+    Err(Error::new(format!("`git {verb}` failed: {}", said.lines().next().unwrap_or("it gave no reason"))))
+}

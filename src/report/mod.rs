@@ -1,0 +1,1 @@
+//! A review's result, in every format.

@@ -1,0 +1,1 @@
+//! The pipeline: subject, guard, packets, panel, anchor, merge, challenge, verdict.

@@ -1,0 +1,1 @@
+//! The programs that review, and how each is run.

@@ -1,0 +1,184 @@
+//! State on disk: versioned JSON files, written atomically and private to the user.
+
+mod verdicts;
+mod waivers;
+
+use std::io::{ErrorKind, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+pub use verdicts::{Acceptance, Stamp};
+pub use waivers::{Decision, Waiver};
+
+use crate::error::{Context, Error, Result};
+use crate::platform;
+use crate::repo::Repo;
+
+const FORMAT: u32 = 1;
+const DAY: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Folders that are pruned, and the age in days at which a file goes. What a person decided stays.
+const KEEP_DAYS: [(&str, u32); 7] = [
+    ("answers", 30),
+    ("reports", 90),
+    ("refusals", 30),
+    ("scanned", 90),
+    ("findings", 180),
+    ("verdicts", 180),
+    ("changes", 180),
+];
+
+#[derive(Serialize, Deserialize)]
+struct Versioned<T> {
+    format: u32,
+    #[serde(flatten)]
+    record: T,
+}
+
+/// Records are named by a relative path with no extension. Callers mask text before they store it.
+#[derive(Debug, Clone)]
+pub struct Store {
+    root: PathBuf,
+}
+
+impl Store {
+    /// The state that a repository's worktrees share.
+    pub fn of(repo: &Repo) -> Self {
+        Self { root: repo.common_dir().join("gainsay") }
+    }
+
+    /// The state that belongs to no repository.
+    pub fn of_user() -> Result<Self> {
+        let root =
+            platform::state_dir().ok_or_else(|| Error::new("cannot find a home folder").hint("Set HOME."));
+        Ok(Self { root: root? })
+    }
+
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    fn path(&self, name: &str) -> PathBuf {
+        self.root.join(format!("{name}.json"))
+    }
+
+    /// A damaged record is an error, and so is one from a newer gainsay.
+    pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        let path = self.path(name);
+        let bytes = match std::fs::read(&path) {
+            Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
+            bytes => bytes.context(format_args!("cannot read {}", path.display()))?,
+        };
+        match serde_json::from_slice::<Versioned<T>>(&bytes) {
+            Ok(Versioned { format: FORMAT, record }) => Ok(Some(record)),
+            _ => Err(Error::new(format!("{} is damaged, or from a newer gainsay", path.display()))
+                .hint("Upgrade gainsay, or remove that file.")),
+        }
+    }
+
+    pub fn write<T: Serialize>(&self, name: &str, record: &T) -> Result<()> {
+        self.writing(self.staged(name, record).and_then(|file| Ok(file.persist(self.path(name)).map(drop)?)))
+    }
+
+    /// Writes a record unless it exists. Of several callers that race, exactly one gets `true`.
+    pub fn create<T: Serialize>(&self, name: &str, record: &T) -> Result<bool> {
+        match self.staged(name, record).and_then(|file| Ok(file.persist_noclobber(self.path(name))?)) {
+            Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
+            created => self.writing(created).map(|_| true),
+        }
+    }
+
+    fn staged<T: Serialize>(&self, name: &str, record: &T) -> std::io::Result<tempfile::NamedTempFile> {
+        let path = self.path(name);
+        let dir = path.parent().expect("a record is inside the store");
+        platform::create_private_dir(dir)?;
+        let mut file = tempfile::NamedTempFile::new_in(dir)?;
+        file.write_all(&serde_json::to_vec(&Versioned { format: FORMAT, record })?)?;
+        Ok(file)
+    }
+
+    fn writing<T>(&self, result: std::io::Result<T>) -> Result<T> {
+        result.hint(
+            format_args!("cannot write to {}", self.root.display()),
+            "Free some space or make that folder writable. In an agent's sandbox, run this outside it.",
+        )
+    }
+
+    pub fn remove(&self, name: &str) -> Result<()> {
+        match std::fs::remove_file(self.path(name)) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+            removed => self.writing(removed),
+        }
+    }
+
+    /// The names of the records directly in `folder`, sorted.
+    pub fn names(&self, folder: &str) -> Vec<String> {
+        let entries = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
+        let mut names: Vec<_> = entries
+            .filter_map(|entry| {
+                Some(format!("{folder}/{}", entry.file_name().to_str()?.strip_suffix(".json")?))
+            })
+            .collect();
+        names.sort();
+        names
+    }
+
+    pub fn read_all<T: DeserializeOwned>(&self, folder: &str) -> Result<Vec<T>> {
+        self.names(folder).iter().filter_map(|name| self.read(name).transpose()).collect()
+    }
+
+    /// Holds off other processes that ask for the same lock, until the file is dropped.
+    pub fn lock(&self, name: &str) -> Result<std::fs::File> {
+        self.writing(platform::create_private_dir(&self.root).and_then(|()| {
+            let file = std::fs::File::create(self.root.join(format!("{name}.lock")))?;
+            file.lock().map(|()| file)
+        }))
+    }
+
+    /// Proves that a record can be written, before anything is spent.
+    pub fn probe(&self) -> Result<()> {
+        self.writing(self.staged("probe", &serde_json::Map::new()).map(drop))
+    }
+
+    /// A random value of this store's own, for digests of things that must not be guessable.
+    pub fn salt(&self) -> Result<String> {
+        #[derive(Serialize, Deserialize)]
+        struct Salt {
+            salt: String,
+        }
+        loop {
+            if let Some(Salt { salt }) = self.read("salt")? {
+                return Ok(salt);
+            }
+            // The standard library keys each `RandomState` from the system's generator.
+            let random = |n: u8| std::hash::BuildHasher::hash_one(&std::hash::RandomState::new(), n);
+            self.create("salt", &Salt { salt: format!("{:016x}{:016x}", random(0), random(1)) })?;
+        }
+    }
+
+    /// Removes old records, at most once a day. A failure costs only disk space.
+    pub fn prune(&self) {
+        let age = |path: &Path| path.metadata().ok()?.modified().ok()?.elapsed().ok();
+        if age(&self.path("pruned")).is_some_and(|age| age < DAY) {
+            return;
+        }
+        let _ = self.write("pruned", &serde_json::Map::new());
+        for (folder, days) in KEEP_DAYS {
+            for entry in
+                walkdir::WalkDir::new(self.root.join(folder)).contents_first(true).into_iter().flatten()
+            {
+                if age(entry.path()).is_some_and(|age| age > DAY * days) {
+                    let _ = std::fs::remove_file(entry.path()).or_else(|_| std::fs::remove_dir(entry.path()));
+                }
+            }
+        }
+    }
+}
+
+/// The time now, as RFC 3339 in UTC. Such strings sort by time.
+pub fn now() -> String {
+    format!("{:.3}", jiff::Timestamp::now())
+}

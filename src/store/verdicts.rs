@@ -1,0 +1,76 @@
+//! Stamped verdicts and acceptances, found by tree.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Decision, Store, Waiver};
+use crate::error::Result;
+use crate::repo::ObjectId;
+
+/// The newest pass or fail for one tree and base. It holds no prompt and no source text.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Stamp {
+    /// `pass`, `exempt` or `fail`.
+    pub verdict: String,
+    pub tree: String,
+    /// A commit, or the empty tree.
+    pub base: String,
+    /// [`crate::repo::Repo::change_key`] of the base and the tree.
+    pub change: String,
+    /// A digest of the team's policy as the base has it.
+    pub policy: String,
+    /// The distinct models that answered.
+    pub models: Vec<String>,
+    pub reviewed: Vec<String>,
+    pub unreviewed: Vec<String>,
+    pub waivers: Vec<Waiver>,
+    pub time: String,
+}
+
+impl Stamp {
+    pub fn passes(&self) -> bool {
+        matches!(self.verdict.as_str(), "pass" | "exempt")
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Acceptance {
+    pub tree: String,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+impl Store {
+    pub fn stamp(&self, stamp: &Stamp) -> Result<()> {
+        let Stamp { tree, base, change, .. } = stamp;
+        // An index, so that a replay need not read every verdict.
+        self.write(&format!("changes/{change}/{tree}-{base}"), &serde_json::Map::new())?;
+        self.write(&format!("verdicts/{tree}/{base}"), stamp)
+    }
+
+    /// One for each base. A damaged stamp, or one filed under another tree, counts as none.
+    pub fn stamps(&self, tree: ObjectId) -> Vec<Stamp> {
+        let names = self.names(&format!("verdicts/{tree}"));
+        names.iter().filter_map(|name| self.stamp_named(name)).collect()
+    }
+
+    /// The stamps of changes to the same paths.
+    pub fn stamps_of_change(&self, change: &str) -> Vec<Stamp> {
+        let names = self.names(&format!("changes/{change}"));
+        let pairs = names.iter().filter_map(|name| name.rsplit('/').next()?.split_once('-'));
+        pairs.filter_map(|(tree, base)| self.stamp_named(&format!("verdicts/{tree}/{base}"))).collect()
+    }
+
+    fn stamp_named(&self, name: &str) -> Option<Stamp> {
+        let stamp: Stamp = self.read(name).ok()??;
+        (name == format!("verdicts/{}/{}", stamp.tree, stamp.base)).then_some(stamp)
+    }
+
+    pub fn accept(&self, acceptance: &Acceptance) -> Result<()> {
+        self.write(&format!("accepted/{}", acceptance.tree), acceptance)
+    }
+
+    pub fn acceptance(&self, tree: ObjectId) -> Option<Acceptance> {
+        let acceptance: Acceptance = self.read(&format!("accepted/{tree}")).ok()??;
+        (acceptance.tree == tree.to_string()).then_some(acceptance)
+    }
+}

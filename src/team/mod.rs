@@ -1,0 +1,1 @@
+//! Signed verdicts, shared as git notes.

@@ -1,0 +1,56 @@
+//! Small conversions that every layer needs.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+use sha2::{Digest, Sha256};
+
+/// Text as an editor saved it: UTF-8, or UTF-16 behind a byte order mark. The mark is dropped.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    encoding_rs::UTF_8.decode(bytes).0
+}
+
+/// SHA-256 of several parts, in hex. Lengths are hashed too, so that parts cannot run together.
+pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
+    let mut hasher = Sha256::new();
+    for part in parts {
+        hasher.update((part.as_ref().len() as u64).to_le_bytes());
+        hasher.update(part);
+    }
+    hasher.finalize().iter().fold(String::new(), |mut hex, byte| {
+        let _ = write!(hex, "{byte:02x}");
+        hex
+    })
+}
+
+/// Whether a character can move a terminal's cursor or reorder the text around it.
+pub fn is_deceptive(c: char) -> bool {
+    (c.is_control() && !matches!(c, '\n' | '\t'))
+        || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// Spells out the characters that a terminal would act on. Line breaks and tabs stay.
+pub fn inert(text: &str) -> Cow<'_, str> {
+    escape(text, is_deceptive)
+}
+
+/// As [`inert`], for a name that must also stay on its line.
+pub fn one_line(text: &str) -> Cow<'_, str> {
+    escape(text, |c| c.is_control() || is_deceptive(c))
+}
+
+fn escape(text: &str, wanted: fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(wanted) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len());
+    for c in text.chars() {
+        if wanted(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+    }
+    escaped.into()
+}
+
+/// `1 file`, `2 files`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}

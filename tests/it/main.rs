@@ -1,0 +1,12 @@
+//! The one integration-test binary.
+
+mod forge;
+mod gate;
+mod guard;
+mod install;
+mod report;
+mod review;
+mod reviewers;
+mod snapshot;
+mod support;
+mod team;
