@@ -1,11 +1,16 @@
 //! All that differs between operating systems. Linux and macOS are the targets.
 
-use std::ffi::OsStr;
-use std::fs::{DirBuilder, Metadata};
+use std::ffi::{OsStr, c_int};
+use std::fs::{DirBuilder, Metadata, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use rustix::process::{Pid, Signal};
+use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 
 /// The user's own gainsay folder for settings.
 pub fn config_dir() -> Option<PathBuf> {
@@ -40,9 +45,57 @@ pub fn mode(metadata: &Metadata) -> u32 {
 }
 
 pub fn set_mode(path: &Path, mode: u32) -> io::Result<()> {
-    std::fs::set_permissions(path, std::fs::Permissions::from_mode(mode))
+    std::fs::set_permissions(path, Permissions::from_mode(mode))
 }
 
 pub fn symlink(target: &Path, link: &Path) -> io::Result<()> {
     std::os::unix::fs::symlink(target, link)
+}
+
+pub fn private_dir_permissions() -> Permissions {
+    Permissions::from_mode(0o700)
+}
+
+pub fn in_own_group(command: &mut Command) -> &mut Command {
+    command.process_group(0)
+}
+
+pub fn kill_group(leader: u32) {
+    // A group that is already gone is no fault.
+    let _ = Pid::from_raw(leader as i32).map(|pid| rustix::process::kill_process_group(pid, Signal::KILL));
+}
+
+/// A program that reads lines of process group ids. At the end of its input it kills those on the
+/// last line, and removes every folder whose path begins with `scratch`.
+pub fn janitor(scratch: &Path) -> Command {
+    const SCRIPT: &str = r#"trap '' HUP INT TERM
+while read -r line; do groups=$line; done
+for group in $groups; do kill -s KILL -- "-$group"; done
+for dir in "$1"*; do [ ! -e "$dir" ] || command -p rm -rf "$dir" || command -p rm -rf "$dir"; done"#;
+    let mut command = Command::new("/bin/sh");
+    command.args(["-c", SCRIPT, "janitor"]).arg(scratch).env_clear().current_dir("/").process_group(0);
+    command
+}
+
+/// On Ctrl-C, SIGTERM or SIGHUP, runs `clean_up` and dies of that signal, holding its result.
+pub fn on_interrupt<T: 'static>(clean_up: fn() -> T) -> io::Result<()> {
+    let hang_up = (!ignores_hang_up()).then_some(SIGHUP);
+    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
+    std::thread::spawn(move || {
+        if let Some(signal) = signals.forever().next() {
+            let _held = clean_up();
+            let _ = signal_hook::low_level::emulate_default_handler(signal);
+        }
+    });
+    Ok(())
+}
+
+/// Whether gainsay was started by `nohup` or its like. Asking sets the signal to be ignored.
+fn ignores_hang_up() -> bool {
+    const IGNORE: usize = 1;
+    unsafe extern "C" {
+        fn signal(number: c_int, handler: usize) -> usize;
+    }
+    // SAFETY: `SIG_IGN` is 1 on Linux and macOS, and installs no code.
+    unsafe { signal(SIGHUP, IGNORE) == IGNORE }
 }

@@ -1,1 +1,210 @@
-//! Runs another program in its own process group, under a deadline.
+//! Runs other programs so that none can hang gainsay, flood it or outlive it.
+
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use tempfile::TempDir;
+
+use crate::platform;
+
+/// How long a program's children may keep its output open after it has exited.
+const LINGER: Duration = Duration::from_millis(500);
+
+pub struct Job<'a> {
+    pub stdin: &'a [u8],
+    pub timeout: Duration,
+    /// The most bytes that either stdout or stderr may carry.
+    pub max_output: usize,
+}
+
+impl Job<'_> {
+    /// No input, and up to 64 MiB of output.
+    pub fn within(timeout: Duration) -> Self {
+        Self { stdin: &[], timeout, max_output: 64 << 20 }
+    }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Ending {
+    Exited(ExitStatus),
+    TimedOut,
+    /// It printed more than the job allows.
+    Flooded,
+}
+
+/// How a program ended, and what it had printed by then.
+#[derive(Debug)]
+pub struct Finished {
+    pub ending: Ending,
+    pub stdout: Vec<u8>,
+    pub stderr: Vec<u8>,
+}
+
+impl Finished {
+    /// The exit code, unless a signal or a limit ended the program.
+    pub fn code(&self) -> Option<i32> {
+        match self.ending {
+            Ending::Exited(status) => status.code(),
+            Ending::TimedOut | Ending::Flooded => None,
+        }
+    }
+
+    pub fn succeeded(&self) -> bool {
+        self.code() == Some(0)
+    }
+}
+
+/// Runs `command` in a process group of its own, and ends the whole group before returning. An
+/// error means that it could not be started.
+pub fn run(command: &mut Command, job: &Job) -> io::Result<Finished> {
+    command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+    let mut child = with_janitor(|janitor| janitor.spawn(command))?;
+    let group = Group(child.id());
+    // These threads are never joined: a child that has left the group can hold a pipe for ever.
+    let (events, inbox) = mpsc::sync_channel(16);
+    if let Some(mut stdin) = child.stdin.take().filter(|_| !job.stdin.is_empty()) {
+        let input = job.stdin.to_vec();
+        thread::spawn(move || stdin.write_all(&input));
+    }
+    forward(child.stdout.take().expect("stdout is piped"), 0, events.clone());
+    forward(child.stderr.take().expect("stderr is piped"), 1, events.clone());
+    thread::spawn(move || child.wait().map(|status| events.send(Event::Exited(status)).is_ok()));
+
+    let mut output = Output { inbox, streams: Default::default(), max: job.max_output };
+    let mut ending = output.collect(job.timeout).unwrap_or(Ending::TimedOut);
+    if matches!(ending, Ending::Exited(_)) {
+        ending = output.collect(LINGER).unwrap_or(ending);
+        drop(group);
+    } else {
+        drop(group);
+        // Wait for the killed to be gone, so that they write nothing into a folder being removed.
+        while output.collect(LINGER).is_some_and(|late| late != Ending::Flooded) {}
+    }
+    let [stdout, stderr] = output.streams;
+    Ok(Finished { ending, stdout, stderr })
+}
+
+/// A private temporary folder that is removed even if gainsay is interrupted or killed.
+pub fn scratch_dir() -> io::Result<TempDir> {
+    with_janitor(|janitor| {
+        let mut builder = tempfile::Builder::new();
+        builder.prefix(&janitor.prefix).permissions(platform::private_dir_permissions());
+        builder.tempdir_in(&janitor.temp)
+    })
+}
+
+/// Ends whatever still runs. Call it last, so that no process at all is left when gainsay exits.
+pub fn finish() {
+    drop(dismiss_janitor());
+}
+
+enum Event {
+    Printed(usize, Vec<u8>),
+    Exited(ExitStatus),
+}
+
+fn forward(mut pipe: impl Read + Send + 'static, stream: usize, events: SyncSender<Event>) {
+    thread::spawn(move || {
+        let mut buffer = vec![0; 64 << 10];
+        loop {
+            match pipe.read(&mut buffer) {
+                Ok(size @ 1..) if events.send(Event::Printed(stream, buffer[..size].to_vec())).is_ok() => {}
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+                _ => return,
+            }
+        }
+    });
+}
+
+struct Output {
+    inbox: Receiver<Event>,
+    streams: [Vec<u8>; 2],
+    max: usize,
+}
+
+impl Output {
+    /// Gathers output until the program exits or floods. `None` when time is up or no more can come.
+    fn collect(&mut self, limit: Duration) -> Option<Ending> {
+        let started = Instant::now();
+        loop {
+            match self.inbox.recv_timeout(limit.checked_sub(started.elapsed())?).ok()? {
+                Event::Exited(status) => return Some(Ending::Exited(status)),
+                Event::Printed(stream, bytes) if self.streams[stream].len() + bytes.len() > self.max => {
+                    return Some(Ending::Flooded);
+                }
+                Event::Printed(stream, bytes) => self.streams[stream].extend(bytes),
+            }
+        }
+    }
+}
+
+struct Group(u32);
+
+impl Drop for Group {
+    fn drop(&mut self) {
+        platform::kill_group(self.0);
+        if let Some(janitor) = lock_janitor().as_mut() {
+            janitor.groups.retain(|group| *group != self.0);
+            janitor.update();
+        }
+    }
+}
+
+/// A small process that cleans up when its stdin closes, which happens however gainsay ends.
+struct Janitor {
+    process: Child,
+    groups: Vec<u32>,
+    temp: PathBuf,
+    /// How the names of this run's scratch folders begin.
+    prefix: String,
+}
+
+static JANITOR: Mutex<Option<Janitor>> = Mutex::new(None);
+
+fn lock_janitor() -> MutexGuard<'static, Option<Janitor>> {
+    JANITOR.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn with_janitor<T>(work: impl FnOnce(&mut Janitor) -> io::Result<T>) -> io::Result<T> {
+    match &mut *lock_janitor() {
+        Some(janitor) => work(janitor),
+        none => work(none.insert(Janitor::start()?)),
+    }
+}
+
+/// While the result is held, nothing starts and no `run` returns.
+fn dismiss_janitor() -> MutexGuard<'static, Option<Janitor>> {
+    let mut slot = lock_janitor();
+    // Waiting closes its stdin first.
+    let _ = slot.take().map(|mut janitor| janitor.process.wait());
+    slot
+}
+
+impl Janitor {
+    fn start() -> io::Result<Self> {
+        let temp = std::path::absolute(std::env::temp_dir())?;
+        let prefix = format!("gainsay-{}-{:08x}-", std::process::id(), fastrand::u32(..));
+        let mut command = platform::janitor(&temp.join(&prefix));
+        let process = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
+        platform::on_interrupt(dismiss_janitor)?;
+        Ok(Self { process, groups: Vec::new(), temp, prefix })
+    }
+
+    fn spawn(&mut self, command: &mut Command) -> io::Result<Child> {
+        let child = platform::in_own_group(command).spawn()?;
+        self.groups.push(child.id());
+        self.update();
+        Ok(child)
+    }
+
+    fn update(&mut self) {
+        let line: String = self.groups.iter().map(|group| format!("{group} ")).chain(["\n".into()]).collect();
+        // Without the janitor, groups are still ended on every path but gainsay's own death.
+        let _ = self.process.stdin.as_mut().map(|stdin| stdin.write_all(line.as_bytes()));
+    }
+}
