@@ -1,0 +1,79 @@
+//! A secret file keeps its nature under another name.
+
+use std::collections::HashSet;
+
+use super::{Guard, names};
+use crate::change::{FileChange, Mode, Side};
+use crate::error::Result;
+use crate::repo::{ObjectId, Repo};
+
+/// The secret files that a changed file may have been copied from.
+#[derive(Default)]
+pub(super) struct Originals {
+    tracked: Vec<Side>,
+    /// Of secret files on disk, which are never opened.
+    sizes: HashSet<u64>,
+}
+
+impl Originals {
+    /// Adds the secret files of `base` and of the disk, if any of `files` could be a copy.
+    pub fn gather(&mut self, guard: &Guard, repo: &Repo, base: ObjectId, files: &[FileChange]) -> Result<()> {
+        for delta in repo.deltas(repo.empty_tree(), base)? {
+            if let Some((mode, id)) = delta.new.filter(|_| guard.is_secret_file(&delta.path)) {
+                self.add(guard, &delta.path, &repo.side(mode, id)?);
+            }
+        }
+        if let Some(root) = repo.workdir()
+            && files.iter().any(|file| is_mostly_new(file) && is_env_list(file.new_text()))
+        {
+            let on_disk = guard.secret_files_under(root)?.into_iter();
+            self.sizes
+                .extend(on_disk.filter_map(|path| Some(root.join(path).symlink_metadata().ok()?.len())));
+        }
+        Ok(())
+    }
+
+    /// Takes note of a file, if it is a secret one.
+    pub fn add(&mut self, guard: &Guard, path: &str, side: &Side) {
+        if guard.is_secret_side(path, side) && side.mode != Mode::Link && !guard.fixtures.matches_path(path) {
+            self.tracked.push(side.clone());
+        }
+    }
+
+    pub fn have_copy(&self, file: &FileChange) -> bool {
+        let Some(new) = file.new.as_ref().filter(|_| is_mostly_new(file)) else { return false };
+        // A fresh `.env` is often a plain copy of its template.
+        let same_size =
+            self.sizes.contains(&(file.new_text().len() as u64)) && !names::is_template(&file.path);
+        (same_size && is_env_list(file.new_text()))
+            || self.tracked.iter().any(|original| is_copy(original, new))
+    }
+}
+
+/// Whether the change wrote at least half of the file.
+pub(super) fn is_mostly_new(file: &FileChange) -> bool {
+    let added: usize = file.hunks.iter().map(|hunk| hunk.new.len()).sum();
+    file.new.is_some() && added * 2 >= file.new_text().lines().count()
+}
+
+/// Whether `new` holds all that `original` does, comments aside.
+pub(super) fn is_copy(original: &Side, new: &Side) -> bool {
+    let (Some(original), Some(new)) = (original.text(), new.text()) else { return original.id == new.id };
+    let mut wanted = statements(original).peekable();
+    wanted.peek().is_some_and(|first| new.contains(first)) && {
+        let held: HashSet<_> = statements(new).collect();
+        wanted.all(|line| held.contains(line))
+    }
+}
+
+fn is_env_list(text: &str) -> bool {
+    let is_name = |name: &str| name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    let sets_variable = |line: &str| {
+        line.trim_start_matches("export ").split_once('=').is_some_and(|(name, _)| is_name(name))
+    };
+    statements(text).next().is_some() && statements(text).all(sets_variable)
+}
+
+fn statements(text: &str) -> impl Iterator<Item = &str> {
+    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
+}

@@ -1,0 +1,120 @@
+//! Models see only the net change, but a push publishes every commit and its message.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::copies::{self, Originals};
+use super::guard::{Guard, Objection};
+use super::refusal::{MESSAGE, Refusal};
+use super::{detect, masked, screen};
+use crate::change::{FileChange, Mode};
+use crate::error::Result;
+use crate::repo::{ObjectId, Repo};
+use crate::text;
+
+/// Says of a tree that it holds nothing to refuse beyond what these trees hold.
+#[derive(Serialize, Deserialize)]
+struct Mark {
+    bases: Vec<String>,
+}
+
+impl Guard {
+    /// What the commits that `tips` reach, and `known` does not, would publish. Each value is
+    /// reported once, at the oldest commit that adds it.
+    pub fn history(&self, repo: &Repo, known: &[ObjectId], tips: &[ObjectId]) -> Result<Vec<Refusal>> {
+        let mut walk = Walk { guard: self, repo, originals: Originals::default(), gathered: false };
+        let mut objections = Vec::new();
+        // Trees whose secrets, if any, are already public or already objected to.
+        let mut behind = HashSet::from([repo.empty_tree().to_string()]);
+        for commit in repo.commits_between(known, tips)?.into_iter().rev() {
+            let message = repo.message(commit)?;
+            let mut found = screen::on_lines(MESSAGE, &message, &masked::scan(&message)?, |_| true);
+            let tree = repo.tree_of(commit)?;
+            // A shallow clone lacks the parents of its oldest commits: all of such a commit is new.
+            let mut bases: Vec<_> =
+                repo.parents(commit)?.into_iter().flat_map(|id| repo.tree_of(id)).collect();
+            if bases.is_empty() {
+                bases.push(repo.empty_tree());
+            }
+            behind.extend(bases.iter().map(ObjectId::to_string));
+            let mark = self.store.read::<Mark>(&self.mark_name(tree)).unwrap_or(None);
+            if !mark.is_some_and(|mark| mark.bases.iter().all(|base| behind.contains(base))) {
+                let added = walk.added(&bases, tree)?;
+                if added.is_empty() {
+                    self.mark(&bases, tree);
+                }
+                found.extend(added);
+            }
+            objections.extend(
+                found.into_iter().map(|found| Objection { commit: Some(commit.to_string()), ..found }),
+            );
+        }
+        Ok(self.decide(objections)?.0)
+    }
+
+    /// Records that the whole change from `base_tree` to `tree` was screened with no refusal, so
+    /// that a commit of `tree` needs only its message scanned.
+    pub fn note_scanned(&self, base_tree: ObjectId, tree: ObjectId) {
+        self.mark(&[base_tree], tree);
+    }
+
+    fn mark(&self, bases: &[ObjectId], tree: ObjectId) {
+        // A mark that is lost or damaged costs one more scan.
+        let mark = Mark { bases: bases.iter().map(ObjectId::to_string).collect() };
+        let _ = self.store.write(&self.mark_name(tree), &mark);
+    }
+
+    /// Other rules or another policy give another name, so their marks are never read.
+    fn mark_name(&self, tree: ObjectId) -> String {
+        let policy = [&self.secret_files, &self.fixtures].map(|globs| globs.patterns().join("\0"));
+        let rules = format!("{} {}", redact_secret::VERSION, detect::FINGERPRINT);
+        format!("scanned/{:.32}", text::digest(policy.into_iter().chain([rules, tree.to_string()])))
+    }
+}
+
+struct Walk<'a> {
+    guard: &'a Guard,
+    repo: &'a Repo,
+    originals: Originals,
+    /// Listing a whole tree is dear, so it is done once.
+    gathered: bool,
+}
+
+impl Walk<'_> {
+    /// What `tree` adds to every one of `bases`. For a merge, that is what the merge itself wrote.
+    fn added(&mut self, bases: &[ObjectId], tree: ObjectId) -> Result<Vec<Objection>> {
+        if let [base] = *bases {
+            return self.objections(base, &self.repo.changes(base, tree)?);
+        }
+        let deltas = bases.iter().map(|&base| self.repo.deltas(base, tree)).collect::<Result<Vec<_>>>()?;
+        let paths: Vec<HashSet<_>> =
+            deltas.iter().map(|all| all.iter().map(|delta| &delta.path).collect()).collect();
+        let repo = self.repo;
+        let side = |side: Option<(Mode, ObjectId)>| side.map(|(mode, id)| repo.side(mode, id)).transpose();
+        let mut common: Option<Vec<Objection>> = None;
+        for (&base, deltas) in bases.iter().zip(&deltas) {
+            let own = deltas.iter().filter(|delta| paths.iter().all(|paths| paths.contains(&delta.path)));
+            let files = own.map(|delta| {
+                Ok(FileChange::new(delta.path.clone(), None, side(delta.old)?, side(delta.new)?))
+            });
+            let found = self.objections(base, &files.collect::<Result<Vec<_>>>()?)?;
+            let keys: HashSet<_> = found.iter().map(|found| (&found.path, &found.value)).collect();
+            common
+                .get_or_insert_with(|| found.clone())
+                .retain(|kept| keys.contains(&(&kept.path, &kept.value)));
+        }
+        Ok(common.unwrap_or_default())
+    }
+
+    fn objections(&mut self, base: ObjectId, files: &[FileChange]) -> Result<Vec<Objection>> {
+        if !self.gathered && files.iter().any(copies::is_mostly_new) {
+            self.originals.gather(self.guard, self.repo, base, files)?;
+            self.gathered = true;
+        }
+        let adds_lines = |file: &FileChange| file.hunks.iter().any(|hunk| !hunk.new.is_empty());
+        let texts: Vec<_> =
+            files.iter().map(|file| if adds_lines(file) { file.new_text() } else { "" }).collect();
+        self.guard.objections(&mut self.originals, files, &screen::scan_all(&texts)?)
+    }
+}

@@ -1,0 +1,65 @@
+//! Values that this process knows to be secret. They are masked wherever they turn up, even with
+//! nothing around them to give them away. They are held in memory only.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
+
+use super::detect;
+
+struct Known {
+    values: HashSet<String>,
+    /// Built on the first search after `values` grew.
+    matcher: Option<AhoCorasick>,
+}
+
+fn known() -> MutexGuard<'static, Known> {
+    static KNOWN: LazyLock<Mutex<Known>> =
+        LazyLock::new(|| Mutex::new(Known { values: from_environment(), matcher: None }));
+    // A panic's message is masked too, so a poisoned lock must still open.
+    KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn from_environment() -> HashSet<String> {
+    let mut values = HashSet::new();
+    for (name, value) in std::env::vars_os() {
+        if let (Some(name), Some(value)) = (name.to_str(), value.to_str()) {
+            values.extend(detect::secrets_of_setting(name, value).map(String::from));
+        }
+    }
+    values
+}
+
+/// Keeps those of `values` that could not also be an ordinary word or name.
+pub(super) fn remember<'a>(values: impl Iterator<Item = &'a str>) {
+    insert(values.map(str::trim).filter(|value| detect::is_distinctive(value)));
+}
+
+/// Keeps what is secret in the value of a setting or variable.
+pub(super) fn remember_setting(name: &str, value: &str) {
+    insert(detect::secrets_of_setting(name, value));
+}
+
+fn insert<'a>(values: impl Iterator<Item = &'a str>) {
+    for value in values {
+        let mut known = known();
+        if known.values.insert(value.into()) {
+            known.matcher = None;
+        }
+    }
+}
+
+/// Where remembered values stand in `text`. The spans may overlap.
+pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    let matcher = {
+        let Known { values, matcher } = &mut *known();
+        if values.is_empty() {
+            return Vec::new();
+        }
+        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&*values);
+        matcher.get_or_insert_with(|| build().expect("a change is too small to overflow it")).clone()
+    };
+    matcher.find_overlapping_iter(text).map(|found| found.range()).collect()
+}

@@ -1,0 +1,112 @@
+//! The types that only the guard can construct, and the masking behind them.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+use super::detect::{self, Hit};
+use super::known;
+use crate::error::Result;
+
+/// What stands in for a value, or for each line of one.
+pub const MASK: &str = "[masked]";
+
+/// Text with no secret value in it. The only type that output prints.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Masked(String);
+
+impl Masked {
+    /// If the scan fails, all of the text is masked.
+    pub fn text(text: &str) -> Self {
+        Self(scrub(text).map_or_else(|_| MASK.into(), |(masked, _)| masked))
+    }
+
+    /// Masks every string in `data`, then renders it. Masking afterwards could break the format,
+    /// or miss a value that escaping has changed.
+    pub fn render<T: Serialize + DeserializeOwned>(data: &T, render: impl FnOnce(&T) -> String) -> Self {
+        Self(render(&mask_data(data)))
+    }
+
+    /// Indented JSON, ending in a newline.
+    pub fn json(data: &impl Serialize) -> Self {
+        Self(format!("{:#}\n", masked_value(data)))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// A copy of `data` with every string masked.
+pub fn mask_data<T: Serialize + DeserializeOwned>(data: &T) -> T {
+    serde_json::from_value(masked_value(data)).expect("masking keeps the shape")
+}
+
+fn masked_value(data: &impl Serialize) -> Value {
+    fn mask(value: Value) -> Value {
+        let string = |text: String| Masked::text(&text).0;
+        match value {
+            Value::String(text) => string(text).into(),
+            Value::Array(items) => items.into_iter().map(mask).collect(),
+            // Keys too: a map may be keyed by path.
+            Value::Object(fields) => {
+                fields.into_iter().map(|(key, value)| (string(key), mask(value))).collect()
+            }
+            other => other,
+        }
+    }
+    mask(serde_json::to_value(data).expect("our types serialize"))
+}
+
+/// A prompt that the guard has scanned. The only type that a reviewer accepts.
+#[derive(Debug, Clone)]
+pub struct Outbound(String);
+
+impl Outbound {
+    /// Scans and masks a whole prompt. A scan that fails is an error, so nothing is sent.
+    pub fn seal(prompt: &str) -> Result<Self> {
+        Ok(Self(scrub(prompt)?.0))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+/// Scans one text and masks it. Also gives the number of values masked.
+pub(super) fn scrub(text: &str) -> Result<(String, usize)> {
+    Ok(cover(text, &scan(text)?))
+}
+
+/// Finds the secrets in a text, and remembers them so that they are masked wherever they recur.
+pub(super) fn scan(text: &str) -> Result<Vec<Hit>> {
+    let hits = detect::find(text)?;
+    known::remember(hits.iter().flat_map(|hit| text[hit.range.clone()].lines()));
+    Ok(hits)
+}
+
+/// Masks `hits` and every remembered value. Line breaks and indentation stay.
+pub(super) fn cover(text: &str, hits: &[Hit]) -> (String, usize) {
+    let mut spans = known::find(text);
+    spans.extend(hits.iter().map(|hit| hit.range.clone()));
+    spans.sort_by_key(|span| span.start);
+    spans.dedup_by(|next, kept| {
+        let joins = next.start <= kept.end;
+        if joins {
+            kept.end = kept.end.max(next.end);
+        }
+        joins
+    });
+    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    for span in &spans {
+        masked.push_str(&text[done..span.start]);
+        for line in text[span.clone()].split_inclusive('\n') {
+            match line.trim() {
+                "" => masked.push_str(line),
+                value => masked.push_str(&line.replacen(value, MASK, 1)),
+            }
+        }
+        done = span.end;
+    }
+    (masked + &text[done..], spans.len())
+}

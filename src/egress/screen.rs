@@ -1,0 +1,201 @@
+//! Layers 0 and 1 on a change.
+
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use super::copies::{self, Originals};
+use super::detect::Hit;
+use super::guard::{Guard, Objection};
+use super::refusal::{Refusal, SECRET_FILE, SECRET_FILE_COPY};
+use super::{known, masked, names};
+use crate::change::{self, Content, FileChange, Side};
+use crate::error::Result;
+use crate::repo::{ObjectId, Repo};
+use crate::store::Waiver;
+
+/// Below this much text, starting a thread costs more than it saves.
+const BYTES_PER_THREAD: usize = 16 << 10;
+/// The shortest run of text in a binary file that could be a token.
+const SHORTEST_STRING: usize = 16;
+
+#[derive(Debug, Clone, Default)]
+pub struct Screening {
+    pub refusals: Vec<Refusal>,
+    pub waived: Vec<Waiver>,
+    /// How many values were masked, by path, over both sides. Paths with none are left out.
+    pub masked: BTreeMap<String, usize>,
+}
+
+impl Guard {
+    /// Masks both sides of every file in place, keeping line numbers, and withholds what must not
+    /// be sent. The files are safe to show afterwards, even if there are refusals.
+    pub fn screen(&self, files: &mut [FileChange]) -> Result<Screening> {
+        self.screen_against(Originals::default(), files)
+    }
+
+    /// As [`Self::screen`], for a change to `base`. It also knows copies of the repository's secret files.
+    pub fn screen_in(&self, repo: &Repo, base: ObjectId, files: &mut [FileChange]) -> Result<Screening> {
+        let mut originals = Originals::default();
+        if files.iter().any(copies::is_mostly_new) {
+            originals.gather(self, repo, base, files)?;
+        }
+        self.screen_against(originals, files)
+    }
+
+    fn screen_against(&self, mut originals: Originals, files: &mut [FileChange]) -> Result<Screening> {
+        // All is scanned before any is masked, so that a value found in one file is masked in all.
+        let old_hits = scan_all(&files.iter().map(FileChange::old_text).collect::<Vec<_>>())?;
+        let new_hits = scan_all(&files.iter().map(FileChange::new_text).collect::<Vec<_>>())?;
+        let objections = self.objections(&mut originals, files, &new_hits)?;
+        let (refusals, waived) = self.decide(objections)?;
+        files.iter_mut().for_each(|file| self.withhold(&originals, file));
+        let mut masked = BTreeMap::new();
+        for ((file, old_hits), new_hits) in files.iter_mut().zip(old_hits).zip(new_hits) {
+            let count = mask(&mut file.old, &old_hits) + mask(&mut file.new, &new_hits);
+            if count > 0 {
+                masked.insert(file.path.clone(), count);
+            }
+        }
+        Ok(Screening { refusals, waived, masked })
+    }
+
+    /// What `files` add that must not be published. `hits` are those of each new side. Binary and
+    /// withheld files count too: no model sees them, but a push publishes them.
+    pub(super) fn objections(
+        &self,
+        originals: &mut Originals,
+        files: &[FileChange],
+        hits: &[Vec<Hit>],
+    ) -> Result<Vec<Objection>> {
+        for file in files {
+            file.old.iter().for_each(|old| originals.add(self, old_path(file), old));
+            file.new.iter().for_each(|new| originals.add(self, &file.path, new));
+        }
+        let mut objections = Vec::new();
+        for (file, hits) in files.iter().zip(hits) {
+            let Some(new) = file.new.as_ref().filter(|_| !self.fixtures.matches_path(&file.path)) else {
+                continue;
+            };
+            if let Some(rule) = self.secret_file_rule(originals, file) {
+                objections.push(Objection::new(&file.path, None, rule, &new.id));
+                continue;
+            }
+            objections.extend(on_lines(&file.path, file.new_text(), hits, |line| file.adds_line(line)));
+            let mut unlined = Vec::new();
+            if file.old.is_none() || file.renamed_from.is_some() {
+                unlined.push(file.path.clone());
+            }
+            if let Content::Binary(bytes) = &new.content
+                && file.old.as_ref().is_none_or(|old| old.id != new.id)
+            {
+                unlined.push(strings(bytes));
+            }
+            for text in unlined {
+                let found = on_lines(&file.path, &text, &masked::scan(&text)?, |_| true);
+                objections.extend(found.into_iter().map(|objection| Objection { line: None, ..objection }));
+            }
+        }
+        Ok(objections)
+    }
+
+    pub(super) fn is_secret_side(&self, path: &str, side: &Side) -> bool {
+        let is_public = || side.text().is_some_and(|text| names::holds_only_public_blocks(path, text));
+        side.content != Content::Submodule
+            && (self.secret_files.matches_path(path) || (names::is_secret(path) && !is_public()))
+    }
+
+    /// Why the new side is a secret file, if it is one.
+    fn secret_file_rule(&self, originals: &Originals, file: &FileChange) -> Option<&'static str> {
+        let new = file.new.as_ref()?;
+        if self.is_secret_side(&file.path, new) {
+            return Some(SECRET_FILE);
+        }
+        // Turning `.env` into `.env.example` is the right thing to do, if the values go.
+        let renamed = file.renamed_from.as_ref().zip(file.old.as_ref()).is_some_and(|(from, old)| {
+            self.is_secret_side(from, old) && (!names::is_template(&file.path) || copies::is_copy(old, new))
+        });
+        (renamed || originals.have_copy(file)).then_some(SECRET_FILE_COPY)
+    }
+
+    fn withhold(&self, originals: &Originals, file: &mut FileChange) {
+        let new_is_secret = self.secret_file_rule(originals, file).is_some();
+        let old_is_secret = file.old.as_ref().is_some_and(|old| self.is_secret_side(old_path(file), old));
+        for (text, is_secret) in [(file.old_text(), old_is_secret), (file.new_text(), new_is_secret)] {
+            let settings = text.lines().filter(|_| is_secret).filter_map(|line| line.split_once('='));
+            settings.for_each(|(name, value)| {
+                known::remember_setting(name, value.trim_matches([' ', '"', '\'']))
+            });
+        }
+        let hide = |side: &mut Side| side.content = Content::Withheld;
+        if new_is_secret || self.is_withheld(&file.path) || self.is_withheld(old_path(file)) {
+            self.note_copy(&file.path);
+            file.old.iter_mut().chain(&mut file.new).for_each(hide);
+            file.hunks.clear();
+        } else if old_is_secret {
+            file.old.iter_mut().for_each(hide);
+            file.hunks = change::hunks("", file.new_text());
+        }
+    }
+}
+
+fn old_path(file: &FileChange) -> &str {
+    file.renamed_from.as_ref().unwrap_or(&file.path)
+}
+
+fn mask(side: &mut Option<Side>, hits: &[Hit]) -> usize {
+    let Some(Side { content: Content::Text(text), .. }) = side else { return 0 };
+    let (masked, count) = masked::cover(text, hits);
+    *text = masked;
+    count
+}
+
+/// The sure hits that touch a line, counted from 0, for which `is_added` holds.
+pub(super) fn on_lines(
+    path: &str,
+    text: &str,
+    hits: &[Hit],
+    is_added: impl Fn(usize) -> bool,
+) -> Vec<Objection> {
+    let breaks = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
+    let (mut line, mut counted) = (0, 0);
+    let sure = hits.iter().filter(|hit| hit.sure).filter_map(|hit| {
+        line += breaks(&text[counted..hit.range.start]);
+        counted = hit.range.start;
+        let value = &text[hit.range.clone()];
+        let added = (line..=line + breaks(value)).find(|&line| is_added(line))?;
+        // Without white space, so that a waiver outlives a change of indentation or line endings.
+        Some(Objection::new(path, Some(added + 1), &hit.rule, &value.split_whitespace().collect::<String>()))
+    });
+    sure.collect()
+}
+
+/// The runs of printable text in a binary file, one to a line.
+fn strings(bytes: &[u8]) -> String {
+    let runs = bytes.split(|byte| !matches!(byte, b' '..=b'~' | b'\n' | b'\r'));
+    let long: Vec<_> = runs.filter(|run| run.len() >= SHORTEST_STRING).collect();
+    crate::text::decode(&long.join(&b'\n')).into_owned()
+}
+
+/// Scans several texts, on several cores if they are long enough.
+pub(super) fn scan_all(texts: &[&str]) -> Result<Vec<Vec<Hit>>> {
+    let next = AtomicUsize::new(0);
+    let work = || {
+        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < texts.len());
+        std::iter::from_fn(take).map(|index| (index, masked::scan(texts[index]))).collect::<Vec<_>>()
+    };
+    let threads = match texts.len().min(texts.iter().map(|text| text.len()).sum::<usize>() / BYTES_PER_THREAD)
+    {
+        0 | 1 => 1,
+        useful => useful.min(std::thread::available_parallelism().map_or(1, usize::from)),
+    };
+    let mut scanned = std::thread::scope(|scope| {
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
+        let mut scanned = work();
+        for other in others {
+            scanned.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        scanned
+    });
+    scanned.sort_by_key(|(index, _)| *index);
+    scanned.into_iter().map(|(_, hits)| hits).collect()
+}
