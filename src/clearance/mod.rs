@@ -1,1 +1,267 @@
-//! The one rule: whether a commit may land.
+//! The one rule: whether a commit is cleared to land. `docs/gate.md` numbers its four clauses.
+
+mod reason;
+mod records;
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+pub use reason::Reason;
+use records::Records;
+
+use crate::error::Result;
+use crate::repo::{ObjectId, Repo, Trunk};
+use crate::store::{Acceptance, Stamp, Store};
+
+/// The longest chain of verdicts and merges that is followed. Past it, one whole review is needed.
+const MAX_CHAIN: usize = 500;
+/// How many commits back a block looks for the state that was last reviewed.
+const MAX_LOOK_BACK: usize = 50;
+
+/// A commit, or one that is not made yet.
+#[derive(Debug, Clone)]
+pub struct Candidate {
+    pub tree: ObjectId,
+    pub parents: Vec<ObjectId>,
+    pub commit: Option<ObjectId>,
+}
+
+impl Candidate {
+    pub fn of_commit(repo: &Repo, id: ObjectId) -> Result<Self> {
+        Ok(Self { tree: repo.tree_of(id)?, parents: repo.parents(id)?, commit: Some(id) })
+    }
+
+    /// `tree` as a commit on HEAD; HEAD itself if that would change nothing.
+    pub fn on_head(repo: &Repo, tree: ObjectId) -> Result<Self> {
+        match repo.next_parents()?[..] {
+            [head] if repo.tree_of(head)? == tree => Self::of_commit(repo, head),
+            ref parents => Ok(Self { tree, parents: parents.into(), commit: None }),
+        }
+    }
+
+    /// The commits through which it has a history.
+    fn tips(&self) -> &[ObjectId] {
+        if self.commit.is_some() { self.commit.as_slice() } else { &self.parents }
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Ruling {
+    Cleared(Cleared),
+    Blocked(Reason),
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Cleared {
+    /// Clause 1: it brings nothing new.
+    Settled,
+    Accepted(Acceptance),
+    Verdict(Stamp),
+    CleanMerge,
+    /// With the verdict that carries over.
+    Replay(Stamp),
+}
+
+pub struct Clearance<'a> {
+    repo: &'a Repo,
+    trunk: &'a Trunk,
+    records: Records<'a>,
+}
+
+/// What one judgement knows as it follows bases and parents.
+#[derive(Default)]
+struct Inquiry {
+    /// The destination's old value.
+    onto: Option<ObjectId>,
+    cleared: RefCell<HashMap<ObjectId, bool>>,
+}
+
+impl<'a> Clearance<'a> {
+    pub fn new(repo: &'a Repo, trunk: &'a Trunk, store: &'a Store) -> Self {
+        Self { repo, trunk, records: Records { store } }
+    }
+
+    /// The whole rule. `onto` is the commit that the destination has now.
+    pub fn judge(&self, candidate: &Candidate, onto: Option<ObjectId>) -> Result<Ruling> {
+        let inquiry = Inquiry { onto, ..Inquiry::default() };
+        let cleared = self.clear(candidate, &inquiry, 0)?;
+        self.ruling(cleared, candidate, &inquiry)
+    }
+
+    /// The rule without clause 1, as bare `gate` has it: a verdict is always wanted.
+    pub fn judge_bare(&self, candidate: &Candidate) -> Result<Ruling> {
+        if let Some(acceptance) = self.records.acceptance(candidate.tree) {
+            return Ok(Ruling::Cleared(Cleared::Accepted(acceptance)));
+        }
+        let (fork, inquiry) = (self.fork(candidate)?, Inquiry::default());
+        if self.repo.tree_of(fork)? != candidate.tree {
+            return self.ruling(self.by_verdicts(candidate, fork, &inquiry, 0)?, candidate, &inquiry);
+        }
+        let stamps = self.records.of_tree(candidate.tree);
+        let reason = if stamps.is_empty() { Reason::Unchanged } else { Reason::Failed };
+        let passed = stamps.into_iter().find(Stamp::passes);
+        Ok(passed.map_or(Ruling::Blocked(reason), |stamp| Ruling::Cleared(Cleared::Verdict(stamp))))
+    }
+
+    /// Clauses 3 and 4 alone: [`Cleared::CleanMerge`] or [`Cleared::Replay`], if no reviewer is needed.
+    pub fn carried_over(&self, candidate: &Candidate) -> Result<Option<Cleared>> {
+        let fork = self.fork(candidate)?;
+        if self.repo.tree_of(fork)? == candidate.tree || self.own_verdict(candidate, fork).is_some() {
+            return Ok(None);
+        }
+        self.derived(candidate, fork, &Inquiry::default(), 0)
+    }
+
+    /// Whether a person has allowed a protected remote branch to be forced to `commit`, or deleted at it.
+    /// An acceptance that only let it land in the first place does not allow a return to it.
+    pub fn may_force(&self, commit: ObjectId) -> Result<bool> {
+        let Some(acceptance) = self.records.acceptance(self.repo.tree_of(commit)?) else { return Ok(false) };
+        Ok(acceptance.published
+            || self.repo.remotes().is_empty()
+            || !self.repo.is_reachable(commit, &self.trunk.settled)?)
+    }
+
+    fn fork(&self, candidate: &Candidate) -> Result<ObjectId> {
+        self.trunk.fork_point(self.repo, candidate.tips())
+    }
+
+    fn clear(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<Option<Cleared>> {
+        if let Some(acceptance) = self.records.acceptance(candidate.tree) {
+            return Ok(Some(Cleared::Accepted(acceptance)));
+        }
+        if let (Some(commit), Some(onto)) = (candidate.commit, inquiry.onto)
+            && self.repo.is_ancestor(commit, onto)?
+        {
+            return Ok(Some(Cleared::Settled));
+        }
+        let fork = self.fork(candidate)?;
+        if self.repo.tree_of(fork)? == candidate.tree {
+            return Ok(Some(Cleared::Settled));
+        }
+        self.by_verdicts(candidate, fork, inquiry, depth)
+    }
+
+    fn is_cleared(&self, commit: ObjectId, inquiry: &Inquiry, depth: usize) -> Result<bool> {
+        if let Some(&known) = inquiry.cleared.borrow().get(&commit) {
+            return Ok(known);
+        }
+        let cleared = depth < MAX_CHAIN
+            && self.clear(&Candidate::of_commit(self.repo, commit)?, inquiry, depth + 1)?.is_some();
+        inquiry.cleared.borrow_mut().insert(commit, cleared);
+        Ok(cleared)
+    }
+
+    fn own_verdict(&self, candidate: &Candidate, fork: ObjectId) -> Option<Stamp> {
+        self.records.of_tree(candidate.tree).into_iter().find(|stamp| stamp.base == fork.to_string())
+    }
+
+    /// Clause 2, then 3 and 4. A failed review of the whole change overrules all that came before it.
+    fn by_verdicts(
+        &self,
+        candidate: &Candidate,
+        fork: ObjectId,
+        inquiry: &Inquiry,
+        depth: usize,
+    ) -> Result<Option<Cleared>> {
+        if let Some(fault) = &self.trunk.fault {
+            return Err(fault.clone());
+        }
+        for stamp in self.records.of_tree(candidate.tree) {
+            let Some(base) = self.present(&stamp.base) else { continue };
+            if base == fork {
+                return Ok(stamp.passes().then_some(Cleared::Verdict(stamp)));
+            }
+            if stamp.passes()
+                && self.repo.is_ancestor(fork, base)?
+                && self.repo.is_reachable(base, &candidate.parents)?
+                && self.is_cleared(base, inquiry, depth)?
+            {
+                return Ok(Some(Cleared::Verdict(stamp)));
+            }
+        }
+        self.derived(candidate, fork, inquiry, depth)
+    }
+
+    fn derived(
+        &self,
+        candidate: &Candidate,
+        fork: ObjectId,
+        inquiry: &Inquiry,
+        depth: usize,
+    ) -> Result<Option<Cleared>> {
+        // A merge that cannot be tried carries nothing over, and a review of the result still clears it.
+        if self.merges_cleared_parents(candidate, inquiry, depth)?
+            && self.repo.merge_commits(&candidate.parents).is_ok_and(|tree| tree == Some(candidate.tree))
+        {
+            return Ok(Some(Cleared::CleanMerge));
+        }
+        if !self.trunk.settings.replay {
+            return Ok(None);
+        }
+        let replays = |stamp: &Stamp| self.replays(stamp, fork, candidate.tree).unwrap_or(false);
+        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?);
+        let original = (same_paths.into_iter().chain(self.records.of_tree(candidate.tree)).find(replays))
+            .or_else(|| self.records.recent().into_iter().find(replays));
+        Ok(original.filter(Stamp::passes).map(Cleared::Replay))
+    }
+
+    fn merges_cleared_parents(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<bool> {
+        if candidate.parents.len() < 2 {
+            return Ok(false);
+        }
+        for &parent in candidate.parents.iter().rev() {
+            if !self.is_cleared(parent, inquiry, depth)? {
+                return Ok(false);
+            }
+        }
+        Ok(true)
+    }
+
+    /// Whether the stamp's change, moved onto `fork`, gives exactly `tree`.
+    fn replays(&self, stamp: &Stamp, fork: ObjectId, tree: ObjectId) -> Result<bool> {
+        let (Some(base), Ok(reviewed)) = (self.present(&stamp.base), stamp.tree.parse()) else {
+            return Ok(false);
+        };
+        if base == fork || !self.repo.is_ancestor(base, fork)? {
+            return Ok(false);
+        }
+        // Work that was reviewed uncommitted may never have become objects. Undoing the move rebuilds them.
+        if !self.repo.has_object(reviewed) && self.repo.clean_merge(fork, base, tree)? != Some(reviewed) {
+            return Ok(false);
+        }
+        Ok(self.repo.clean_merge(base, fork, reviewed)? == Some(tree))
+    }
+
+    fn present(&self, id: &str) -> Option<ObjectId> {
+        id.parse().ok().filter(|&id| self.repo.has_object(id))
+    }
+
+    fn ruling(&self, cleared: Option<Cleared>, candidate: &Candidate, inquiry: &Inquiry) -> Result<Ruling> {
+        match cleared {
+            Some(cleared) => Ok(Ruling::Cleared(cleared)),
+            None => self.reason(candidate, inquiry).map(Ruling::Blocked),
+        }
+    }
+
+    fn reason(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Reason> {
+        let fork = self.fork(candidate)?;
+        if self.own_verdict(candidate, fork).is_some() {
+            return Ok(Reason::Failed);
+        }
+        if let Some(newest) = self.records.of_tree(candidate.tree).first() {
+            return Ok(if newest.passes() { Reason::WrongBase } else { Reason::Failed });
+        }
+        if self.merges_cleared_parents(candidate, inquiry, 0)? {
+            return Ok(Reason::EditedMerge);
+        }
+        let earlier = self.repo.commits_between(&[fork], &candidate.parents)?.into_iter().take(MAX_LOOK_BACK);
+        let of_earlier = earlier
+            .filter_map(|commit| self.repo.tree_of(commit).ok())
+            .flat_map(|tree| self.records.of_tree(tree));
+        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?);
+        let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork.to_string());
+        let Some(last) = of_earlier.chain(same_base).next() else { return Ok(Reason::NotReviewed) };
+        let deltas = self.present(&last.tree).and_then(|tree| self.repo.deltas(tree, candidate.tree).ok());
+        Ok(Reason::Stale { paths: deltas.into_iter().flatten().map(|delta| delta.path).collect() })
+    }
+}

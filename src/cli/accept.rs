@@ -1,9 +1,49 @@
+use crate::clearance::Candidate;
+use crate::egress::Masked;
 use crate::error::{Error, Result};
+use crate::repo::Repo;
+use crate::store::{self, Acceptance, Decision, Store};
+use crate::text::one_line;
 use crate::ui::Ui;
 
+/// Let one tree land without a passing review. For people: the agent hook blocks it.
+///
+/// Who, when and why are recorded, and shown wherever the verdict is. It needs no network, reviewer
+/// or valid settings, and it does not let a secret be pushed.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  gainsay accept --reason 'Reviewers are down, and this ends the outage'
+  gainsay accept main~1 --reason 'Rewind main to drop a bad merge'")]
+pub struct Args {
+    /// The commit whose tree to accept [default: the working tree].
+    rev: Option<String>,
+    /// Accept the tree that is staged.
+    #[arg(long, conflicts_with = "rev")]
+    staged: bool,
+    /// Why it may land.
+    #[arg(long, value_name = "TEXT")]
+    reason: String,
+}
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`accept` is not built yet"))
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    if args.reason.trim().is_empty() {
+        return Err(Error::new("the reason is empty").hint("Say why it may land: `--reason TEXT`."));
+    }
+    let repo = Repo::current()?;
+    let (subject, candidate) = match &args.rev {
+        Some(rev) => (rev.as_str(), Candidate::of_commit(&repo, repo.commit_named(rev)?)?),
+        None if args.staged => ("what is staged", Candidate::on_head(&repo, repo.staged_tree()?)?),
+        None => ("the working tree", Candidate::on_head(&repo, repo.working_tree()?)?),
+    };
+    let remote_tips = repo.tips("refs/remotes/")?;
+    let published = candidate.commit.map_or(Ok(false), |commit| repo.is_reachable(commit, &remote_tips))?;
+    let reason = Masked::text(args.reason.trim()).as_str().into();
+    let decision = Decision { by: repo.user(), time: store::now(), reason };
+    Store::of(&repo).accept(&Acceptance { tree: candidate.tree.to_string(), published, decision })?;
+    ui.say(format_args!(
+        "Accepted {}. That exact content may land; any edit needs a review.",
+        one_line(subject)
+    ));
+    Ok(0)
 }

@@ -1,16 +1,101 @@
-use crate::error::{Error, Result};
+use std::ffi::OsString;
+use std::io::Read;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use crate::error::{Context, Error, Result};
+use crate::landing::{self, Gate};
+use crate::repo::Repo;
+use crate::text;
 use crate::ui::Ui;
 
-#[derive(clap::Args)]
-pub struct Args {}
+/// An agent waits 30 seconds for its hook, and some then run the command.
+const AGENT_DEADLINE: Duration = Duration::from_secs(20);
+/// git and scripts wait for as long as it takes, and a first push has a whole history to scan.
+const DEADLINE: Duration = Duration::from_secs(30 * 60);
+/// Only the part that is used costs memory. It holds the deepest recursion that the limits allow.
+const STACK_BYTES: usize = 128 << 20;
+const MAX_INPUT_BYTES: u64 = 64 << 20;
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`gate` is not built yet"))
+/// Check that work is cleared to land: exit 0 in silence, or 2 with the reason.
+///
+/// With no option, it compares the stamped verdict with the working tree. It never calls a model.
+#[derive(clap::Args, Default)]
+#[command(after_help = "\
+Examples:
+  gainsay gate                                  Has the working tree passed review?
+  gainsay gate --rev HEAD --onto origin/main    May this commit be merged?")]
+pub struct Args {
+    /// Judge what a hook is given on stdin.
+    #[arg(long, value_name = "HOOK", conflicts_with_all = ["rev", "onto"])]
+    hook: Option<Hook>,
+    /// Judge this commit.
+    #[arg(long, value_name = "REV", requires = "onto")]
+    rev: Option<String>,
+    /// The branch that it would land on.
+    #[arg(long, value_name = "REF", requires = "rev")]
+    onto: Option<String>,
+    /// What git passes to pre-push.
+    #[arg(value_names = ["REMOTE", "URL"], num_args = 0..=2, requires = "hook")]
+    remote: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+enum Hook {
+    /// An agent's tool call, as JSON.
+    Agent,
+    /// git's ref lines.
+    PrePush,
 }
 
 impl Args {
     /// Reads the exact lines that the installed hooks run.
-    pub fn from_hook_line(_: impl Iterator<Item = std::ffi::OsString>) -> Option<Self> {
-        None
+    pub fn from_hook_line(words: impl Iterator<Item = OsString>) -> Option<Self> {
+        let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
+        let (hook, remote) = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["gate", "--hook", "agent"] => (Hook::Agent, Vec::new()),
+            ["gate", "--hook", "pre-push", remote, _] => (Hook::PrePush, vec![remote.into()]),
+            _ => return None,
+        };
+        Some(Self { hook: Some(hook), remote, ..Self::default() })
     }
+}
+
+pub fn run(args: &Args, _: &Ui) -> Result<u8> {
+    let (hook, landing, remote) =
+        (args.hook, args.rev.clone().zip(args.onto.clone()), args.remote.first().cloned());
+    let deadline = if hook == Some(Hook::Agent) { AGENT_DEADLINE } else { DEADLINE };
+    within(deadline, move || match (hook, landing) {
+        (Some(Hook::Agent), _) => Err(Error::new("the agent hook is not built yet")),
+        (Some(Hook::PrePush), _) => {
+            landing::pre_push::judge(remote.as_deref().unwrap_or("origin"), &input()?)
+        }
+        (None, Some((rev, onto))) => Gate::new(Repo::current()?, None).judge_revision(&rev, &onto),
+        (None, None) => Gate::new(Repo::current()?, None).judge_working_tree(),
+    })?;
+    Ok(0)
+}
+
+fn input() -> Result<String> {
+    let mut bytes = Vec::new();
+    let read = std::io::stdin()
+        .take(MAX_INPUT_BYTES)
+        .read_to_end(&mut bytes)
+        .context("cannot read the hook's input")?;
+    if read as u64 == MAX_INPUT_BYTES {
+        return Err(Error::new(format!("blocked: the hook's input is over {} MB.", MAX_INPUT_BYTES >> 20))
+            .hint("Do this in smaller steps."));
+    }
+    Ok(text::decode(&bytes).into_owned())
+}
+
+/// Runs `work` on a deep stack, and gives up on it at the deadline.
+fn within(deadline: Duration, work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
+    let (sender, receiver) = mpsc::sync_channel(1);
+    let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
+    thread.spawn(move || sender.send(super::guarded(work))).context("cannot start the gate")?;
+    receiver.recv_timeout(deadline).unwrap_or_else(|_| {
+        Err(Error::new(format!("blocked: the gate had no answer after {} seconds.", deadline.as_secs()))
+            .hint("Run the landing as a command of its own. If it is still slow, run `git maintenance run`."))
+    })
 }

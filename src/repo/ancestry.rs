@@ -16,12 +16,22 @@ impl Repo {
         Ok(descendant != self.empty_tree() && self.gix.is_ancestor(ancestor, descendant)?)
     }
 
+    /// Whether `commit` is an ancestor of any of `tips`.
+    pub fn is_reachable(&self, commit: ObjectId, tips: &[ObjectId]) -> Result<bool> {
+        Ok(commit == self.empty_tree() || self.merge_bases(commit, tips)?.contains(&commit))
+    }
+
     /// The nearest commit that `commit` shares with any of `others`.
     pub fn merge_base(&self, commit: ObjectId, others: &[ObjectId]) -> Result<Option<ObjectId>> {
+        Ok(self.merge_bases(commit, others)?.first().copied())
+    }
+
+    /// The shared commits of which none descends from another.
+    pub(super) fn merge_bases(&self, commit: ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
         if others.is_empty() {
-            return Ok(None);
+            return Ok(Vec::new());
         }
-        Ok(self.gix.merge_bases_many(commit, others)?.first().map(|id| id.detach()))
+        Ok(self.gix.merge_bases_many(commit, others)?.into_iter().map(gix::Id::detach).collect())
     }
 
     /// The commits that `tips` reach and `known` does not, newest first.
@@ -33,5 +43,31 @@ impl Repo {
 
     pub fn message(&self, commit: ObjectId) -> Result<String> {
         Ok(self.gix.find_commit(commit)?.message_raw_sloppy().to_string())
+    }
+
+    pub fn has_object(&self, id: ObjectId) -> bool {
+        id == self.empty_tree() || self.gix.has_object(id)
+    }
+
+    /// Whether an object is on disk, and not only in this process.
+    pub fn is_stored(&self, id: ObjectId) -> bool {
+        gix::objs::Exists::exists(&*self.gix.objects, &id)
+    }
+
+    /// A commit that exists only in this process, to reason about one that is not made yet.
+    pub fn imagine_commit(&self, tree: ObjectId, parents: &[ObjectId], message: &str) -> Result<ObjectId> {
+        // Walks take the newest commit first. A fixed time keeps the id the same for the same content.
+        let time = gix::date::Time::new(i64::from(u32::MAX), 0);
+        let author = gix::actor::Signature { name: "gainsay".into(), email: "gainsay".into(), time };
+        let commit = gix::objs::Commit {
+            tree,
+            parents: parents.into(),
+            committer: author.clone(),
+            author,
+            encoding: None,
+            message: message.into(),
+            extra_headers: Vec::new(),
+        };
+        Ok(self.gix.write_object(&commit)?.detach())
     }
 }

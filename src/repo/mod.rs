@@ -2,17 +2,20 @@
 
 mod ancestry;
 mod diff;
+mod merge;
 mod refs;
+mod search;
 mod snapshot;
 mod trunk;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashSet;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 pub use diff::Delta;
 pub use gix::ObjectId;
+pub use search::*;
 pub use trunk::Trunk;
 
 use crate::error::{Context, Error, Result};
@@ -23,6 +26,8 @@ pub struct Repo {
     gix: gix::Repository,
     /// Files on disk that were hashed but are too large to keep.
     oversized: RefCell<HashSet<ObjectId>>,
+    /// The refs as git lists them, where they are in a format that gix cannot read.
+    reftable: OnceCell<refs::Listing>,
 }
 
 impl Repo {
@@ -46,12 +51,17 @@ impl Repo {
         let mut gix = gix.hint("cannot open a git repository here", "Run this inside a repository.")?;
         gix.objects.ignore_replacements = true;
         gix.make_paths_absolute()?;
-        Ok(Self { gix: gix.with_object_memory(), oversized: RefCell::default() })
+        Ok(Self { gix: gix.with_object_memory(), oversized: RefCell::default(), reftable: OnceCell::new() })
     }
 
     /// The git directory that all worktrees share.
     pub fn common_dir(&self) -> &Path {
         self.gix.common_dir()
+    }
+
+    /// This worktree's own git directory.
+    pub fn git_dir(&self) -> &Path {
+        self.gix.git_dir()
     }
 
     /// The root of this worktree. A bare repository has none.
@@ -87,6 +97,12 @@ impl Repo {
         self.gix.config_snapshot().string(key).map(|value| value.to_string())
     }
 
+    /// Every value of a key that may be given several times.
+    pub fn config_all(&self, key: &str) -> Vec<String> {
+        let values = self.gix.config_snapshot().plumbing().strings(key);
+        values.into_iter().flatten().map(|value| value.to_string()).collect()
+    }
+
     /// Who is at the keyboard, as git would sign a commit.
     pub fn user(&self) -> String {
         match (self.config("user.name"), self.config("user.email")) {
@@ -108,13 +124,19 @@ impl Repo {
         if let Some(root) = self.workdir() {
             command.arg("--work-tree").arg(root).current_dir(root);
         }
-        command.env_remove("GIT_INDEX_FILE").env("GIT_OPTIONAL_LOCKS", "0").stdin(Stdio::null());
+        command.env_remove("GIT_INDEX_FILE").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_GRAFT_FILE", "");
+        command.stdin(Stdio::null());
         command
     }
 
     /// Runs git, and returns what it printed.
     pub fn git(&self, args: &[&str]) -> Result<Vec<u8>> {
         output(self.git_command().args(args), args[0])
+    }
+
+    /// What git printed, without the last line break; nothing if it failed.
+    fn git_line(&self, args: &[&str]) -> Option<String> {
+        Some(String::from_utf8_lossy(&self.git(args).ok()?).trim_end().into())
     }
 }
 

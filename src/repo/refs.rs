@@ -1,25 +1,89 @@
 //! Names of commits, resolved as git resolves them.
 
+use std::collections::BTreeMap;
+
 use super::{ObjectId, Repo};
-use crate::error::Result;
+use crate::error::{Context, Error, Result};
+use crate::text::one_line;
+
+/// For each full ref name: what it points at, tags peeled, and the ref that it stands for.
+pub(super) type Listing = BTreeMap<String, (Option<ObjectId>, Option<String>)>;
 
 impl Repo {
     /// The commit that a revision names, with tags peeled.
     pub fn resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
-        let Ok(id) = self.gix.rev_parse_single(revision) else { return Ok(None) };
-        Ok(id.object()?.peel_to_commit().ok().map(|commit| commit.id))
+        // Reflogs and push destinations have rules that only git knows in full.
+        let id = if self.uses_reftable() || revision.contains("@{") {
+            self.git_line(&["rev-parse", "-q", "--verify", "--end-of-options", revision])
+                .and_then(|id| id.parse().ok())
+        } else {
+            self.gix.rev_parse_single(revision).ok().map(gix::Id::detach)
+        };
+        Ok(id.and_then(|id| self.commit_of(id)))
+    }
+
+    /// As [`Self::resolve`], for a name that a user typed and that must exist.
+    pub fn commit_named(&self, revision: &str) -> Result<ObjectId> {
+        self.resolve(revision)?.ok_or_else(|| {
+            Error::new(format!("{} names no commit here", one_line(revision)))
+                .hint("Check the name, or run `git fetch`.")
+        })
+    }
+
+    /// The commit that an object is, or is a tag of, if this repository has it.
+    pub fn commit_of(&self, id: ObjectId) -> Option<ObjectId> {
+        Some(self.gix.find_object(id).ok()?.peel_to_commit().ok()?.id)
     }
 
     /// The commit that a full ref name points at.
     pub fn reference(&self, full_name: &str) -> Result<Option<ObjectId>> {
-        let Some(mut reference) = self.gix.try_find_reference(full_name)? else { return Ok(None) };
-        Ok(reference.peel_to_id().ok().map(gix::Id::detach))
+        if let Some(listing) = self.listing()? {
+            return Ok(listing.get(full_name).and_then(|(id, _)| *id));
+        }
+        let Some(mut reference) = self.find_exactly(full_name)? else { return Ok(None) };
+        // A symbolic ref may point at nothing. A ref whose object is gone is an error.
+        match reference.follow_to_object() {
+            Ok(id) => Ok(Some(id.object()?.peel_tags_to_end()?.id)),
+            Err(_) => Ok(None),
+        }
     }
 
     /// The full name that a symbolic ref points at.
     pub fn symbolic(&self, full_name: &str) -> Result<Option<String>> {
-        let reference = self.gix.try_find_reference(full_name)?;
+        if let Some(listing) = self.listing()? {
+            return Ok(listing.get(full_name).and_then(|(_, target)| target.clone()));
+        }
+        let reference = self.find_exactly(full_name)?;
         Ok(reference.and_then(|found| found.target().try_name().map(|name| name.as_bstr().to_string())))
+    }
+
+    /// The full names of the refs under `prefix`, such as `refs/heads/`, sorted.
+    pub fn ref_names(&self, prefix: &str) -> Result<Vec<String>> {
+        if let Some(listing) = self.listing()? {
+            return Ok(listing.keys().filter(|name| name.starts_with(prefix)).cloned().collect());
+        }
+        let platform = self.gix.references()?;
+        let found = platform.prefixed(prefix).context("cannot list refs")?.flatten();
+        Ok(found.map(|reference| reference.name().as_bstr().to_string()).collect())
+    }
+
+    /// The commits that the refs under `prefix` point at. A broken ref is left out.
+    pub fn tips(&self, prefix: &str) -> Result<Vec<ObjectId>> {
+        Ok(self
+            .ref_names(prefix)?
+            .iter()
+            .filter_map(|name| self.commit_of(self.reference(name).ok()??))
+            .collect())
+    }
+
+    /// A name for a commit that is not its id, such as `feature~2`.
+    pub fn describe(&self, commit: ObjectId) -> Option<String> {
+        let name =
+            |refs| self.git_line(&["name-rev", "--name-only", "--no-undefined", refs, &commit.to_string()]);
+        let names = ["--refs=refs/heads/*", "--refs=refs/*"].into_iter().filter_map(name);
+        names
+            .chain(["HEAD".into(), "FETCH_HEAD".into()])
+            .find(|name| self.resolve(name).ok() == Some(Some(commit)))
     }
 
     /// The checked-out commit. An unborn branch has none.
@@ -32,14 +96,57 @@ impl Repo {
         Ok(self.symbolic("HEAD")?.and_then(|name| name.strip_prefix("refs/heads/").map(Into::into)))
     }
 
+    /// The branches and commits that this worktree has left, the latest first.
+    pub fn earlier_checkouts(&self) -> Vec<String> {
+        let log = self.git_line(&["log", "-g", "--format=%gs", "HEAD", "--"]).unwrap_or_default();
+        let moves =
+            log.lines().filter_map(|line| line.strip_prefix("checkout: moving from ")?.split(' ').next());
+        moves.map(Into::into).collect()
+    }
+
     /// The parents that a commit made now would have: HEAD, and `MERGE_HEAD` during a merge.
     pub fn next_parents(&self) -> Result<Vec<ObjectId>> {
-        let merging = std::fs::read_to_string(self.gix.git_dir().join("MERGE_HEAD")).unwrap_or_default();
-        let others = merging.lines().filter_map(|line| ObjectId::from_hex(line.as_bytes()).ok());
+        let merging = std::fs::read_to_string(self.git_dir().join("MERGE_HEAD")).unwrap_or_default();
+        let others = merging.lines().filter_map(|line| self.commit_of(line.parse().ok()?));
         Ok(self.head()?.into_iter().chain(others).collect())
     }
 
+    /// `origin` first, then `upstream`, then the rest. A user's global options for a remote do not make one.
     pub fn remotes(&self) -> Vec<String> {
-        self.gix.remote_names().iter().map(ToString::to_string).collect()
+        let mut names: Vec<_> = self.gix.remote_names().iter().map(ToString::to_string).collect();
+        names.retain(|name| {
+            ["url", "pushurl"].iter().any(|key| self.config(&format!("remote.{name}.{key}")).is_some())
+        });
+        names.sort_by_key(|name| (name != "origin", name != "upstream"));
+        names
+    }
+
+    fn find_exactly(&self, full_name: &str) -> Result<Option<gix::Reference<'_>>> {
+        let Ok(name) = <&gix::refs::FullNameRef>::try_from(full_name) else { return Ok(None) };
+        Ok(self.gix.try_find_reference(name)?.filter(|found| found.name() == name))
+    }
+
+    fn uses_reftable(&self) -> bool {
+        self.config("extensions.refStorage").is_some_and(|format| format != "files")
+    }
+
+    fn listing(&self) -> Result<Option<&Listing>> {
+        if self.reftable.get().is_none() && self.uses_reftable() {
+            let format = "--format=%(refname) %(symref) %(objectname) %(*objectname)";
+            let lines = self.git(&["for-each-ref", format])?;
+            let mut listing = Listing::new();
+            for line in String::from_utf8_lossy(&lines).lines() {
+                if let [name, target, id, peeled] = line.split(' ').collect::<Vec<_>>()[..] {
+                    let target = (!target.is_empty()).then(|| target.into());
+                    listing.insert(name.into(), (peeled.parse().or(id.parse()).ok(), target));
+                }
+            }
+            listing.insert(
+                "HEAD".into(),
+                (self.resolve("HEAD")?, self.git_line(&["symbolic-ref", "-q", "HEAD"])),
+            );
+            self.reftable.get_or_init(|| listing);
+        }
+        Ok(self.reftable.get())
     }
 }

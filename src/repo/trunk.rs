@@ -1,7 +1,7 @@
 //! Trunk, the protected branches, and the commits that count as settled.
 
 use super::{ObjectId, Repo};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::settings::Settings;
 
 pub struct Trunk {
@@ -13,26 +13,45 @@ pub struct Trunk {
     pub settled: Vec<ObjectId>,
     /// The settings in force, with trunk's team file.
     pub settings: Settings,
+    /// Why `settings` are only the defaults. [`Trunk::find`] never leaves one.
+    pub fault: Option<Error>,
 }
 
 impl Trunk {
     pub fn find(repo: &Repo) -> Result<Self> {
+        let mut trunk = Self::despite_settings(repo)?;
+        trunk.fault.take().map_or(Ok(trunk), Err)
+    }
+
+    /// For the gate, which must still let through what is settled or accepted when a settings file is broken.
+    pub fn despite_settings(repo: &Repo) -> Result<Self> {
         let remotes = repo.remotes();
-        let prefixes: Vec<_> = match remotes.is_empty() {
-            true => vec!["refs/heads/".into()],
-            false => remotes.iter().map(|remote| format!("refs/remotes/{remote}/")).collect(),
+        let (name, tip) = match fetched(repo, &remotes)? {
+            Some((name, tip)) => (name, Some(tip)),
+            None if remotes.is_empty() => {
+                let name = first_branch(repo)?;
+                let tip = repo.reference(&format!("refs/heads/{name}"))?;
+                (name, tip)
+            }
+            None => (usual(repo, "refs/heads/")?.map_or("main".into(), |(name, _)| name), None),
         };
-        for prefix in prefixes {
-            let default = repo.symbolic(&format!("{prefix}HEAD"))?;
-            let default = default.as_deref().and_then(|name| name.strip_prefix(&prefix));
-            for name in default.into_iter().chain(["main", "master"]) {
-                if let Some(tip) = repo.reference(&format!("{prefix}{name}"))? {
-                    let settings = repo.settings_at(Some(tip))?;
-                    return Ok(Self { name: name.into(), tip: Some(tip), settled: vec![tip], settings });
-                }
+        let (settings, fault) = match repo.settings_at(tip) {
+            Ok(settings) => (settings, None),
+            Err(fault) => (Settings::default(), Some(fault)),
+        };
+        let mut settled = Vec::from_iter(tip);
+        for remote in remotes.iter().filter(|remote| ["origin", "upstream"].contains(&remote.as_str())) {
+            let prefix = format!("refs/remotes/{remote}/");
+            let mut branches = vec![format!("{prefix}{name}")];
+            if !settings.protected.patterns().is_empty() {
+                let all = repo.ref_names(&prefix)?.into_iter();
+                branches.extend(all.filter(|full| settings.protected.matches_name(&full[prefix.len()..])));
+            }
+            for branch in branches {
+                settled.extend(repo.reference(&branch)?.filter(|id| Some(*id) != tip));
             }
         }
-        Ok(Self { name: "main".into(), tip: None, settled: Vec::new(), settings: repo.settings_at(None)? })
+        Ok(Self { name, tip, settled, settings, fault })
     }
 
     pub fn protects(&self, branch: &str) -> bool {
@@ -41,14 +60,68 @@ impl Trunk {
 
     /// The nearest settled ancestor of any of `commits`; with none, the empty tree.
     pub fn fork_point(&self, repo: &Repo, commits: &[ObjectId]) -> Result<ObjectId> {
-        let mut nearest = repo.empty_tree();
-        for &commit in commits {
-            if let Some(base) = repo.merge_base(commit, &self.settled)?
-                && repo.is_ancestor(nearest, base)?
-            {
-                nearest = base;
+        let tip = match commits {
+            [] => return Ok(repo.empty_tree()),
+            [commit] => *commit,
+            // So that the answer is the same before and after a merge is committed.
+            several => repo.imagine_commit(repo.empty_tree(), several, "")?,
+        };
+        let nearest = repo.merge_bases(tip, &self.settled)?;
+        // Of several that are equally near, trunk's own comes first.
+        let on_trunk =
+            |id: &ObjectId| nearest.len() > 1 && repo.is_reachable(*id, self.tip.as_slice()).unwrap_or(false);
+        match nearest.iter().copied().max_by_key(|id| (on_trunk(id), *id)) {
+            Some(fork) => Ok(fork),
+            None if repo.gix.is_shallow()? => {
+                Err(Error::new("this shallow clone lacks the commit at which the work left trunk")
+                    .hint("Run `git fetch --unshallow`, and try again."))
             }
+            None => Ok(repo.empty_tree()),
         }
-        Ok(nearest)
     }
+}
+
+/// The default branch of the first remote that has one.
+fn fetched(repo: &Repo, remotes: &[String]) -> Result<Option<(String, ObjectId)>> {
+    for remote in remotes {
+        let prefix = format!("refs/remotes/{remote}/");
+        if let Some(full) = repo.symbolic(&format!("{prefix}HEAD"))?
+            && let Some(name) = full.strip_prefix(&prefix)
+            && let Some(tip) = repo.reference(&full)?
+        {
+            return Ok(Some((name.into(), tip)));
+        }
+        if let Some(found) = usual(repo, &prefix)? {
+            return Ok(Some(found));
+        }
+    }
+    Ok(None)
+}
+
+/// The first branch under `prefix` that has one of the names that trunks usually have.
+fn usual(repo: &Repo, prefix: &str) -> Result<Option<(String, ObjectId)>> {
+    let configured = repo.config("init.defaultBranch");
+    for name in ["main", "master"].into_iter().chain(configured.as_deref()).chain(["trunk", "develop"]) {
+        if let Some(tip) = repo.reference(&format!("{prefix}{name}"))? {
+            return Ok(Some((name.into(), tip)));
+        }
+    }
+    Ok(None)
+}
+
+/// Trunk's name where there is no remote: a usual one, or else the branch on which the work began.
+fn first_branch(repo: &Repo) -> Result<String> {
+    let current = repo.branch()?;
+    if let Some(default) = current.clone().filter(|_| repo.workdir().is_none())
+        && repo.head()?.is_some()
+    {
+        return Ok(default);
+    }
+    if let Some((name, _)) = usual(repo, "refs/heads/")? {
+        return Ok(name);
+    }
+    // Every worktree must find the same one, so ask the first.
+    let first = Repo::discover(repo.common_dir())?;
+    let exists = |name: &String| repo.reference(&format!("refs/heads/{name}")).is_ok_and(|tip| tip.is_some());
+    Ok(first.earlier_checkouts().into_iter().rfind(exists).or(first.branch()?).unwrap_or("main".into()))
 }

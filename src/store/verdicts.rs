@@ -35,6 +35,9 @@ impl Stamp {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Acceptance {
     pub tree: String,
+    /// Whether a remote already had the commit. Only then can the person have meant a rewind to it.
+    #[serde(default)]
+    pub published: bool,
     #[serde(flatten)]
     pub decision: Decision,
 }
@@ -58,6 +61,17 @@ impl Store {
         let names = self.names(&format!("changes/{change}"));
         let pairs = names.iter().filter_map(|name| name.rsplit('/').next()?.split_once('-'));
         pairs.filter_map(|(tree, base)| self.stamp_named(&format!("verdicts/{tree}/{base}"))).collect()
+    }
+
+    /// The stamps of the `count` trees that were stamped last.
+    pub fn recent_stamps(&self, count: usize) -> Vec<Stamp> {
+        let folders = std::fs::read_dir(self.root.join("verdicts")).into_iter().flatten().flatten();
+        let dated =
+            folders.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.file_name())));
+        let mut dated: Vec<_> = dated.collect();
+        dated.sort_unstable();
+        let trees = dated.iter().rev().take(count).filter_map(|(_, name)| name.to_str()?.parse().ok());
+        trees.flat_map(|tree| self.stamps(tree)).collect()
     }
 
     fn stamp_named(&self, name: &str) -> Option<Stamp> {

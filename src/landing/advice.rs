@@ -1,0 +1,169 @@
+//! The words of a block: one line of cause, the command that lifts it, and a person's way out.
+
+use std::path::Path;
+
+use shell_words::quote;
+
+use super::gate::{Destination, Landing};
+use crate::clearance::{Candidate, Reason};
+use crate::egress::Refusal;
+use crate::error::{Error, Result};
+use crate::repo::{ObjectId, Repo, Trunk};
+use crate::text::{count, one_line};
+
+/// How many refusals one block spells out.
+const SHOWN: usize = 5;
+
+pub(super) struct Advice<'a> {
+    pub repo: &'a Repo,
+    pub trunk: &'a Trunk,
+    pub caller: Option<&'a Path>,
+}
+
+/// The commands that clear one tree. `accept` lacks its reason.
+struct Commands {
+    review: String,
+    accept: String,
+}
+
+impl Commands {
+    fn new(prefix: &str, review_args: &str, accept_args: &str) -> Self {
+        Self {
+            review: format!("{prefix}gainsay review{review_args}"),
+            accept: format!("{prefix}gainsay accept{accept_args} --reason TEXT"),
+        }
+    }
+
+    fn after(&self, cause: String, reason: &Reason) -> Error {
+        let Self { review, accept } = self;
+        let error = Error::new(format!("blocked: {cause}."));
+        match reason {
+            Reason::Rewinds | Reason::Deletes => {
+                return error.hint(format!("Only a person can allow that, with `{accept}`."));
+            }
+            Reason::Failed => error
+                .hint(format!("Run `{review}` to see the findings, fix or dispute them, and run it again.")),
+            _ => error.hint(format!("Run `{review}`, then try again.")),
+        }
+        .hint(format!("A person, never an agent, can skip the review with `{accept}`."))
+    }
+}
+
+impl Advice<'_> {
+    pub fn on_working_tree(&self, reason: &Reason) -> Error {
+        let cause = format!("the working tree {reason}");
+        if *reason != Reason::Unchanged {
+            return Commands::new("", "", "").after(cause, reason);
+        }
+        // A plain review would find nothing to do.
+        let tree = |back: usize| self.repo.tree_of(self.repo.resolve(&format!("HEAD~{back}")).ok()??).ok();
+        let here = self.repo.working_tree().ok();
+        match (0..).map_while(tree).position(|earlier| Some(earlier) != here) {
+            Some(back) => Commands::new("", &format!(" --base HEAD~{back}"), "").after(cause, reason),
+            None => Error::new(format!("blocked: {cause}."))
+                .hint("Make a change and run `gainsay review`, or have a person run `gainsay accept --reason TEXT`."),
+        }
+    }
+
+    pub fn on_landing(&self, landing: &Landing, commit: ObjectId, reason: &Reason) -> Error {
+        let name = self.name(&landing.named, commit);
+        let subject = one_line(name.as_deref().unwrap_or("the commit"));
+        let onto = destination(&landing.onto);
+        let cause = match reason {
+            Reason::Deletes => format!("{onto} {reason}"),
+            _ => format!("{subject}, bound for {onto}, {reason}"),
+        };
+        match self.commands(name.as_deref(), commit, reason) {
+            Ok(Some(commands)) => commands.after(cause, reason),
+            Ok(None) => Error::new(format!("blocked: {cause}.")).hint(
+                "This line makes that commit. Run the steps before the landing first, then `gainsay review`, \
+                 then the landing as a command of its own.",
+            ),
+            Err(error) => error,
+        }
+    }
+
+    /// A name that means this commit now, and will in any worktree if there is such a name.
+    fn name(&self, typed: &str, commit: ObjectId) -> Option<String> {
+        let short = typed.trim_start_matches("refs/heads/").trim_start_matches("refs/tags/");
+        let is_lasting = |name: &&str| {
+            !name.starts_with(['@', '-']) && !name.contains("HEAD") && !commit.to_string().starts_with(name)
+        };
+        let branch = self.repo.branch().ok().flatten();
+        let mut names = [short, typed].into_iter().chain(branch.as_deref()).filter(is_lasting);
+        let found = names.find(|name| self.repo.resolve(name).ok() == Some(Some(commit)));
+        found.map(Into::into).or_else(|| self.repo.describe(commit))
+    }
+
+    /// Nothing, if the commit is not made yet and no review could stand for it.
+    fn commands(&self, name: Option<&str>, commit: ObjectId, reason: &Reason) -> Result<Option<Commands>> {
+        let repo = self.repo;
+        let caller = self.caller.map(|dir| Repo::discover(dir).ok());
+        let shares = |part: fn(&Repo) -> &Path| match &caller {
+            Some(caller) => caller
+                .as_ref()
+                .is_some_and(|caller| part(caller).canonicalize().ok() == part(repo).canonicalize().ok()),
+            None => true,
+        };
+        let root = repo.workdir().unwrap_or(repo.git_dir());
+        let root = root.canonicalize().unwrap_or(root.into());
+        let cd = if shares(Repo::git_dir) {
+            String::new()
+        } else {
+            format!("cd {} && ", quote(&root.to_string_lossy()))
+        };
+        let candidate = Candidate::of_commit(repo, commit)?;
+        let stands_for = |tree: Result<ObjectId>| {
+            let fork = |tips: &[ObjectId]| self.trunk.fork_point(repo, tips).ok();
+            tree.ok() == Some(candidate.tree)
+                && repo.next_parents().is_ok_and(|tips| fork(&tips) == fork(&[commit]))
+        };
+        if !repo.is_stored(commit) {
+            return Ok(if stands_for(repo.working_tree()) {
+                Some(Commands::new(&cd, "", ""))
+            } else {
+                stands_for(repo.staged_tree()).then(|| Commands::new(&cd, " --staged", " --staged"))
+            });
+        }
+        // git starts pre-push in the worktree that pushes, which may not be where its user is.
+        let is_here =
+            cd.is_empty() && (self.caller.is_some() || !repo.common_dir().join("worktrees").exists());
+        let is_forced = matches!(reason, Reason::Rewinds | Reason::Deletes);
+        if is_here && !is_forced && repo.head()? == Some(commit) && stands_for(repo.working_tree()) {
+            return Ok(Some(Commands::new("", "", "")));
+        }
+        let name = name.map_or(commit.to_string(), Into::into);
+        let cd = if shares(Repo::common_dir) && !name.contains("HEAD") { "" } else { &cd };
+        Ok(Some(Commands::new(cd, &format!(" --head {}", word(&name)), &format!(" {}", word(&name)))))
+    }
+}
+
+/// A ref name as one shell word. `~` means nothing to a shell inside a word.
+fn word(name: &str) -> String {
+    if quote(&name.replace('~', "")).starts_with('\'') { quote(name).into() } else { name.into() }
+}
+
+fn destination(onto: &Destination) -> String {
+    let name = match onto {
+        Destination::Named(name) => name.clone(),
+        Destination::Remote { remote, full_name, .. } => {
+            // A URL may hold a password.
+            let remote = if remote.contains([':', '/', '@']) { "the remote" } else { remote };
+            format!("{} on {remote}", full_name.trim_start_matches("refs/heads/").trim_start_matches("refs/"))
+        }
+    };
+    one_line(&name).into()
+}
+
+pub(super) fn secrets(refusals: &[Refusal]) -> Error {
+    let error = Error::new(format!("blocked: this push would publish {}.", count(refusals.len(), "secret")));
+    refusals
+        .iter()
+        .take(SHOWN)
+        .fold(error, |error, refusal| error.hint(refusal).hint(format!("  {}", refusal.remedy())))
+}
+
+pub(super) fn not_fetched(landing: &Landing) -> Error {
+    Error::new(format!("blocked: {} holds commits that this clone lacks.", destination(&landing.onto)))
+        .hint("Run `git fetch --all`, then try again.")
+}

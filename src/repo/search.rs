@@ -1,0 +1,1 @@
+//! Word search over a tree, for the callers of what changed.
