@@ -46,6 +46,7 @@ impl Candidate {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[expect(clippy::large_enum_variant, reason = "there is one at a time")]
 pub enum Ruling {
     Cleared(Cleared),
     Blocked(Reason),
@@ -152,7 +153,7 @@ impl<'a> Clearance<'a> {
     }
 
     fn own_verdict(&self, candidate: &Candidate, fork: ObjectId) -> Option<Stamp> {
-        self.records.of_tree(candidate.tree).into_iter().find(|stamp| stamp.base == fork.to_string())
+        self.records.of_tree(candidate.tree).into_iter().find(|stamp| stamp.base == fork)
     }
 
     /// Clause 2, then 3 and 4. A failed review of the whole change overrules all that came before it.
@@ -259,7 +260,7 @@ impl<'a> Clearance<'a> {
             .filter_map(|commit| self.repo.tree_of(commit).ok())
             .flat_map(|tree| self.records.of_tree(tree));
         let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?);
-        let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork.to_string());
+        let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork);
         let Some(last) = of_earlier.chain(same_base).next() else { return Ok(Reason::NotReviewed) };
         let deltas = self.present(&last.tree).and_then(|tree| self.repo.deltas(tree, candidate.tree).ok());
         Ok(Reason::Stale { paths: deltas.into_iter().flatten().map(|delta| delta.path).collect() })

@@ -85,6 +85,6 @@ impl Store {
 
     pub fn acceptance(&self, tree: ObjectId) -> Option<Acceptance> {
         let acceptance: Acceptance = self.read(&format!("accepted/{tree}")).ok()??;
-        (acceptance.tree == tree.to_string()).then_some(acceptance)
+        (acceptance.tree == tree).then_some(acceptance)
     }
 }
