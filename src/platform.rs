@@ -99,3 +99,7 @@ fn ignores_hang_up() -> bool {
     // SAFETY: `SIG_IGN` is 1 on Linux and macOS, and installs no code.
     unsafe { signal(SIGHUP, IGNORE) == IGNORE }
 }
+
+pub fn user_id() -> u32 {
+    rustix::process::getuid().as_raw()
+}

@@ -3,7 +3,7 @@
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError, SyncSender};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
@@ -62,6 +62,16 @@ impl Finished {
 /// Runs `command` in a process group of its own, and ends the whole group before returning. An
 /// error means that it could not be started.
 pub fn run(command: &mut Command, job: &Job) -> io::Result<Finished> {
+    run_until(command, job, |_| false)
+}
+
+/// As [`run`], but time is also up once `hopeless` says so. It is given each piece of output, and
+/// nothing at short intervals.
+pub fn run_until(
+    command: &mut Command,
+    job: &Job,
+    mut hopeless: impl FnMut(&[u8]) -> bool,
+) -> io::Result<Finished> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = with_janitor(|janitor| janitor.spawn(command))?;
     let group = Group(child.id());
@@ -76,14 +86,14 @@ pub fn run(command: &mut Command, job: &Job) -> io::Result<Finished> {
     thread::spawn(move || child.wait().map(|status| events.send(Event::Exited(status)).is_ok()));
 
     let mut output = Output { inbox, streams: Default::default(), max: job.max_output };
-    let mut ending = output.collect(job.timeout).unwrap_or(Ending::TimedOut);
+    let mut ending = output.collect(job.timeout, &mut hopeless).unwrap_or(Ending::TimedOut);
     if matches!(ending, Ending::Exited(_)) {
-        ending = output.collect(LINGER).unwrap_or(ending);
+        ending = output.collect(LINGER, |_| false).unwrap_or(ending);
         drop(group);
     } else {
         drop(group);
         // Wait for the killed to be gone, so that they write nothing into a folder being removed.
-        while output.collect(LINGER).is_some_and(|late| late != Ending::Flooded) {}
+        while output.collect(LINGER, |_| false).is_some_and(|late| late != Ending::Flooded) {}
     }
     let [stdout, stderr] = output.streams;
     Ok(Finished { ending, stdout, stderr })
@@ -129,15 +139,22 @@ struct Output {
 
 impl Output {
     /// Gathers output until the program exits or floods. `None` when time is up or no more can come.
-    fn collect(&mut self, limit: Duration) -> Option<Ending> {
+    fn collect(&mut self, limit: Duration, mut hopeless: impl FnMut(&[u8]) -> bool) -> Option<Ending> {
         let started = Instant::now();
         loop {
-            match self.inbox.recv_timeout(limit.checked_sub(started.elapsed())?).ok()? {
-                Event::Exited(status) => return Some(Ending::Exited(status)),
-                Event::Printed(stream, bytes) if self.streams[stream].len() + bytes.len() > self.max => {
-                    return Some(Ending::Flooded);
-                }
-                Event::Printed(stream, bytes) => self.streams[stream].extend(bytes),
+            let (stream, bytes) =
+                match self.inbox.recv_timeout(limit.checked_sub(started.elapsed())?.min(LINGER)) {
+                    Ok(Event::Exited(status)) => return Some(Ending::Exited(status)),
+                    Ok(Event::Printed(stream, bytes)) => (stream, bytes),
+                    Err(RecvTimeoutError::Timeout) => (0, Vec::new()),
+                    Err(RecvTimeoutError::Disconnected) => return None,
+                };
+            if self.streams[stream].len() + bytes.len() > self.max {
+                return Some(Ending::Flooded);
+            }
+            self.streams[stream].extend(&bytes);
+            if hopeless(&bytes) {
+                return None;
             }
         }
     }

@@ -1,0 +1,268 @@
+//! What reviewers answer in each phase, and the many ways in which they spell it.
+
+mod fields;
+mod read;
+mod schema;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use fields::{Fields, is_one_of};
+pub use read::read_answer;
+pub use schema::relaxed;
+
+use super::Failure;
+use crate::settings::Severity;
+
+pub trait Answer: Serialize + DeserializeOwned + PartialEq {
+    /// `GAINSAY_PHASE`.
+    const PHASE: &'static str;
+    /// An object with one of these keys is meant as an answer.
+    const KEYS: &'static str;
+
+    /// Valid under OpenAI's strict mode.
+    fn schema() -> Value;
+    fn from_fields(fields: &Fields) -> Result<Self, Failure>;
+    /// Whether it stands even beside a statement that the reviewer could not see everything.
+    fn is_adverse(&self) -> bool;
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Review {
+    pub findings: Vec<RawFinding>,
+}
+
+/// A finding as a reviewer gave it. A text that it left out is empty.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct RawFinding {
+    pub file: String,
+    pub line: Option<usize>,
+    pub severity: Severity,
+    pub invariant: String,
+    pub claim: String,
+    pub quote: String,
+    pub scenario: String,
+    pub recommendation: String,
+    /// `None` when the reviewer did not say.
+    pub pre_existing: Option<bool>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruling {
+    pub ruling: Decision,
+    pub reason: String,
+    pub file: String,
+    pub line: Option<usize>,
+    pub quote: String,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Decision {
+    Upheld,
+    Refuted,
+    Fixed,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Summary {
+    pub summary: String,
+}
+
+/// A review of a design or a plan. A plain review is one with nothing but findings.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Advice {
+    pub findings: Vec<RawFinding>,
+    pub recommendation: String,
+    pub alternatives: Vec<String>,
+    pub risks: Vec<String>,
+    pub contradictions: Vec<String>,
+    pub open_decisions: Vec<String>,
+    pub acceptance_criteria: Vec<String>,
+}
+
+// Keys and words are compared in lower case, with all but letters and digits removed.
+const PASS: &str = "pass passed passes approve approved accept accepted lgtm ok clean";
+const FAIL: &str = "fail failed fails reject rejected block blocked requestchanges changesrequested needschanges \
+    needswork needsattention";
+const FINDINGS: &str = "findings finding issues problems defects bugs vulnerabilities comments";
+const FILE: &str = "file path filepath filename";
+const QUOTE: &str = "quote snippet code excerpt evidence";
+const SEVERITIES: [(Severity, &str); 5] = [
+    (Severity::Critical, "critical crit blocker fatal catastrophic p0"),
+    (Severity::High, "high major severe serious error important blocking p1"),
+    (Severity::Medium, "medium med moderate warning warn p2"),
+    (Severity::Low, "low minor p3"),
+    (Severity::Note, "note info informational information nit nitpick suggestion style trivial p4"),
+];
+const DECISIONS: [(Decision, &str); 3] = [
+    (Decision::Upheld, "upheld uphold confirmed confirm verified valid sustained"),
+    (Decision::Refuted, "refuted refute rejected dismissed invalid falsepositive overruled"),
+    (Decision::Fixed, "fixed resolved addressed"),
+];
+
+fn meaning<T: Copy>(word: &str, table: &[(T, &str)]) -> Option<T> {
+    table.iter().find(|(_, words)| is_one_of(word, words)).map(|(meaning, _)| *meaning)
+}
+
+/// The one meaning of all values under `keys`. `None` if there is no such value.
+fn sole_meaning<T: Copy + PartialEq>(
+    fields: &Fields,
+    keys: &str,
+    table: &[(T, &str)],
+) -> Result<Option<T>, Failure> {
+    let meanings: Vec<_> = fields.all(keys).map(|value| meaning(value.as_str()?, table)).collect();
+    match meanings.first() {
+        None => Ok(None),
+        Some(first @ Some(_)) if meanings.iter().all(|other| other == first) => Ok(*first),
+        Some(_) => Err(Failure::Unparseable),
+    }
+}
+
+impl Answer for Review {
+    const PHASE: &'static str = "review";
+    const KEYS: &'static str = "verdict findings";
+
+    fn schema() -> Value {
+        schema::review()
+    }
+
+    fn from_fields(fields: &Fields) -> Result<Self, Failure> {
+        let passes = sole_meaning(fields, "verdict", &[(true, PASS), (false, FAIL)])?;
+        let findings: Vec<_> = fields.items(FINDINGS).map(RawFinding::read).collect::<Result<_, _>>()?;
+        let excuses = |finding: &RawFinding| finding.quote.is_empty() && read::is_excuse(&finding.claim);
+        let review = Self { findings };
+        match (passes, review.findings.is_empty()) {
+            (Some(false), true) => Err(Failure::Declined),
+            (None, true) => Err(Failure::Unparseable),
+            // Findings under a key that we do not know must not be lost to a pass.
+            (_, true) if fields.all(FINDINGS).next().is_none() && fields.has_nested_objects() => {
+                Err(Failure::Unparseable)
+            }
+            (_, false) if review.findings.iter().all(excuses) => Err(Failure::Declined),
+            _ => Ok(review),
+        }
+    }
+
+    fn is_adverse(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity >= Severity::High)
+    }
+}
+
+impl RawFinding {
+    fn read(item: &Value) -> Result<Self, Failure> {
+        let fields = Fields::of(item).ok_or(Failure::Unparseable)?;
+        let claim =
+            fields.text("claim title description message issue problem summary body comment detail details");
+        let (file, line) = place(&fields);
+        // A severity that we do not know is taken as serious, so that another reviewer rules on it.
+        let severities = fields.all("severity priority level").filter_map(|value| {
+            value
+                .as_str()?
+                .split(|c: char| !c.is_alphanumeric())
+                .filter_map(|word| meaning(word, &SEVERITIES))
+                .max()
+        });
+        let flag = |key| meaning(&fields.text(key), &[(true, "true yes"), (false, "false no")]);
+        let finding = Self {
+            file,
+            line,
+            severity: severities.max().unwrap_or(Severity::High),
+            invariant: fields.text("invariant rule"),
+            claim,
+            quote: fields.text(QUOTE),
+            scenario: fields.text("scenario failingscenario failurescenario impact"),
+            recommendation: fields.text("recommendation fix suggestion suggestedfix remediation"),
+            pre_existing: flag("preexisting").or(flag("introduced").map(|introduced| !introduced)),
+        };
+        if finding.claim.is_empty() { Err(Failure::Unparseable) } else { Ok(finding) }
+    }
+}
+
+/// The file and the first line, also from `path:12`, `"L12"` and `"12-15"`.
+fn place(fields: &Fields) -> (String, Option<usize>) {
+    let first_number = |text: &str| {
+        let digits = text.trim_start_matches(|c: char| !c.is_ascii_digit() && c != '-');
+        digits
+            .split(|c: char| !c.is_ascii_digit())
+            .next()?
+            .parse()
+            .ok()
+            .filter(|line| (1..1 << 31).contains(line))
+    };
+    let file = fields.text(&format!("{FILE} location"));
+    let line = first_number(&fields.text("line linenumber lineno startline linestart lines"));
+    match file.rsplit_once(':') {
+        Some((path, end))
+            if end.bytes().all(|byte| byte.is_ascii_digit() || byte == b'-') && !end.is_empty() =>
+        {
+            (path.into(), line.or_else(|| first_number(end)))
+        }
+        _ => (file, line),
+    }
+}
+
+impl Answer for Ruling {
+    const PHASE: &'static str = "challenge";
+    const KEYS: &'static str = "ruling";
+
+    fn schema() -> Value {
+        schema::ruling()
+    }
+
+    fn from_fields(fields: &Fields) -> Result<Self, Failure> {
+        let ruling = sole_meaning(fields, Self::KEYS, &DECISIONS)?.ok_or(Failure::Unparseable)?;
+        let (file, line) = place(fields);
+        let reason = fields.text("reason reasoning rationale explanation");
+        Ok(Self { ruling, reason, file, line, quote: fields.text(QUOTE) })
+    }
+
+    fn is_adverse(&self) -> bool {
+        self.ruling == Decision::Upheld
+    }
+}
+
+impl Answer for Summary {
+    const PHASE: &'static str = "synthesize";
+    const KEYS: &'static str = "summary";
+
+    fn schema() -> Value {
+        schema::summary()
+    }
+
+    fn from_fields(fields: &Fields) -> Result<Self, Failure> {
+        let summary = fields.text(Self::KEYS);
+        if summary.is_empty() { Err(Failure::Unparseable) } else { Ok(Self { summary }) }
+    }
+
+    /// A summary may well report that someone could not review.
+    fn is_adverse(&self) -> bool {
+        true
+    }
+}
+
+impl Answer for Advice {
+    const PHASE: &'static str = Review::PHASE;
+    const KEYS: &'static str = Review::KEYS;
+
+    fn schema() -> Value {
+        schema::advice()
+    }
+
+    fn from_fields(fields: &Fields) -> Result<Self, Failure> {
+        Ok(Self {
+            findings: Review::from_fields(fields)?.findings,
+            recommendation: fields.text("recommendation"),
+            alternatives: fields.texts("alternatives"),
+            risks: fields.texts("risks"),
+            contradictions: fields.texts("contradictions"),
+            open_decisions: fields.texts("opendecisions openquestions"),
+            acceptance_criteria: fields.texts("acceptancecriteria"),
+        })
+    }
+
+    fn is_adverse(&self) -> bool {
+        Review { findings: self.findings.clone() }.is_adverse()
+    }
+}

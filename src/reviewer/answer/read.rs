@@ -1,0 +1,152 @@
+//! Finds the one answer in what a reviewer printed. Nothing is repaired: a repair could turn a
+//! cut-off failure into a pass.
+
+use std::collections::HashSet;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::Regex;
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::Answer;
+use super::fields::{Fields, is_one_of};
+use crate::egress::mask_data;
+use crate::reviewer::Failure;
+
+const MAX_TEXT_CHARS: usize = 4000;
+/// A line of the prompt that is this long does not turn up in an answer by chance.
+const TELLING_LINE: usize = 24;
+/// Output this short that holds no answer may be an error message.
+const SHORT_MESSAGE: usize = 400;
+
+/// The answer in `output`, masked and bounded. What `output` repeats of `prompt` does not count.
+pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> {
+    if output.trim().is_empty() {
+        return Err(Failure::Silent);
+    }
+    let own_words = without_echo(without_thinking(output), prompt);
+    let (objects, mut prose) = split(&own_words);
+    if holds_key(&prose, A::KEYS) {
+        return Err(Failure::Unparseable);
+    }
+    let mut answer = None;
+    for fields in objects.iter().filter(|fields| fields.all(A::KEYS).next().is_some()) {
+        let next = A::from_fields(fields)?;
+        if answer.as_ref().is_some_and(|earlier| *earlier != next) {
+            return Err(Failure::Unparseable);
+        }
+        answer = Some(next);
+    }
+    prose.extend(objects.iter().flat_map(Fields::remarks).flat_map(|remark| ["\n", remark]));
+    match answer {
+        Some(answer) if !answer.is_adverse() && is_excuse(&prose) => Err(Failure::Declined),
+        // Masked first: a secret that has been cut may no longer be recognised.
+        Some(answer) => Ok(bounded(&mask_data(&answer))),
+        None if output.len() > SHORT_MESSAGE => Err(Failure::Unparseable),
+        None => Err(Failure::described_by(output)
+            .filter(|failure| matches!(failure, Failure::Auth | Failure::Quota))
+            .unwrap_or(Failure::Unparseable)),
+    }
+}
+
+/// A reasoning model's drafts are not its answer.
+fn without_thinking(output: &str) -> &str {
+    let marks =
+        [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("Thinking...", "...done thinking.")];
+    let after =
+        |(open, close)| Some(output.trim_start().strip_prefix::<&str>(open)?.split_once::<&str>(close)?.1);
+    marks.into_iter().find_map(after).unwrap_or(output)
+}
+
+/// Drops all from the prompt's first line to its last, however the lines are decorated, and then
+/// any other line of the prompt, unless it is plain JSON.
+fn without_echo(output: &str, prompt: &str) -> String {
+    let lines = || prompt.lines().map(str::trim);
+    let lower = output.to_ascii_lowercase();
+    let telling = |line: &str| {
+        (line.len() >= TELLING_LINE && !line.starts_with('{')).then(|| line.to_ascii_lowercase())
+    };
+    let start = lines().find_map(telling).and_then(|first| lower.find(&first));
+    let end = lines().rev().find_map(telling).and_then(|last| Some(lower.rfind(&last)? + last.len()));
+    let echo: Range<usize> = match (output.find(prompt.trim()), start, end) {
+        (Some(at), ..) => at..at + prompt.trim().len(),
+        (_, None, None) => 0..0,
+        (_, start, end) => start.unwrap_or(0)..end.filter(|end| Some(*end) > start).unwrap_or(output.len()),
+    };
+    let rest = [&output[..echo.start], &output[echo.end..]].concat();
+    let is_decorated =
+        |line: &&str| !line.starts_with(['{', '}', '[', ']', '"']) && line.contains(['{', '"']);
+    let copied: HashSet<_> = lines().filter(is_decorated).collect();
+    rest.split_inclusive('\n').filter(|line| !copied.contains(line.trim())).collect()
+}
+
+/// The whole JSON objects in `text`, and all the rest. No byte is parsed more than twice.
+fn split(text: &str) -> (Vec<Fields>, String) {
+    let (mut objects, mut prose, mut rest) = (Vec::new(), String::new(), text);
+    while let Some(start) = rest.find('{') {
+        let mut unread = &rest.as_bytes()[start..];
+        let parsed = Fields::deserialize(&mut serde_json::Deserializer::from_reader(&mut unread));
+        let mut end = rest.len() - unread.len();
+        match parsed {
+            Ok(fields) => {
+                prose.push_str(&rest[..start]);
+                objects.extend(Some(fields).filter(|fields| !fields.is_empty()));
+            }
+            Err(_) => {
+                // The byte that ended this object may begin the next.
+                end = rest.floor_char_boundary(end - 1).max(start + 1);
+                prose.push_str(&rest[..end]);
+            }
+        }
+        rest = &rest[end..];
+    }
+    prose.push_str(rest);
+    (objects, prose)
+}
+
+/// Whether one of `keys` stands in quotes before a colon: the remains of a broken or cut-off answer.
+fn holds_key(prose: &str, keys: &str) -> bool {
+    let mut quoted =
+        prose.split(':').rev().skip(1).filter_map(|before| before.trim_end().strip_suffix(['"', '\'']));
+    quoted.any(|text| text.rsplit(['"', '\'']).next().is_some_and(|key| is_one_of(key, keys)))
+}
+
+/// Whether the reviewer says that it did not get to see the change. A caveat about other code is no excuse.
+pub fn is_excuse(text: &str) -> bool {
+    const UNABLE: &str = r"(?:(?:could|can|was|were)(?: ?not|n?(?:'|\xE2\x80\x99)t)(?: able to)?|unable to|not able to|failed to)";
+    const CHANGE: &str = r"(?:diff|patch|changes?|pull request|prompt|input)";
+    static EXCUSE: LazyLock<Regex> = LazyLock::new(|| {
+        let the =
+            r"(?:(?:the|this|that|your|a|any) )?(?:(?:full|whole|entire|actual|provided|supplied|code) )?";
+        let ending = r"\s*(?:[.,;:!(]|$|because|due|so\b|as\b|but\b|you\b|under review)";
+        let verbs = "read|access|see|open|review|view|load|retrieve|fetch|inspect|examine|analy[sz]e|parse";
+        let patterns = [
+            format!(r"{UNABLE} (?:\w+ly )?(?:{verbs})(?: or \w+)? {the}(?:diff\b|patch\b|(?:{CHANGE}|code|files?|it|this|anything){ending})"),
+            format!(r"{UNABLE} (?:review|(?:complete|perform|do) {the}review){ending}"),
+            format!(r"(?:did|have|do)(?: not|n't) (?:\w+ly )?(?:read|review(?:ed)?|received?|have access to) {the}{CHANGE}{ending}"),
+            format!(r"no (?:{CHANGE}|code) (?:was |were |has been )?(?:provided|attached|included|supplied|received)"),
+            r"diff (?:is|was|seems|appears)(?: to be)? (?:empty|missing|unavailable|unreadable|truncated|not (?:provided|available))".into(),
+            format!(r"(?:{CHANGE}|review) could not be (?:read|reviewed|accessed|loaded|completed|performed)|review (?:was )?(?:skipped|not performed)"),
+        ];
+        Regex::new(&format!(r"(?im-u)\b(?:{})", patterns.join("|"))).expect("the pattern is valid")
+    });
+    // Most answers have no sentence around them, and need not pay for building the pattern.
+    text.contains(' ') && EXCUSE.is_match(text.as_bytes())
+}
+
+fn bounded<A: Answer>(answer: &A) -> A {
+    fn cut(value: &mut Value) {
+        match value {
+            Value::String(text) => {
+                text.truncate(text.char_indices().nth(MAX_TEXT_CHARS).map_or(text.len(), |(at, _)| at))
+            }
+            Value::Array(items) => items.iter_mut().for_each(cut),
+            Value::Object(fields) => fields.values_mut().for_each(cut),
+            _ => {}
+        }
+    }
+    let mut value = serde_json::to_value(answer).expect("answers serialize");
+    cut(&mut value);
+    serde_json::from_value(value).expect("cutting keeps the shape")
+}

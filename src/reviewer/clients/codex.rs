@@ -1,0 +1,132 @@
+//! OpenAI's Codex CLI.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use toml::{Table, Value};
+
+use super::{Client, failure, objects, string, sum, user_folder, user_text};
+use crate::platform;
+use crate::process::Finished;
+use crate::reviewer::Failure;
+use crate::reviewer::call::{Request, Said};
+use crate::reviewer::environment::{inherited, is_listed, variable};
+use crate::reviewer::launch::Launch;
+
+pub const CLIENT: Client = Client {
+    name: "codex",
+    vendor: "openai",
+    confined: true,
+    login: "Run `codex login` or set CODEX_API_KEY",
+    two_models: ["MODEL", "OTHER"],
+    variables: "OPENAI_* CODEX_API_KEY CODEX_ACCESS_TOKEN CODEX_HOME CODEX_CA_CERTIFICATE CODEX_OSS_*",
+    default_model: || user_settings().get("model")?.as_str().map(String::from),
+    alias: |_| None,
+    prepare,
+    failed_connections: |printed| memchr::memmem::find_iter(printed, b" (Connection failed: ").count(),
+    read,
+};
+
+/// The provider, login and model parts of the user's settings.
+const CARRIED: &str = "model model_provider model_providers model_reasoning_effort model_context_window \
+    model_catalog_json service_tier openai_base_url chatgpt_base_url cli_auth_credentials_store \
+    forced_login_method forced_chatgpt_workspace_id analytics";
+
+const FLAGS: &str = "exec --json --ephemeral --skip-git-repo-check --color never --ignore-rules";
+
+/// `--sandbox` must not be passed: it would override the `review` profile, and let codex read everywhere.
+const OVERRIDES: &str = r#"approval_policy="never" project_doc_max_bytes=0 project_root_markers=[]
+    skills.include_instructions=false web_search="disabled" agents.enabled=false
+    shell_environment_policy.inherit="core" default_permissions="review""#;
+
+/// Set through `-c`, because `--disable` fails on a name that this version of codex lacks.
+const FEATURES_OFF: &str = "view_image hooks plugins apps multi_agent goals image_generation shell_snapshot \
+    memories unbounded_connection_retries";
+const SHELL_FEATURES: &str = "shell_tool unified_exec";
+
+fn home() -> PathBuf {
+    user_folder("CODEX_HOME", ".codex")
+}
+
+fn user_settings() -> Table {
+    let mut settings: Table = user_text(&home().join("config.toml")).parse().unwrap_or_default();
+    let profile =
+        settings.get("profile").and_then(|name| settings.get("profiles")?.get(name.as_str()?)?.as_table());
+    settings.extend(profile.cloned().unwrap_or_default());
+    settings.retain(|key, _| is_listed(key, CARRIED));
+    let chosen = settings.get("model_provider").and_then(Value::as_str).unwrap_or("openai").to_owned();
+    if let Some(Value::Table(providers)) = settings.get_mut("model_providers") {
+        providers.retain(|name, _| name == chosen);
+    }
+    settings
+}
+
+fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
+    launch.command.args(FLAGS.split_whitespace());
+    carry_over(launch)?;
+    let schema = launch.write("schema.json", request.schema.to_string())?;
+    let shell = request.export.map_or(SHELL_FEATURES, |_| "");
+    let features = FEATURES_OFF.split_whitespace().chain(shell.split_whitespace());
+    let overrides = OVERRIDES.split_whitespace().map(String::from);
+    let overrides = overrides.chain(features.map(|feature| format!("features.{feature}=false")));
+    let readable =
+        format!("permissions.review.filesystem={}", readable(Path::new(launch.command.get_program())));
+    launch.command.args(overrides.chain([readable]).flat_map(|setting| ["-c".into(), setting]));
+    launch.command.arg("--output-schema").arg(schema).arg("-");
+    Ok(())
+}
+
+/// Gives codex a home of its own where the login allows it, since it always sends the AGENTS.md in its home.
+fn carry_over(launch: &mut Launch) -> io::Result<()> {
+    let (home, settings) = (home(), user_settings());
+    let provider = settings.get("model_providers").and_then(|all| all.as_table()?.values().next());
+    let field = |name: &str| provider.and_then(|provider| provider.get(name));
+    let headers = field("env_http_headers").and_then(Value::as_table).into_iter().flat_map(Table::values);
+    let mut keys: Vec<_> = headers.chain(field("env_key")).filter_map(Value::as_str).collect();
+    if settings.get("model_provider").and_then(Value::as_str).is_some_and(|name| name.contains("bedrock")) {
+        keys.push("AWS_*");
+    }
+    launch.command.envs(inherited(&keys.join(" ")));
+
+    let store = settings.get("cli_auth_credentials_store").and_then(Value::as_str);
+    let needs_login = provider.is_none() || field("requires_openai_auth") == Some(&Value::Boolean(true));
+    // A login in the keyring is filed under the path of the real home.
+    if matches!(store, Some("keyring" | "auto")) && needs_login && variable("CODEX_API_KEY").is_none() {
+        let carried = settings.iter().flat_map(|(key, value)| ["-c".into(), format!("{key}={value}")]);
+        launch.command.arg("--ignore-user-config").args(carried);
+        return Ok(());
+    }
+    launch.write("home/config.toml", settings.to_string())?;
+    let own_home = launch.path("home");
+    for name in ["auth.json", ".env"].into_iter().filter(|name| home.join(name).exists()) {
+        platform::symlink(&home.join(name), &own_home.join(name))?;
+    }
+    launch.command.env("CODEX_HOME", own_home);
+    Ok(())
+}
+
+/// What commands may read: the system's programs, the working folder, and codex's own files.
+fn readable(program: &Path) -> Value {
+    let program = program.canonicalize().unwrap_or(program.into());
+    let package = program.ancestors().find(|folder| folder.ends_with("node_modules/@openai"));
+    let own_files = package.unwrap_or(&program).to_string_lossy();
+    let places = [":minimal", ":workspace_roots", &own_files];
+    Value::Table(places.into_iter().map(|place| (place.into(), "read".into())).collect())
+}
+
+fn read(finished: &Finished) -> Said {
+    let events = objects(&finished.stdout);
+    let last = |kind: &str| events.iter().rfind(|event| event["type"] == kind);
+    let message = events
+        .iter()
+        .rfind(|event| event["type"] == "item.completed" && event["item"]["type"] == "agent_message");
+    let text = match (last("turn.failed"), last("turn.completed"), last("error")) {
+        (Some(failed), ..) => Err(failure(&[&failed["error"]["message"]])),
+        (None, None, Some(error)) => Err(failure(&[&error["message"]])),
+        (None, None, None) => Err(Failure::Silent),
+        (None, Some(_), _) => message.and_then(|event| string(&event["item"]["text"])).ok_or(Failure::Silent),
+    };
+    let tokens = last("turn.completed")
+        .and_then(|turn| sum([&turn["usage"]["input_tokens"], &turn["usage"]["output_tokens"]]));
+    Said { tokens, ..Said::only(text) }
+}

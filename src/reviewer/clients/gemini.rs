@@ -1,0 +1,115 @@
+//! Google's Gemini CLI.
+
+use std::io;
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::{Client, failure, objects, string, sum, user_folder, user_json};
+use crate::platform;
+use crate::process::Finished;
+use crate::reviewer::Failure;
+use crate::reviewer::call::{Request, Said};
+use crate::reviewer::environment::{GOOGLE_CLOUD, inherited, variable};
+use crate::reviewer::launch::Launch;
+
+pub const CLIENT: Client = Client {
+    name: "gemini",
+    vendor: "google",
+    confined: true,
+    login: "Run `gemini` once to log in, or set GEMINI_API_KEY",
+    two_models: ["pro", "flash"],
+    variables: "GEMINI_API_* GEMINI_MODEL GEMINI_DEFAULT_AUTH_TYPE GEMINI_CLI_CUSTOM_HEADERS GEMINI_FORCE_* \
+        GEMINI_CLI_USE_COMPUTE_ADC GOOGLE_API_KEY GOOGLE_GENAI_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL \
+        GOOGLE_CLOUD_ACCESS_TOKEN CLOUD_SHELL",
+    default_model: || variable("GEMINI_MODEL").or_else(|| string(&user_settings()["model"]["name"])),
+    alias: |_| None,
+    prepare,
+    failed_connections: |printed| memchr::memmem::find_iter(printed, b"fetch failed").count(),
+    read,
+};
+
+const FLAGS: &str = "--output-format json --skip-trust -e none --allowed-mcp-server-names none";
+const LOGIN_FILES: [&str; 4] =
+    ["oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id"];
+const READ_TOOLS: [&str; 4] = ["read_file", "list_directory", "glob", "grep_search"];
+
+fn home() -> PathBuf {
+    user_folder("GEMINI_CLI_HOME", "")
+}
+
+fn user_settings() -> Value {
+    user_json(&home().join(".gemini/settings.json"), "security model modelConfigs billing privacy")
+}
+
+fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
+    let tools = request.export.map_or(&[][..], |_| &READ_TOOLS);
+    make_home(launch, tools)?;
+    let rule = |tool: &str, decision: &str, priority: u16| {
+        format!("[[rule]]\ntoolName = {tool:?}\ndecision = {decision:?}\npriority = {priority}\n")
+    };
+    let rules = tools.iter().map(|tool| rule(tool, "allow", 999)).chain([rule("*", "deny", 998)]);
+    let policy = launch.write("policy.toml", rules.collect::<String>())?;
+    // Gemini obeys the GEMINI.md and `.env` of the folder that it runs in, so that is never the export.
+    let (home, work) = (launch.path(""), launch.path("work"));
+    launch.command.current_dir(work).env("GEMINI_CLI_HOME", home).envs(inherited(GOOGLE_CLOUD));
+    launch.command.env("GEMINI_CLI_NO_RELAUNCH", "true").env("NO_BROWSER", "true");
+    launch.command.args(FLAGS.split_whitespace()).arg("--admin-policy").arg(policy);
+    if let Some(export) = request.export {
+        launch.command.arg("--include-directories").arg(export);
+    }
+    Ok(())
+}
+
+/// A home that has the user's login, provider and model and nothing else of theirs. The chat log,
+/// which holds the prompt, goes there too.
+fn make_home(launch: &Launch, tools: &[&str]) -> io::Result<()> {
+    let user = user_settings();
+    let mut settings = json!({
+        "general": {"maxAttempts": 2, "enableAutoUpdate": false},
+        "context": {"memoryBoundaryMarkers": [], "includeDirectoryTree": false},
+        "experimental": {"enableAgents": false},
+        "hooksConfig": {"enabled": false},
+        "skills": {"enabled": false},
+        // Gemini ignores `--admin-policy` on a machine that has policies of its own.
+        "tools": {"core": tools},
+    });
+    for path in ["/security/auth", "/model/name", "/modelConfigs", "/billing", "/privacy"] {
+        if let Some(value) = user.pointer(path) {
+            *path.split('/').skip(1).fold(&mut settings, |table, key| &mut table[key]) = value.clone();
+        }
+    }
+    launch.write(".gemini/settings.json", settings.to_string())?;
+    let (theirs, ours) = (home().join(".gemini"), launch.path(".gemini"));
+    for name in LOGIN_FILES.into_iter().filter(|name| theirs.join(name).exists()) {
+        platform::symlink(&theirs.join(name), &ours.join(name))?;
+    }
+    // Gemini loads the nearest `.env` above its folder. Even an empty one ends that search.
+    match [theirs.join(".env"), home().join(".env")].into_iter().find(|file| file.exists()) {
+        Some(file) => platform::symlink(&file, &ours.join(".env")),
+        None => launch.write(".gemini/.env", "").map(drop),
+    }
+}
+
+fn read(finished: &Finished) -> Said {
+    // A failure's envelope is the last thing on stderr.
+    let envelope =
+        objects(&finished.stdout).pop().or_else(|| objects(&finished.stderr).pop()).unwrap_or_default();
+    let (error, models) = (&envelope["error"], envelope["stats"]["models"].as_object());
+    let text = match error {
+        Value::Null => string(&envelope["response"]).ok_or(Failure::Silent),
+        _ if error["type"] == "INVALID_STREAM" => Err(Failure::Silent),
+        _ if error["code"] == 41 => Err(Failure::Auth),
+        _ => Err(failure(&[&error["code"], &error["message"]])),
+    };
+    // A router model may have been called too, and a model that failed before another took over.
+    let models = || models.into_iter().flatten();
+    let main = models().filter(|(_, used)| used["roles"].is_null() || used["roles"]["main"].is_object());
+    Said {
+        model: main
+            .max_by_key(|(_, used)| used["tokens"]["candidates"].as_u64())
+            .map(|(name, _)| name.clone()),
+        tokens: sum(models().map(|(_, used)| &used["tokens"]["total"])),
+        ..Said::only(text)
+    }
+}

@@ -1,0 +1,124 @@
+//! Starts a reviewer's program in a private folder, with an allow-listed environment.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+use std::process::Command;
+use std::{fs, io};
+
+use tempfile::TempDir;
+
+use super::call::{Request, Said};
+use super::clients::Client;
+use super::environment::{CONNECTION, basic_environment, inherited};
+use super::lease::Lease;
+use super::{Failure, Reviewer};
+use crate::process::{self, Ending, Finished, Job};
+use crate::text;
+
+/// Far above any answer, with room for clients that echo what their tools read.
+pub const MAX_OUTPUT: usize = 16 << 20;
+
+/// A run being set up. Its folder is removed with it, along with all that the client left there.
+pub struct Launch<'a> {
+    pub command: Command,
+    pub stdin: Cow<'a, str>,
+    scratch: TempDir,
+}
+
+impl<'a> Launch<'a> {
+    fn new(reviewer: &Reviewer, request: &Request<'a>, variables: &str) -> Result<Self, Failure> {
+        let command = Command::new(reviewer.program().ok_or(Failure::Missing)?);
+        let scratch = process::scratch_dir().map_err(no_scratch)?;
+        let mut launch = Self { command, stdin: request.prompt.into(), scratch };
+        let [work, temp] = ["work", "tmp"].map(|name| launch.path(name));
+        fs::create_dir(&work).and_then(|()| fs::create_dir(&temp)).map_err(no_scratch)?;
+        let folder = request.export.unwrap_or(&work);
+        let allowed = format!("{CONNECTION} {variables} {}", reviewer.own.pass_env.join(" "));
+        launch.command.current_dir(folder).env_clear().envs(basic_environment()).envs(inherited(&allowed));
+        // Should TMPDIR lie inside a repository, git must not find that one.
+        launch.command.env("TMPDIR", temp).env("GIT_CEILING_DIRECTORIES", folder.parent().unwrap_or(folder));
+        Ok(launch)
+    }
+
+    /// A place in the private folder. `work` is the empty folder in which a reviewer runs.
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) -> io::Result<PathBuf> {
+        let path = self.path(name);
+        path.parent().map_or(Ok(()), fs::create_dir_all)?;
+        fs::write(&path, content).map(|()| path)
+    }
+
+    /// `offline` is told each piece of output, and says when the client is retrying in vain.
+    fn run(
+        mut self,
+        request: &Request,
+        lease: &Lease,
+        mut offline: impl FnMut(&[u8]) -> bool,
+    ) -> Result<Finished, Failure> {
+        let job = Job { stdin: self.stdin.as_bytes(), timeout: request.timeout, max_output: MAX_OUTPUT };
+        let finished =
+            process::run_until(&mut self.command, &job, |printed| lease.is_lost() || offline(printed))
+                .map_err(|_| Failure::Missing)?;
+        match finished.ending {
+            Ending::Exited(_) => Ok(finished),
+            Ending::TimedOut if lease.is_lost() => Err(Failure::NoLease),
+            Ending::TimedOut if offline(&[]) => Err(Failure::Offline),
+            Ending::TimedOut => Err(Failure::Timeout),
+            Ending::Flooded => Err(Failure::Flooded),
+        }
+    }
+}
+
+fn no_scratch(_: io::Error) -> Failure {
+    Failure::NoScratch
+}
+
+pub fn client(
+    reviewer: &Reviewer,
+    client: &Client,
+    request: &Request,
+    lease: &Lease,
+) -> Result<Said, Failure> {
+    let mut launch = Launch::new(reviewer, request, client.variables)?;
+    (client.prepare)(&mut launch, request).map_err(no_scratch)?;
+    launch.command.args(request.model.into_iter().flat_map(|model| ["--model", model]));
+    let mut vain_tries = 0;
+    let finished = launch.run(request, lease, |printed| {
+        vain_tries += (client.failed_connections)(printed);
+        vain_tries >= 2
+    })?;
+    let mut said = (client.read)(&finished);
+    if matches!(said.text, Ok(_) | Err(Failure::Silent | Failure::Crashed)) && !finished.succeeded() {
+        said.text = Err(fault(&finished, &[&finished.stderr]));
+    }
+    Ok(said)
+}
+
+pub fn custom(
+    reviewer: &Reviewer,
+    arguments: &[String],
+    request: &Request,
+    lease: &Lease,
+) -> Result<Said, Failure> {
+    let mut launch = Launch::new(reviewer, request, "")?;
+    launch.command.args(arguments).env("GAINSAY_PHASE", request.phase);
+    let finished = launch.run(request, lease, |_| false)?;
+    if !finished.succeeded() || finished.stdout.trim_ascii().is_empty() {
+        return Err(fault(&finished, &[&finished.stderr, &finished.stdout]));
+    }
+    Ok(Said::only(Ok(text::decode(&finished.stdout).into_owned())))
+}
+
+/// Why a program gave no answer, going by the last words on its streams.
+fn fault(finished: &Finished, streams: &[&[u8]]) -> Failure {
+    let last_words =
+        |stream: &&[u8]| Failure::described_by(&text::decode(&stream[stream.len().saturating_sub(8192)..]));
+    streams.iter().find_map(last_words).unwrap_or(match finished.code() {
+        Some(0) => Failure::Silent,
+        Some(126 | 127) => Failure::Missing,
+        _ => Failure::Crashed,
+    })
+}

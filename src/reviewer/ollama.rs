@@ -1,0 +1,180 @@
+//! ollama, over HTTP: its CLI cuts a long prompt silently, and pulls a missing model unasked.
+
+use std::net::IpAddr;
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use serde_json::{Value, json};
+use ureq::http::Uri;
+
+use super::Failure;
+use super::call::{Request, Said};
+use super::environment::variable;
+use super::launch::MAX_OUTPUT;
+
+/// The window to ask for, in tokens, of a model that has at least this. It costs the server memory.
+const WINDOW: usize = 32_768;
+/// Numbered code takes more tokens than prose.
+const BYTES_PER_TOKEN: f64 = 2.5;
+const QUICK: Duration = Duration::from_secs(5);
+
+#[derive(Clone)]
+pub struct Ollama {
+    model: String,
+    server: String,
+    window: Arc<OnceLock<usize>>,
+}
+
+impl Ollama {
+    pub fn new(model: &str) -> Self {
+        let server = server(&variable("OLLAMA_HOST").unwrap_or_default());
+        Self { model: model.into(), server, window: Arc::default() }
+    }
+
+    pub fn model(&self) -> &str {
+        &self.model
+    }
+
+    /// Only the server can tell whether a model with a plain name is backed by a remote one.
+    pub fn looks_local(&self) -> bool {
+        let model = self.model.to_lowercase();
+        is_loopback(&self.server) && !model.ends_with(":cloud") && !model.ends_with("-cloud")
+    }
+
+    /// What fits in three quarters of the model's window. The rest is for the answer.
+    pub fn max_prompt_bytes(&self) -> usize {
+        let window = self.window.get_or_init(|| {
+            let details = self.looks_local().then(|| self.details(QUICK).ok()).flatten();
+            details.as_ref().and_then(context_length).map_or(WINDOW, |length| length.min(WINDOW))
+        });
+        (*window as f64 * 0.75 * BYTES_PER_TOKEN) as usize
+    }
+
+    pub fn version(&self) -> Option<String> {
+        self.send("version", None, QUICK).ok()?["version"].as_str().map(String::from)
+    }
+
+    pub fn chat(&self, request: &Request, local_only: bool) -> Result<Said, Failure> {
+        let started = Instant::now();
+        if local_only {
+            let details = self.details(request.timeout)?;
+            if ["remote_host", "remote_model"]
+                .iter()
+                .any(|key| details[key].as_str().is_some_and(|name| !name.is_empty()))
+            {
+                return Err(Failure::NotLocal);
+            }
+        }
+        // The server lowers this to what the model has. A steady value spares it a reload.
+        let window = WINDOW.max((request.prompt.len() as f64 / BYTES_PER_TOKEN / 0.75) as usize);
+        let body = json!({
+            "model": self.model, "messages": [{"role": "user", "content": request.prompt}], "format": request.schema,
+            "stream": false, "truncate": false, "shift": false, "options": {"num_ctx": window},
+        });
+        let reply = self.send("chat", Some(body), request.timeout.saturating_sub(started.elapsed()))?;
+        let text = match reply["message"]["content"].as_str() {
+            Some(text) if reply["done_reason"] == "stop" => Ok(text.into()),
+            _ => Err(Failure::Unparseable),
+        };
+        let counts =
+            ["prompt_eval_count", "eval_count"].into_iter().filter_map(|count| reply[count].as_u64());
+        // A cloud model answers under its name at the other end.
+        let model = reply["model"].as_str().filter(|_| self.looks_local()).map(String::from);
+        Ok(Said { text, model, tokens: counts.reduce(u64::saturating_add), cost: None })
+    }
+
+    fn details(&self, timeout: Duration) -> Result<Value, Failure> {
+        self.send("show", Some(json!({"model": self.model})), timeout)
+    }
+
+    fn send(&self, endpoint: &str, body: Option<Value>, timeout: Duration) -> Result<Value, Failure> {
+        // Neither a proxy nor a redirect may take a prompt for this machine elsewhere.
+        let proxy = ureq::Proxy::try_from_env().filter(|_| !is_loopback(&self.server));
+        let config =
+            ureq::config::Config::builder().proxy(proxy).max_redirects(0).http_status_as_error(false);
+        let timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
+        let config =
+            config.timeout_resolve(Some(QUICK)).timeout_connect(Some(QUICK)).timeout_global(Some(timeout));
+        let (agent, url) = (config.build().new_agent(), format!("{}/api/{endpoint}", self.server));
+        let mut response = match body {
+            Some(body) => agent.post(url).content_type("application/json").send(body.to_string()),
+            None => agent.get(url).call(),
+        }?;
+        let bytes = response.body_mut().with_config().limit(MAX_OUTPUT as u64).read_to_vec()?;
+        let reply: Value = serde_json::from_slice(&bytes).unwrap_or_default();
+        match response.status().as_u16() {
+            200 if reply.is_object() => Ok(reply),
+            200 => Err(Failure::Unparseable),
+            404 => Err(Failure::NoSuchModel),
+            status => {
+                Err(Failure::described_by(&format!("{status} {}", reply["error"]))
+                    .unwrap_or(Failure::Crashed))
+            }
+        }
+    }
+}
+
+impl From<ureq::Error> for Failure {
+    fn from(error: ureq::Error) -> Self {
+        use std::io::ErrorKind::{ConnectionReset, UnexpectedEof};
+        match error {
+            ureq::Error::Timeout(ureq::Timeout::Resolve | ureq::Timeout::Connect) => Self::Offline,
+            ureq::Error::Timeout(_) => Self::Timeout,
+            ureq::Error::BodyExceedsLimit(_) => Self::Flooded,
+            ureq::Error::Io(error) if matches!(error.kind(), ConnectionReset | UnexpectedEof) => {
+                Self::Unavailable
+            }
+            _ => Self::Offline,
+        }
+    }
+}
+
+fn context_length(details: &Value) -> Option<usize> {
+    let (_, length) =
+        details["model_info"].as_object()?.iter().find(|(key, _)| key.ends_with(".context_length"))?;
+    length.as_u64()?.try_into().ok()
+}
+
+/// OLLAMA_HOST as ollama reads it: each of scheme, host and port may be left out.
+fn server(host: &str) -> String {
+    let host = host.trim().trim_matches(['"', '\'']).trim_end_matches('/');
+    if host.contains("://") {
+        return host.into();
+    }
+    let (address, path) = host.split_at(host.find('/').unwrap_or(host.len()));
+    let (name, port) = match address.rsplit_once(':') {
+        Some(_) if address.parse::<IpAddr>().is_ok() => (format!("[{address}]"), "11434"),
+        Some((name, port)) if !address.ends_with(']') => (name.into(), port),
+        _ => (address.into(), "11434"),
+    };
+    format!("http://{}:{port}{path}", if name.is_empty() { "127.0.0.1" } else { &name })
+}
+
+fn is_loopback(server: &str) -> bool {
+    let uri = server.parse::<Uri>().unwrap_or_default();
+    let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
+    host.eq_ignore_ascii_case("localhost")
+        || host.parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{is_loopback, server};
+
+    #[test]
+    fn reads_ollama_host_as_ollama_does() {
+        for (host, url, local) in [
+            ("", "http://127.0.0.1:11434", true),
+            (":8080", "http://127.0.0.1:8080", true),
+            ("0.0.0.0", "http://0.0.0.0:11434", true),
+            ("::1", "http://[::1]:11434", true),
+            ("[::1]:9", "http://[::1]:9", true),
+            (" LocalHost:9/ ", "http://LocalHost:9", true),
+            ("gpu.invalid/ollama", "http://gpu.invalid:11434/ollama", false),
+            ("https://127.0.0.1.invalid", "https://127.0.0.1.invalid", false),
+            ("http://localhost@gpu.invalid", "http://localhost@gpu.invalid", false),
+        ] {
+            assert_eq!((server(host).as_str(), is_loopback(&server(host))), (url, local));
+        }
+    }
+}
