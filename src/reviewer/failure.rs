@@ -39,7 +39,7 @@ pub enum Failure {
 const SYMPTOMS: [(Failure, &str); 8] = [
     (
         Failure::Outdated,
-        r"unknown (option|arguments?|feature flag)|unexpected argument|flag provided but not defined",
+        r"unknown (option|arguments?|feature flag|configuration field)|unexpected argument|flag provided but not defined",
     ),
     (
         Failure::Quota,

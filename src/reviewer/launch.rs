@@ -51,21 +51,23 @@ impl<'a> Launch<'a> {
         fs::write(&path, content).map(|()| path)
     }
 
-    /// `offline` is told each piece of output, and says when the client is retrying in vain.
     fn run(
         mut self,
         request: &Request,
         lease: &Lease,
-        mut offline: impl FnMut(&[u8]) -> bool,
+        is_offline: fn(&str) -> bool,
     ) -> Result<Finished, Failure> {
         let job = Job { stdin: self.stdin.as_bytes(), timeout: request.timeout, max_output: MAX_OUTPUT };
-        let finished =
-            process::run_until(&mut self.command, &job, |printed| lease.is_lost() || offline(printed))
-                .map_err(|_| Failure::Missing)?;
+        let mut offline = false;
+        let hopeless = |printed: &[u8]| {
+            offline = is_offline(&text::decode(printed));
+            offline || lease.is_lost()
+        };
+        let finished = process::run_until(&mut self.command, &job, hopeless).map_err(|_| Failure::Missing)?;
         match finished.ending {
             Ending::Exited(_) => Ok(finished),
             Ending::TimedOut if lease.is_lost() => Err(Failure::NoLease),
-            Ending::TimedOut if offline(&[]) => Err(Failure::Offline),
+            Ending::TimedOut if offline => Err(Failure::Offline),
             Ending::TimedOut => Err(Failure::Timeout),
             Ending::Flooded => Err(Failure::Flooded),
         }
@@ -85,11 +87,7 @@ pub fn client(
     let mut launch = Launch::new(reviewer, request, client.variables)?;
     (client.prepare)(&mut launch, request).map_err(no_scratch)?;
     launch.command.args(request.model.into_iter().flat_map(|model| ["--model", model]));
-    let mut vain_tries = 0;
-    let finished = launch.run(request, lease, |printed| {
-        vain_tries += (client.failed_connections)(printed);
-        vain_tries >= 2
-    })?;
+    let finished = launch.run(request, lease, client.is_offline)?;
     let mut said = (client.read)(&finished);
     if matches!(said.text, Ok(_) | Err(Failure::Silent | Failure::Crashed)) && !finished.succeeded() {
         said.text = Err(fault(&finished, &[&finished.stderr]));

@@ -25,7 +25,7 @@ pub const CLIENT: Client = Client {
     default_model: || setting("ANTHROPIC_MODEL").or_else(|| string(&user_settings()["model"])),
     alias: |name| setting(&format!("ANTHROPIC_DEFAULT_{}_MODEL", name.to_uppercase())),
     prepare,
-    failed_connections: |_| 0,
+    is_offline: |_| false,
     read,
 };
 

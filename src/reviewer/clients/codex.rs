@@ -6,12 +6,12 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::{Client, failure, objects, string, sum, user_folder, user_text};
-use crate::platform;
 use crate::process::Finished;
 use crate::reviewer::Failure;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{inherited, is_listed, variable};
 use crate::reviewer::launch::Launch;
+use crate::{platform, text};
 
 pub const CLIENT: Client = Client {
     name: "codex",
@@ -23,7 +23,7 @@ pub const CLIENT: Client = Client {
     default_model: || user_settings().get("model")?.as_str().map(String::from),
     alias: |_| None,
     prepare,
-    failed_connections: |printed| memchr::memmem::find_iter(printed, b" (Connection failed: ").count(),
+    is_offline,
     read,
 };
 
@@ -39,9 +39,8 @@ const OVERRIDES: &str = r#"approval_policy="never" project_doc_max_bytes=0 proje
     skills.include_instructions=false web_search="disabled" agents.enabled=false
     shell_environment_policy.inherit="core" default_permissions="review""#;
 
-/// Set through `-c`, because `--disable` fails on a name that this version of codex lacks.
 const FEATURES_OFF: &str = "view_image hooks plugins apps multi_agent goals image_generation shell_snapshot \
-    memories unbounded_connection_retries";
+    unbounded_connection_retries";
 const SHELL_FEATURES: &str = "shell_tool unified_exec";
 
 fn home() -> PathBuf {
@@ -54,11 +53,26 @@ fn user_settings() -> Table {
         settings.get("profile").and_then(|name| settings.get("profiles")?.get(name.as_str()?)?.as_table());
     settings.extend(profile.cloned().unwrap_or_default());
     settings.retain(|key, _| is_listed(key, CARRIED));
+    if !settings.contains_key("model_provider") && !settings.contains_key("openai_base_url") {
+        settings.extend(gateway().unwrap_or_default());
+    }
     let chosen = settings.get("model_provider").and_then(Value::as_str).unwrap_or("openai").to_owned();
     if let Some(Value::Table(providers)) = settings.get_mut("model_providers") {
         providers.retain(|name, _| name == chosen);
     }
     settings
+}
+
+/// Codex no longer reads OPENAI_BASE_URL. With no login to use, it would send that server's key, and
+/// the prompt, to OpenAI.
+fn gateway() -> Option<Table> {
+    let url = variable("OPENAI_BASE_URL")?;
+    let spare_key = (!home().join("auth.json").exists()).then_some("OPENAI_API_KEY");
+    let key = ["CODEX_API_KEY"].into_iter().chain(spare_key).find(|name| variable(name).is_some())?;
+    Some(toml::toml! {
+        model_provider = "gateway"
+        model_providers.gateway = { name = "gateway", base_url = url, env_key = key, wire_api = "responses" }
+    })
 }
 
 fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
@@ -67,11 +81,12 @@ fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
     let schema = launch.write("schema.json", request.schema.to_string())?;
     let shell = request.export.map_or(SHELL_FEATURES, |_| "");
     let features = FEATURES_OFF.split_whitespace().chain(shell.split_whitespace());
-    let overrides = OVERRIDES.split_whitespace().map(String::from);
-    let overrides = overrides.chain(features.map(|feature| format!("features.{feature}=false")));
     let readable =
         format!("permissions.review.filesystem={}", readable(Path::new(launch.command.get_program())));
-    launch.command.args(overrides.chain([readable]).flat_map(|setting| ["-c".into(), setting]));
+    launch.command.args(features.flat_map(|feature| ["--disable", feature]));
+    launch.command.args(OVERRIDES.split_whitespace().chain([&*readable]).flat_map(|setting| ["-c", setting]));
+    // Only its log says which model it chose.
+    launch.command.env("RUST_LOG", "codex_exec=info");
     launch.command.arg("--output-schema").arg(schema).arg("-");
     Ok(())
 }
@@ -114,6 +129,19 @@ fn readable(program: &Path) -> Value {
     Value::Table(places.into_iter().map(|place| (place.into(), "read".into())).collect())
 }
 
+/// Codex tries a WebSocket first, and then HTTPS, which a proxy may let through where the other failed.
+fn is_offline(printed: &str) -> bool {
+    let has_proxy = || inherited("HTTPS_PROXY https_proxy ALL_PROXY all_proxy").next().is_some();
+    let mut retries =
+        printed.lines().filter_map(|line| line.strip_prefix(r#"{"type":"error","message":"Reconnecting"#));
+    retries.any(|retry| {
+        retry.contains("(Connection failed")
+            || (retry.contains(" 4/5 ")
+                && Failure::described_by(retry) == Some(Failure::Offline)
+                && !has_proxy())
+    })
+}
+
 fn read(finished: &Finished) -> Said {
     let events = objects(&finished.stdout);
     let last = |kind: &str| events.iter().rfind(|event| event["type"] == kind);
@@ -128,5 +156,9 @@ fn read(finished: &Finished) -> Said {
     };
     let tokens = last("turn.completed")
         .and_then(|turn| sum([&turn["usage"]["input_tokens"], &turn["usage"]["output_tokens"]]));
-    Said { tokens, ..Said::only(text) }
+    let log = text::decode(&finished.stderr);
+    let configured =
+        log.split_once("SessionConfiguredEvent {").and_then(|(_, event)| event.split_once(" model: \""));
+    let model = configured.and_then(|(_, rest)| rest.split('"').next()).map(String::from);
+    Said { model, tokens, ..Said::only(text) }
 }

@@ -3,6 +3,7 @@
 use std::io;
 use std::path::PathBuf;
 
+use regex::Regex;
 use serde_json::{Value, json};
 
 use super::{Client, failure, objects, string, sum, user_folder, user_json};
@@ -25,7 +26,9 @@ pub const CLIENT: Client = Client {
     default_model: || variable("GEMINI_MODEL").or_else(|| string(&user_settings()["model"]["name"])),
     alias: |_| None,
     prepare,
-    failed_connections: |printed| memchr::memmem::find_iter(printed, b"fetch failed").count(),
+    is_offline: |printed| {
+        printed.lines().any(|line| line.starts_with("Attempt ") && line.contains("fetch failed"))
+    },
     read,
 };
 
@@ -33,6 +36,9 @@ const FLAGS: &str = "--output-format json --skip-trust -e none --allowed-mcp-ser
 const LOGIN_FILES: [&str; 4] =
     ["oauth_creds.json", "google_accounts.json", "gemini-credentials.json", "installation_id"];
 const READ_TOOLS: [&str; 4] = ["read_file", "list_directory", "glob", "grep_search"];
+
+const ESCAPE_NOTE: &str = "In transit, one backslash was put before every at sign below. It is not part of the \
+    text: read and quote the text without it.";
 
 fn home() -> PathBuf {
     user_folder("GEMINI_CLI_HOME", "")
@@ -58,7 +64,19 @@ fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
     if let Some(export) = request.export {
         launch.command.arg("--include-directories").arg(export);
     }
+    if let Some(escaped) = escape_mentions(request.prompt, request.export.is_some()) {
+        launch.stdin = escaped.into();
+    }
     Ok(())
+}
+
+/// Once any `@path` names something that gemini can see, it attaches that and respaces every `@` in the
+/// prompt. Its folder is empty, so without an export only a path to the folder itself can do so.
+fn escape_mentions(prompt: &str, has_export: bool) -> Option<String> {
+    let to_own_folder = r#"@"?(?:\S*/)?\.(?:\.?/+(?:[^\w./]|$)|[^\w\s./]|\.[^\w/])"#;
+    let mention =
+        Regex::new(if has_export { r"@\S" } else { to_own_folder }).expect("the patterns are valid");
+    mention.is_match(prompt).then(|| format!("{ESCAPE_NOTE}\n\n{}", prompt.replace('@', "\\@")))
 }
 
 /// A home that has the user's login, provider and model and nothing else of theirs. The chat log,

@@ -18,7 +18,7 @@ pub const CLIENT: Client = Client {
     default_model: || None,
     alias: |_| None,
     prepare,
-    failed_connections: |_| 0,
+    is_offline: |_| false,
     read,
 };
 

@@ -40,8 +40,8 @@ pub struct Client {
     pub alias: fn(&str) -> Option<String>,
     /// Adds arguments and files. `--model` is added afterwards.
     pub prepare: fn(&mut Launch, &Request) -> io::Result<()>,
-    /// How many failures to connect a piece of output reports, for a client that would retry for long.
-    pub failed_connections: fn(&[u8]) -> usize,
+    /// Whether a piece of output shows that there is no network, for a client that would retry for long.
+    pub is_offline: fn(&str) -> bool,
     /// Finds the answer in the client's envelope. A failing exit code is dealt with afterwards.
     pub read: fn(&Finished) -> Said,
 }
