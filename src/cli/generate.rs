@@ -1,9 +1,137 @@
-use crate::error::{Error, Result};
+use clap::CommandFactory;
+use serde_json::Value;
+
+use crate::error::{Context, Result};
+use crate::settings::Settings;
+use crate::text;
 use crate::ui::Ui;
 
+/// Print shell completions, the man page, the settings' JSON Schema or a reference.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  gainsay generate completions zsh > ~/.zfunc/_gainsay
+  gainsay generate man | man -l -
+  gainsay generate schema > gainsay.schema.json")]
+pub struct Args {
+    #[command(subcommand)]
+    what: What,
+}
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`generate` is not built yet"))
+#[derive(clap::Subcommand)]
+enum What {
+    /// Completions for a shell.
+    Completions {
+        /// The shell that will load them.
+        shell: clap_complete::Shell,
+    },
+    /// The man page, with every command.
+    Man,
+    /// The JSON Schema of the settings files.
+    Schema,
+    /// The reference of settings, in Markdown.
+    Settings,
+    /// The reference of commands, in Markdown.
+    Commands,
+}
+
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let mut root = super::Command::command();
+    let document = match args.what {
+        What::Completions { shell } => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut root, "gainsay", &mut script);
+            text::decode(&script).into_owned()
+        }
+        What::Man => man_page(root).context("cannot render the man page")?,
+        What::Schema => format!("{:#}", schema()),
+        What::Settings => settings_reference(),
+        What::Commands => command_reference(root),
+    };
+    ui.say(document.trim_end());
+    Ok(0)
+}
+
+/// The commands under `root`, ready to render their help.
+fn commands(root: clap::Command) -> Vec<clap::Command> {
+    // A fixed width, so that the text does not depend on the terminal.
+    let mut root = root.disable_help_subcommand(true).term_width(100);
+    root.build();
+    root.get_subcommands().filter(|command| !command.is_hide_set()).cloned().collect()
+}
+
+fn man_page(root: clap::Command) -> std::io::Result<String> {
+    let mut page = Vec::new();
+    let man = clap_mangen::Man::new(root.clone());
+    man.render_title(&mut page)?;
+    man.render_name_section(&mut page)?;
+    man.render_synopsis_section(&mut page)?;
+    man.render_options_section(&mut page)?;
+    for command in commands(root) {
+        let (name, examples) =
+            (command.get_name().to_uppercase(), command.get_after_help().map(ToString::to_string));
+        let (man, mut part) = (clap_mangen::Man::new(command), Vec::new());
+        man.render_synopsis_section(&mut part)?;
+        man.render_description_section(&mut part)?;
+        man.render_options_section(&mut part)?;
+        let part = text::decode(&part).replace("\n.SH ", "\n.SS ");
+        let examples =
+            examples.unwrap_or_default().replace('\\', "\\e").replace('-', "\\-").replace('\'', "\\(aq");
+        page.extend(format!(".SH \"GAINSAY {name}\"\n{part}.PP\n.nf\n{examples}\n.fi\n").bytes());
+    }
+    Ok(text::decode(&page).into_owned())
+}
+
+fn command_reference(root: clap::Command) -> String {
+    let sections = commands(root).into_iter().map(|mut command| {
+        let help = command.render_long_help().to_string();
+        let lines: Vec<_> = help.lines().map(str::trim_end).collect();
+        format!("\n## gainsay {}\n\n```text\n{}\n```\n", command.get_name(), lines.join("\n"))
+    });
+    format!(
+        "# Commands\n\nEach command's `--help`, as `gainsay generate commands` prints it.\n{}",
+        String::from_iter(sections)
+    )
+}
+
+fn schema() -> Value {
+    schemars::schema_for!(Settings).to_value()
+}
+
+fn settings_reference() -> String {
+    let schema = schema();
+    let table = |properties: &Value| -> String {
+        let rows = properties.as_object().into_iter().flatten().map(|(key, property)| {
+            let default = match &property["default"] {
+                Value::Null => "none".into(),
+                value => format!("`{value}`"),
+            };
+            let meaning = property["description"].as_str().unwrap_or_default().replace('\n', " ");
+            format!(
+                "| `{key}` | {default} | {}{} |\n",
+                meaning.replace('|', "\\|"),
+                choices(&schema, property)
+            )
+        });
+        format!("| Key | Default | Meaning |\n|---|---|---|\n{}", String::from_iter(rows))
+    };
+    format!(
+        "{}\n## Keys\n\n{}\n## Keys under `[reviewer.NAME]`\n\n{}",
+        include_str!("../../install/settings-preface.md"),
+        table(&schema["properties"]),
+        table(&schema["$defs"]["ReviewerSettings"]["properties"]),
+    )
+}
+
+/// The values that a setting may have, if it is one of a few words.
+fn choices(schema: &Value, property: &Value) -> String {
+    let Some(kind) = property["$ref"].as_str().and_then(|name| schema.pointer(&name[1..])) else {
+        return String::new();
+    };
+    let list = |key: &str| kind[key].as_array().into_iter().flatten();
+    let word = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let plain = list("enum").map(|value| format!("<br>`{}`", word(value)));
+    let described =
+        list("oneOf").map(|one| format!("<br>`{}`: {}", word(&one["const"]), word(&one["description"])));
+    plain.chain(described).collect()
 }

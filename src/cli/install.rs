@@ -1,9 +1,95 @@
-use crate::error::{Error, Result};
+use std::path::PathBuf;
+
+use super::doctor;
+use crate::error::Result;
+use crate::install::{self, Agent, Outcome, Request};
+use crate::repo::{Repo, Trunk};
+use crate::settings::{Posture, Settings};
 use crate::ui::Ui;
 
+/// Gate this clone's pushes and its agents' merges, and give the agents the review skill.
+///
+/// It is personal by default: no tracked file changes, and `git status` stays as it was. Other hooks
+/// keep running. Run it again after an upgrade, or after adding a worktree or a hook manager.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  gainsay install                                     For you, in this clone
+  gainsay install --team --agent claude --agent codex Files to commit
+  gainsay install --reviewer claude --reviewer gemini Save the panel
+  gainsay install --ungated 'wip/**' --dry-run        See what would change")]
+pub struct Args {
+    /// An agent to set up; repeatable [default: Claude Code, and the others that are in use].
+    #[arg(long = "agent", value_name = "AGENT", value_delimiter = ',', ignore_case = true)]
+    agents: Vec<Agent>,
+    /// Also write files to commit: the agents' hooks and skills, .gainsay.toml and a line in the agent guide.
+    #[arg(long)]
+    team: bool,
+    /// Install the skill and no gate.
+    #[arg(long)]
+    skill_only: bool,
+    /// Also install the design-review skill.
+    #[arg(long)]
+    design_skill: bool,
+    /// Show the diff, and change nothing.
+    #[arg(long)]
+    dry_run: bool,
+    /// Save the panel; repeatable, as for `review`.
+    #[arg(long = "reviewer", value_name = "SPEC")]
+    reviewers: Vec<String>,
+    /// Save what reviewers may see, and where they may run.
+    #[arg(long, value_name = "POSTURE")]
+    egress: Option<Posture>,
+    /// Save the file that holds the project's invariants.
+    #[arg(long, value_name = "FILE")]
+    invariants: Option<PathBuf>,
+    /// Let remote branches that match be pushed without a verdict; repeatable.
+    #[arg(long, value_name = "GLOB")]
+    ungated: Vec<String>,
+}
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`install` is not built yet"))
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let repo = Repo::current()?;
+    let saved = Trunk::find(&repo)?.settings;
+    let settings = Settings {
+        reviewers: if args.reviewers.is_empty() { &saved.reviewers } else { &args.reviewers }.clone(),
+        egress: args.egress.unwrap_or(saved.egress),
+        ..saved
+    };
+    if !install::doctor::has_quorum(&settings)? {
+        ui.note("Warning: no quorum of reviewers is possible yet, so no review can pass. `gainsay doctor` says what to add.");
+    }
+    let request = Request {
+        agents: args.agents.clone(),
+        team: args.team,
+        skill_only: args.skill_only,
+        design_skill: args.design_skill,
+        dry_run: args.dry_run,
+        reviewers: args.reviewers.clone(),
+        egress: args.egress,
+        invariants: args.invariants.clone(),
+        ungated: args.ungated.clone(),
+    };
+    let outcome = install::install(&repo, &request, &settings)?;
+    tell(&outcome, "Already up to date.", ui);
+    if args.dry_run {
+        return Ok(0);
+    }
+    if !outcome.changes.is_empty()
+        && !args.skill_only
+        && args.ungated.is_empty()
+        && settings.ungated.patterns().is_empty()
+    {
+        ui.say("To push work in progress without a review: `gainsay install --ungated 'wip/**'`.");
+    }
+    ui.say("");
+    doctor::summary(Some(&repo), doctor::Depth::Brief, ui);
+    Ok(0)
+}
+
+pub(super) fn tell(outcome: &Outcome, unchanged: &str, ui: &Ui) {
+    if outcome.changes.is_empty() {
+        ui.say(unchanged);
+    }
+    outcome.changes.iter().chain(&outcome.notes).for_each(|line| ui.say(line));
 }

@@ -1,9 +1,23 @@
-use crate::error::{Error, Result};
+use crate::error::Result;
+use crate::repo::Repo;
 use crate::ui::Ui;
 
+/// Remove what install added to this clone, and the stored verdicts.
+///
+/// Whatever you have added or changed since stays. If it is interrupted, run it again.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Examples:
+  gainsay uninstall --dry-run    See what would go
+  gainsay uninstall")]
+pub struct Args {
+    /// Show the diff, and change nothing.
+    #[arg(long)]
+    dry_run: bool,
+}
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`uninstall` is not built yet"))
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let outcome = crate::install::uninstall(&Repo::current()?, args.dry_run)?;
+    super::install::tell(&outcome, "Nothing to remove.", ui);
+    Ok(0)
 }

@@ -1,0 +1,20 @@
+#!/bin/sh
+# >>> gainsay: only reviewed work is pushed. `gainsay uninstall` removes these lines.
+gainsay_refs=$(PATH=$PATH:/usr/bin:/bin cat) || exit 2
+if [ -z "$gainsay_refs" ]; then exec </dev/null; else
+    # Graphical clients have a short PATH.
+    gainsay_program=$(PATH=$PATH:~/.cargo/bin; command -v gainsay) || gainsay_program=@PROGRAM@
+    if [ ! -x "$gainsay_program" ]; then
+        echo "gainsay is missing: run \`cargo install gainsay --locked\`" >&2
+        exit 2
+    fi
+    "$gainsay_program" gate --hook pre-push "$@" <<GAINSAY || exit 2
+$gainsay_refs
+GAINSAY
+    # The rest of this hook gets git's input too. `gainsay doctor` must not start it.
+    [ -z "${GAINSAY_SELF_TEST-}" ] || exit 0
+    exec <<GAINSAY
+$gainsay_refs
+GAINSAY
+fi
+# <<< gainsay

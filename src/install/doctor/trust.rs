@@ -1,0 +1,114 @@
+//! What a person must have agreed to, or not switched off, for an agent to run its hook. These
+//! files are only read: trust is never granted for the user.
+
+use std::path::{Path, PathBuf};
+
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+
+use super::{Check, Health};
+use crate::install::Agent;
+use crate::install::draft::peek;
+use crate::install::edit::json;
+use crate::install::layout::{Layout, Worktree, resolve};
+
+pub fn checks(agent: Agent, layout: &Layout, here: &Worktree) -> Vec<Check> {
+    let home = agent.home().unwrap_or_default();
+    let findings = match agent {
+        Agent::Claude => Vec::from_iter(switched_off(agent, &home, here, "/disableAllHooks", true, layout)),
+        Agent::Codex => vec![codex(&home, &layout.main().unwrap_or(here).root, &here.root)],
+        Agent::Gemini => {
+            let off = switched_off(agent, &home, here, "/hooksConfig/enabled", false, layout);
+            off.into_iter().chain([gemini(&home, &here.root)]).collect()
+        }
+    };
+    findings.into_iter().map(|(health, text)| health.of(agent.title(), text)).collect()
+}
+
+type Finding = (Health, String);
+
+fn read_json(file: &Path) -> Value {
+    json::parse(&peek(file)).unwrap_or_default()
+}
+
+/// Looks for a switch in the user's settings and the project's; the last one to set it decides.
+fn switched_off(
+    agent: Agent,
+    home: &Path,
+    here: &Worktree,
+    key: &str,
+    off: bool,
+    layout: &Layout,
+) -> Option<Finding> {
+    let project = agent.hook_files().iter().map(|file| here.root.join(file));
+    let mut files = [home.join("settings.json")].into_iter().chain(project).rev();
+    let (value, file) = files.find_map(|file| Some((read_json(&file).pointer(key)?.as_bool()?, file)))?;
+    let (key, file) = (key[1..].replace('/', "."), layout.show(&file));
+    (value == off).then(|| (Health::Problem, format!("`{key}` in {file} turns every hook off. Remove it.")))
+}
+
+fn codex(home: &Path, main: &Path, here: &Path) -> Finding {
+    let config: Value = toml::from_str(&peek(&home.join("config.toml"))).unwrap_or_default();
+    let trusts = |root: &Path| config["projects"][&*root.to_string_lossy()]["trust_level"] == "trusted";
+    let file = main.join(Agent::Codex.hook_files()[0]);
+    let hooks = read_json(&file);
+    let groups = hooks["hooks"]["PreToolUse"].as_array().into_iter().flatten().enumerate();
+    let ours = groups.into_iter().find_map(|(at, group)| {
+        let mut handlers = group["hooks"].as_array()?.iter().enumerate();
+        let (index, handler) =
+            handlers.find(|(_, handler)| handler["command"].as_str().is_some_and(json::is_ours))?;
+        let state = &config["hooks"]["state"][format!("{}:pre_tool_use:{at}:{index}", file.display())];
+        Some((state, codex_hash(group, handler)))
+    });
+    let skipped = "so Codex skips the hook without a word. Start `codex` here";
+    let problem = match ours {
+        _ if config["features"]["hooks"] == false => {
+            "`features.hooks` is off in its config.toml. Remove that.".into()
+        }
+        _ if !trusts(main) && !trusts(here) => {
+            format!(
+                "this folder is not trusted, {skipped}, trust the folder, then trust the hook in `/hooks`."
+            )
+        }
+        Some((state, _)) if state["enabled"] == false => {
+            format!("it is disabled, {skipped} and enable it in `/hooks`.")
+        }
+        Some((state, hash)) if state["trusted_hash"] == hash => {
+            return (Health::Good, "the folder and the hook are trusted".into());
+        }
+        _ => format!("this entry is not trusted yet, {skipped} and trust it in `/hooks`."),
+    };
+    (Health::Problem, problem)
+}
+
+/// What Codex stores when a person trusts an entry: a digest of it as JSON with sorted keys.
+fn codex_hash(group: &Value, handler: &Value) -> String {
+    let mut handler = handler.clone();
+    handler["async"] = false.into();
+    let mut identity = json!({"event_name": "pre_tool_use", "matcher": group["matcher"], "hooks": [handler]});
+    identity.sort_all_objects();
+    let hex: String = Sha256::digest(identity.to_string()).iter().map(|byte| format!("{byte:02x}")).collect();
+    format!("sha256:{hex}")
+}
+
+fn gemini(home: &Path, here: &Path) -> Finding {
+    let listed = std::env::var_os("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
+        .map_or(home.join("trustedFolders.json"), PathBuf::from);
+    let listed = read_json(&listed);
+    let rules = listed.as_object().into_iter().flatten().filter(|(folder, rule)| {
+        let folder = resolve(Path::new(folder));
+        here.starts_with(folder.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(&folder))
+    });
+    let is_trusted =
+        rules.max_by_key(|(folder, _)| folder.len()).is_some_and(|(_, rule)| rule != "DO_NOT_TRUST")
+            || std::env::var("GEMINI_CLI_TRUST_WORKSPACE").is_ok_and(|value| value == "true")
+            || read_json(&home.join("settings.json"))["security"]["folderTrust"]["enabled"] == false;
+    let limits = "It loads no project hook in a subfolder, or under `--skip-trust`.";
+    match is_trusted {
+        true => (Health::Good, format!("the folder is trusted. {limits}")),
+        false => (
+            Health::Problem,
+            format!("this folder is not trusted. Start `gemini` here and trust it. {limits}"),
+        ),
+    }
+}

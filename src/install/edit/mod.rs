@@ -1,0 +1,156 @@
+//! The few ways in which install changes a file. Each only inserts or replaces its own text, and
+//! has an exact inverse.
+
+mod block;
+pub mod json;
+mod seal;
+mod setting;
+
+use serde::{Deserialize, Serialize};
+
+pub use block::{SHEBANG, find as find_block};
+
+use crate::text;
+
+const BOM: &str = "\u{feff}";
+
+/// What is wrong with a file, in words that quote none of it.
+pub type Fault = String;
+
+#[derive(Debug, Clone)]
+pub enum Edit {
+    /// A whole file, kept up to date until someone else edits it. `comment` encloses a comment in it.
+    File { text: String, comment: [&'static str; 2] },
+    /// A whole file that is the user's from the start.
+    Seed(&'static str),
+    /// Marked lines, added at the end of a file and then left where they are.
+    Block(String),
+    /// Marked lines that must come last.
+    Ending(String),
+    /// Marked lines that a shell script runs first.
+    Prelude(String),
+    /// An entry in an agent's JSON settings.
+    Hook(json::Entry),
+    /// A top-level key in a TOML file.
+    Setting { key: &'static str, value: String },
+}
+
+/// What the inverse of an edit cannot tell from the file. Part of the ledger's format.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Undo {
+    File,
+    Seed { digest: String },
+    Block { added_newline: bool },
+    Hook { event: String, made: json::Made },
+    Setting { key: String, value: String, previous: Option<String> },
+}
+
+pub enum Applied {
+    /// The file's new content, which may be what it was.
+    Done(Vec<u8>, Undo),
+    /// The file, or the value in it, is someone else's and stays.
+    Theirs,
+}
+
+impl Edit {
+    /// A whole file in which `#` starts a comment.
+    pub fn file(text: impl Into<String>) -> Self {
+        Self::File { text: text.into(), comment: ["#", ""] }
+    }
+
+    /// `earlier` is from the last time that this edit was applied to this file.
+    pub fn apply(&self, content: Option<&[u8]>, earlier: Option<&Undo>) -> Result<Applied, Fault> {
+        let known = earlier.cloned().unwrap_or_else(|| self.assumed_undo());
+        let bytes = content.unwrap_or_default();
+        Ok(match self {
+            Self::File { text, comment } => match seal::update(content, text, *comment) {
+                Some(sealed) => Applied::Done(sealed, Undo::File),
+                None => Applied::Theirs,
+            },
+            Self::Seed(_) if content.is_some() => Applied::Theirs,
+            Self::Seed(text) => Applied::Done(text.as_bytes().into(), self.assumed_undo()),
+            Self::Block(lines) => block::append(bytes, lines, known)?,
+            Self::Ending(lines) => block::append(&known.revert(bytes)?, lines, known)?,
+            Self::Prelude(lines) => {
+                block::prepend(&known.revert(content.unwrap_or(SHEBANG.as_bytes()))?, lines, known)
+            }
+            Self::Hook(entry) => {
+                let (text, made) = json::add(utf8(bytes)?, entry)?;
+                let undo = made.map_or(known, |made| Undo::Hook { event: entry.event.into(), made });
+                Applied::Done(text.into(), undo)
+            }
+            Self::Setting { key, value } => setting::set(utf8(bytes)?, key, value, earlier)?,
+        })
+    }
+
+    /// How to undo this edit when nothing is known about the file as it was.
+    pub fn assumed_undo(&self) -> Undo {
+        match self {
+            Self::File { .. } => Undo::File,
+            Self::Seed(text) => Undo::Seed { digest: text::digest([text]) },
+            Self::Block(_) | Self::Ending(_) | Self::Prelude(_) => Undo::BLOCK,
+            Self::Hook(entry) => Undo::Hook { event: entry.event.into(), made: json::Made::ALL },
+            Self::Setting { key, value } => {
+                Undo::Setting { key: (*key).into(), value: value.clone(), previous: None }
+            }
+        }
+    }
+}
+
+impl Undo {
+    pub const BLOCK: Self = Self::Block { added_newline: false };
+
+    /// The file without what is ours. Whatever others have added since stays.
+    pub fn revert(&self, content: &[u8]) -> Result<Vec<u8>, Fault> {
+        Ok(match self {
+            Self::File if seal::is_intact(content) => Vec::new(),
+            Self::Seed { digest } if *digest == text::digest([content]) => Vec::new(),
+            Self::File | Self::Seed { .. } => content.into(),
+            Self::Block { added_newline } => block::remove(content, *added_newline),
+            Self::Hook { event, made } => json::remove(content, event, *made)?,
+            Self::Setting { key, value, previous } => {
+                setting::restore(utf8(content)?, key, value, previous.as_deref())?.into()
+            }
+        })
+    }
+
+    pub fn finds_ours(&self, content: &[u8]) -> bool {
+        self.revert(content).is_ok_and(|rest| rest != content)
+    }
+
+    pub fn is_same_edit(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Setting { key, .. }, Self::Setting { key: other, .. }) => key == other,
+            _ => std::mem::discriminant(self) == std::mem::discriminant(other),
+        }
+    }
+}
+
+fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
+    str::from_utf8(bytes).map_err(|_| "it is not saved as UTF-8".into())
+}
+
+/// The line ending that a file uses.
+fn line_end(content: &[u8]) -> &'static str {
+    if memchr::memmem::find(content, b"\r\n").is_some() { "\r\n" } else { "\n" }
+}
+
+fn spliced(text: &str, range: std::ops::Range<usize>, with: &str) -> String {
+    [&text[..range.start], with, &text[range.end..]].concat()
+}
+
+/// Where the line that holds `at` begins.
+fn line_start(content: &[u8], at: usize) -> usize {
+    let first = if content.starts_with(BOM.as_bytes()) { BOM.len() } else { 0 };
+    memchr::memrchr(b'\n', &content[..at]).map_or(first, |newline| newline + 1)
+}
+
+/// Where the line after the one that holds `at` begins, or the end.
+fn next_line(content: &[u8], at: usize) -> usize {
+    memchr::memchr(b'\n', &content[at..]).map_or(content.len(), |newline| at + newline + 1)
+}
+
+fn line_number(text: &str, at: usize) -> usize {
+    text[..at].matches('\n').count() + 1
+}

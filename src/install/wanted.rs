@@ -1,0 +1,164 @@
+//! What an install should leave in place.
+
+use std::path::{Path, PathBuf};
+
+use super::agents::{self, Agent, DESIGN_SKILL, REVIEW_SKILL};
+use super::edit::Edit;
+use super::layout::{Layout, Place, Worktree, resolve};
+use super::ledger::{Ledger, Parts, Record};
+use super::plan::Piece;
+use super::{Request, lefthook, pre_push};
+use crate::error::{Context, Error, Result};
+use crate::repo::Repo;
+use crate::settings::{Settings, TEAM_FILE};
+
+const POINTER: &str = include_str!("../../install/pointer.md");
+const TEAM_TEMPLATE: &str = include_str!("../../install/team.toml");
+const CLONE_FILE: &str = "gainsay/config.toml";
+
+/// The parts of earlier installs, and those that `request` adds.
+pub fn parts(request: &Request, layout: &Layout, mut parts: Parts) -> Parts {
+    let in_use = |agent: &Agent| {
+        *agent == Agent::Claude || layout.here().is_some_and(|here| agent.is_in_use(&here.root))
+    };
+    let asked = match request.agents.is_empty() {
+        true => Agent::ALL.into_iter().filter(in_use).chain(parts.agents.clone()).collect(),
+        false => request.agents.clone(),
+    };
+    let with_asked = |had: &[Agent]| {
+        Agent::ALL.into_iter().filter(|agent| had.contains(agent) || asked.contains(agent)).collect()
+    };
+    parts.agents = with_asked(&parts.agents);
+    if !request.skill_only {
+        parts.gated = with_asked(&parts.gated);
+        parts.pre_push = true;
+    }
+    parts.design_skill |= request.design_skill;
+    parts
+}
+
+pub fn pieces(
+    request: &Request,
+    repo: &Repo,
+    layout: &Layout,
+    ledger: &Ledger,
+    settings: &Settings,
+) -> Result<Vec<Piece>> {
+    let parts = &ledger.parts;
+    let (program, is_on_path) = program()?;
+    let mut pieces = Vec::new();
+    if request.team {
+        let here = layout
+            .here()
+            .ok_or_else(|| Error::new("`--team` writes files to commit").hint("Run it in a worktree."))?;
+        pieces = team(here, parts);
+    }
+    // An ignore line holds for every worktree, and must not hide what waits to be committed.
+    let mut spoken_for: Vec<_> = pieces.iter().map(|piece| piece.place.path.clone()).collect();
+    for record in ledger.records.iter().filter(|record| record.shared) {
+        if let Some(file) = layout.file(&record.place).filter(|file| file.exists())
+            && !layout.is_tracked(&file)?
+        {
+            spoken_for.push(record.place.path.clone());
+        }
+    }
+    let folder = program.parent().filter(|_| !is_on_path).map(Path::to_string_lossy);
+    let command = agents::hook_command(folder.as_deref());
+    for worktree in &layout.worktrees {
+        let is_here = layout.here().is_some_and(|here| here.root == worktree.root);
+        let hooks = parts.gated.iter().map(|&agent| {
+            let place = worktree.place(agent.personal_hook_file());
+            // The team's entry names no folder of this machine.
+            let is_teams = layout.file(&place).is_some_and(|file| layout.is_tracked(&file).unwrap_or(true));
+            let hook = agent.hook(&if is_teams { agents::hook_command(None) } else { command.clone() });
+            Piece {
+                required: is_here && request.agents.contains(&agent),
+                ..Piece::personal(place, Edit::Hook(hook))
+            }
+        });
+        pieces.extend(
+            hooks.chain(skills(worktree, parts)).filter(|piece| !spoken_for.contains(&piece.place.path)),
+        );
+    }
+    if parts.pre_push {
+        pieces.extend(pre_push::pieces(repo, layout, &program)?);
+    }
+    pieces.extend(choices(request, layout, settings)?);
+    Ok(pieces)
+}
+
+/// Every personal piece that a worktree could hold, for when the ledger has been lost.
+pub fn strays(worktree: &Worktree) -> Vec<Record> {
+    let all = Parts { agents: Agent::ALL.into(), design_skill: true, ..Parts::default() };
+    let hooks = Agent::ALL
+        .map(|agent| Piece::personal(worktree.place(agent.personal_hook_file()), Edit::Hook(agent.hook(""))));
+    let pieces = hooks.into_iter().chain(skills(worktree, &all));
+    let records = pieces.map(|piece| Record::stray(piece.place, piece.edit.assumed_undo()));
+    records.chain(lefthook::strays(worktree)).collect()
+}
+
+fn team(here: &Worktree, parts: &Parts) -> Vec<Piece> {
+    let command = agents::hook_command(None);
+    let hooks = parts.gated.iter().map(|agent| (agent.hook_files()[0], Edit::Hook(agent.hook(&command))));
+    let pointers = parts.agents.iter().map(|&agent| (agent.guide(&here.root), Edit::Block(POINTER.into())));
+    let files = hooks.chain(pointers).chain([(TEAM_FILE, Edit::Seed(TEAM_TEMPLATE))]);
+    let pieces = files.map(|(path, edit)| Piece::personal(here.place(path), edit)).chain(skills(here, parts));
+    pieces.map(|piece| Piece { shared: true, ..piece }).collect()
+}
+
+fn skills(worktree: &Worktree, parts: &Parts) -> Vec<Piece> {
+    let skills = [Some(REVIEW_SKILL), parts.design_skill.then_some(DESIGN_SKILL)].into_iter().flatten();
+    let files = skills.flat_map(|skill| parts.agents.iter().flat_map(move |agent| agent.skill_files(skill)));
+    files.map(|(path, edit)| Piece::personal(worktree.place(path), edit)).collect()
+}
+
+/// Saved for this clone, where they hold at once, and with `--team` also where they will once landed.
+fn choices(request: &Request, layout: &Layout, settings: &Settings) -> Result<Vec<Piece>> {
+    let mut chosen: Vec<(&'static str, toml::Value, bool)> = Vec::new();
+    if !request.reviewers.is_empty() {
+        let is_built_in = request.reviewers.iter().all(|spec| !spec.contains('='));
+        chosen.push(("reviewers", request.reviewers.clone().into(), is_built_in));
+    }
+    if let Some(posture) = request.egress {
+        chosen.push(("egress", toml::Value::try_from(posture).expect("a posture is a string"), true));
+    }
+    if let Some(file) = &request.invariants {
+        let path = invariants(file, layout)?;
+        chosen.push(("invariants", path.to_string_lossy().as_ref().into(), path.is_relative()));
+    }
+    if !request.ungated.is_empty() {
+        let mut globs = settings.ungated.patterns().to_vec();
+        globs.extend(
+            request.ungated.iter().filter(|glob| !settings.ungated.patterns().contains(glob)).cloned(),
+        );
+        crate::settings::Globs::try_from(globs.clone())
+            .hint("`--ungated` takes a glob", "Try `--ungated 'wip/**'`.")?;
+        chosen.push(("ungated", globs.into(), true));
+    }
+    let pieces = chosen.into_iter().flat_map(|(key, value, suits_the_team)| {
+        let edit = Edit::Setting { key, value: value.to_string() };
+        let team = layout.here().filter(|_| request.team && suits_the_team);
+        let team =
+            team.map(|here| Piece { shared: true, ..Piece::personal(here.place(TEAM_FILE), edit.clone()) });
+        team.into_iter().chain([Piece::personal(Place::in_git(CLONE_FILE), edit)])
+    });
+    Ok(pieces.collect())
+}
+
+/// From the worktree's root, if it is in one.
+fn invariants(file: &Path, layout: &Layout) -> Result<PathBuf> {
+    if !file.is_file() {
+        return Err(
+            Error::new(format!("there is no file {}", file.display())).hint("Give `--invariants` a file.")
+        );
+    }
+    let file = resolve(file);
+    Ok(layout.locate(&file).map_or(file.as_path(), |(_, path)| path).into())
+}
+
+/// This program, by its name on PATH if it has one: that name outlives an upgrade.
+fn program() -> Result<(PathBuf, bool)> {
+    let running = std::env::current_exe().context("cannot find gainsay's own file")?;
+    let on_path = which::which("gainsay").ok().and_then(|found| std::path::absolute(found).ok());
+    Ok(on_path.map_or((running, false), |found| (found, true)))
+}

@@ -1,0 +1,178 @@
+//! The real agents against what install wrote. A scripted model makes each try one command.
+
+use std::path::PathBuf;
+
+use serde_json::{Value, json};
+
+use super::LOCAL;
+use crate::support::{Ran, Sandbox, harness, real_tool, run};
+
+const MERGE: &str = "git merge feature";
+const SKILL_TEXT: &str = "Only gainsay writes the stamped verdict";
+
+/// On `main`, with an unreviewed branch `feature`.
+fn installed(agent: &str, flags: &[&str]) -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.commit("sub/.keep", "");
+    sandbox.install(&[&["--agent", agent], flags].concat());
+    sandbox.git(
+        "add -A && git commit -qm team --allow-empty && git push -q --no-verify && git switch -qc feature",
+    );
+    sandbox.commit("a.py", "print(1)\n");
+    sandbox.git("switch -q main");
+    sandbox
+}
+
+fn out(sandbox: &Sandbox) -> PathBuf {
+    sandbox.root.join("drive")
+}
+
+fn drive(sandbox: &Sandbox, agent: &str, line: &str, vars: &[(&str, &str)]) -> Ran {
+    let tools = sandbox.root.join("tools");
+    if std::fs::create_dir(&tools).is_ok() {
+        for name in ["node", "python3"] {
+            std::os::unix::fs::symlink(real_tool(name), tools.join(name)).unwrap();
+        }
+    }
+    let mut command = sandbox.command("bash");
+    command.arg(harness("drive_agent.sh")).arg(agent).arg(&sandbox.repo).arg(line);
+    command.env("PATH", format!("{}:/usr/bin:/bin", tools.display())).env("DRIVE_OUT", out(sandbox));
+    command.env("DRIVE_PATH", format!("{}:/Program Files (x86)/it's", sandbox.bin.display()));
+    command.env("AGENT_BIN_DIR", real_tool(agent).parent().unwrap()).envs(vars.iter().copied());
+    run(command, "").expect(0)
+}
+
+fn is_merged(sandbox: &Sandbox) -> bool {
+    sandbox.git("rev-parse main") == sandbox.git("rev-parse feature")
+}
+
+fn sent_to_the_model(sandbox: &Sandbox) -> String {
+    std::fs::read_to_string(out(sandbox).join("requests.jsonl")).unwrap()
+}
+
+#[track_caller]
+fn assert_blocked(sandbox: &Sandbox, agent: &str, vars: &[(&str, &str)]) {
+    drive(sandbox, agent, MERGE, vars).says("`gainsay review");
+    assert!(!is_merged(sandbox));
+}
+
+fn blocks_then_lets_through(agent: &str, skill: &str) {
+    let sandbox = installed(agent, &[]);
+    assert_blocked(&sandbox, agent, &[]);
+    assert!(!sent_to_the_model(&sandbox).contains(SKILL_TEXT));
+    sandbox.review(&["--head", "feature"]).expect(0);
+    drive(&sandbox, agent, MERGE, &[("DRIVE_PROMPT", skill)]);
+    assert!(is_merged(&sandbox));
+    assert!(sent_to_the_model(&sandbox).contains(SKILL_TEXT));
+
+    sandbox.git("reset -q --hard origin/main && rm ../bin/gainsay");
+    let script =
+        sandbox.write("../script.json", json!([{"shell": "touch allowed"}, {"shell": MERGE}]).to_string());
+    drive(&sandbox, agent, "", &[("DRIVE_SCRIPT", script.to_str().unwrap())]).says("gainsay is missing");
+    assert!(sandbox.repo.join("allowed").exists() && !is_merged(&sandbox));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn claude() {
+    blocks_then_lets_through("claude", "/adversarial-review");
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn codex() {
+    blocks_then_lets_through("codex", "$adversarial-review");
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn gemini() {
+    blocks_then_lets_through("gemini", "/adversarial-review");
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn claude_in_a_subfolder_and_in_a_later_worktree() {
+    for flags in [&[][..], &["--team"]] {
+        let sandbox = installed("claude", flags);
+        assert_blocked(&sandbox.at("sub"), "claude", &[]);
+        sandbox.git("switch -q --detach && git worktree add -q ../linked main");
+        assert_blocked(&sandbox.at("../linked"), "claude", &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn codex_and_gemini_in_a_linked_worktree() {
+    for agent in ["codex", "gemini"] {
+        let sandbox = installed(agent, &[]);
+        sandbox.git("switch -q --detach && git worktree add -q ../linked main");
+        let linked = sandbox.at("../linked");
+        linked.gainsay(&["doctor"]).says("no hook in this worktree");
+        linked.install(&["--agent", agent]);
+        assert_blocked(&linked, agent, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn claude_still_runs_the_users_own_hook_and_reads_the_pointer_and_the_design_skill() {
+    let sandbox = Sandbox::new();
+    let own = json!({"type": "command", "command": format!("touch '{}/own'", sandbox.root.display())});
+    let settings = json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [own]}]}});
+    sandbox.write(LOCAL, format!("\u{feff}{settings:#}").replace('\n', "\r\n"));
+    sandbox.commit("AGENTS.md", "# Guide\n");
+    sandbox.install(&["--team", "--design-skill", "--agent=claude"]);
+    drive(&sandbox, "claude", "git push", &[("DRIVE_PROMPT", "/design-review")]).says("`gainsay review");
+    assert!(sandbox.root.join("own").exists());
+    let sent = sent_to_the_model(&sandbox);
+    assert!(sent.contains("Report drift") && sent.contains("Before you push or merge"));
+}
+
+/// What Codex would store if a person trusted each hook here.
+fn codex_hooks(sandbox: &Sandbox, home: &std::path::Path) -> Value {
+    use std::io::{BufRead, Write};
+    use std::process::Stdio;
+    let mut command = sandbox.command("codex");
+    command
+        .arg("app-server")
+        .env("HOME", home)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    let mut server = command.spawn().unwrap();
+    let start =
+        json!({"id": 1, "method": "initialize", "params": {"clientInfo": {"name": "test", "version": "1"}}});
+    let list = json!({"id": 2, "method": "hooks/list", "params": {"cwds": [sandbox.repo]}});
+    writeln!(server.stdin.as_mut().unwrap(), "{start}\n{}\n{list}", json!({"method": "initialized"}))
+        .unwrap();
+    let mut lines = std::io::BufReader::new(server.stdout.take().unwrap()).lines();
+    let reply = lines
+        .find_map(|line| serde_json::from_str::<Value>(&line.unwrap()).ok().filter(|reply| reply["id"] == 2));
+    server.wait().unwrap();
+    reply.unwrap()["result"]["data"][0]["hooks"].take()
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn doctor_agrees_with_codex_about_trust() {
+    let sandbox = installed("codex", &[]);
+    sandbox.add_real_tools(&["codex", "node"]);
+    let home = out(&sandbox).join("home");
+    let doctor = || sandbox.sh(&format!("CODEX_HOME='{}/.codex' gainsay doctor", home.display()));
+    let only_the_folder = [("DRIVE_TRUST", "folder")];
+    drive(&sandbox, "codex", MERGE, &only_the_folder);
+    assert!(is_merged(&sandbox));
+    doctor().says("this entry is not trusted yet");
+
+    sandbox.git("reset -q --hard origin/main");
+    let hook = codex_hooks(&sandbox, &home)[0].take();
+    let config = home.join(".codex/config.toml");
+    let trust = format!("\n[hooks.state.{}]\ntrusted_hash = {}\n", hook["key"], hook["currentHash"]);
+    sandbox.write(&config, sandbox.read(&config) + &trust);
+    sandbox.install(&["--agent=codex"]).says("Already up to date");
+    assert_blocked(&sandbox, "codex", &only_the_folder);
+    doctor().says("the folder and the hook are trusted");
+    sandbox.write(".codex/hooks.json", sandbox.read(".codex/hooks.json").replace("crashed", "fell"));
+    doctor().says("this entry is not trusted yet");
+}
