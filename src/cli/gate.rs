@@ -66,7 +66,7 @@ pub fn run(args: &Args, _: &Ui) -> Result<u8> {
         (args.hook, args.rev.clone().zip(args.onto.clone()), args.remote.first().cloned());
     let deadline = if hook == Some(Hook::Agent) { AGENT_DEADLINE } else { DEADLINE };
     within(deadline, move || match (hook, landing) {
-        (Some(Hook::Agent), _) => Err(Error::new("the agent hook is not built yet")),
+        (Some(Hook::Agent), _) => landing::agent::judge(&input()?),
         (Some(Hook::PrePush), _) => {
             landing::pre_push::judge(remote.as_deref().unwrap_or("origin"), &input()?)
         }

@@ -5,6 +5,7 @@ use std::path::Path;
 use shell_words::quote;
 
 use super::gate::{Destination, Landing};
+use super::world::Stop;
 use crate::clearance::{Candidate, Reason};
 use crate::egress::Refusal;
 use crate::error::{Error, Result};
@@ -166,4 +167,57 @@ pub(super) fn secrets(refusals: &[Refusal]) -> Error {
 pub(super) fn not_fetched(landing: &Landing) -> Error {
     Error::new(format!("blocked: {} holds commits that this clone lacks.", destination(&landing.onto)))
         .hint("Run `git fetch --all`, then try again.")
+}
+
+/// Why the agent hook blocks a line without judging a commit.
+#[derive(Debug, Clone, Copy)]
+pub(super) enum Doubt {
+    Syntax,
+    Command,
+    Directory,
+    Commit,
+    Unfetched,
+    Patches,
+    ForgeWrite,
+    ForPeople,
+}
+
+impl From<Doubt> for Error {
+    fn from(doubt: Doubt) -> Self {
+        const ALONE: &str = "Run the other steps first. Then run the landing as a command of its own, with plain names, \
+                             such as `git push origin BRANCH`.";
+        let (cause, step) = match doubt {
+            Doubt::Syntax => ("this line may land something, and the gate cannot follow it", ALONE),
+            Doubt::Command => ("this line may land something, and builds its command as it runs", ALONE),
+            Doubt::Directory => {
+                ("this line may land something, and the gate cannot tell in which repository", ALONE)
+            }
+            Doubt::Commit => {
+                ("this line may land something, and the gate cannot tell which commit, or where", ALONE)
+            }
+            Doubt::Unfetched => (
+                "this would bring commits that are not fetched yet into a protected branch",
+                "Fetch them with `git fetch REMOTE BRANCH`. Then run `git merge FETCH_HEAD` as a command of its own.",
+            ),
+            Doubt::Patches => (
+                "this would put patches on a protected branch, and only commits can be reviewed",
+                "Apply them on a new branch, run `gainsay review` there, and merge that branch.",
+            ),
+            Doubt::ForgeWrite => (
+                "this would merge or move a branch on the forge, and the gate cannot tell to which commit",
+                "Use `gh pr merge NUMBER` or `git push` as a command of its own.",
+            ),
+            Doubt::ForPeople => (
+                "only a person may accept a tree or waive a finding",
+                "Ask the user to run that command in their own terminal, or run `gainsay review`.",
+            ),
+        };
+        Error::new(format!("blocked: {cause}.")).hint(step)
+    }
+}
+
+impl From<Doubt> for Stop {
+    fn from(doubt: Doubt) -> Self {
+        Self::Blocked(doubt.into())
+    }
 }

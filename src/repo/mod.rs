@@ -97,6 +97,11 @@ impl Repo {
         self.gix.config_snapshot().string(key).map(|value| value.to_string())
     }
 
+    /// One value of the user's own git configuration, for where no repository can be read.
+    pub fn user_config(key: &str) -> Option<String> {
+        Some(gix::config::File::from_globals().ok()?.string(key)?.to_string())
+    }
+
     /// Every value of a key that may be given several times.
     pub fn config_all(&self, key: &str) -> Vec<String> {
         let values = self.gix.config_snapshot().plumbing().strings(key);

@@ -1,6 +1,7 @@
 //! Names of commits, resolved as git resolves them.
 
 use std::collections::BTreeMap;
+use std::path::PathBuf;
 
 use super::{ObjectId, Repo};
 use crate::error::{Context, Error, Result};
@@ -94,6 +95,24 @@ impl Repo {
     /// The checked-out branch's short name.
     pub fn branch(&self) -> Result<Option<String>> {
         Ok(self.symbolic("HEAD")?.and_then(|name| name.strip_prefix("refs/heads/").map(Into::into)))
+    }
+
+    /// Each worktree's real git directory, with the full name of the branch that it has.
+    pub fn worktree_heads(&self) -> Vec<(PathBuf, String)> {
+        let linked = std::fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
+        let dirs: Vec<_> = linked.map(|entry| entry.path()).collect();
+        let main = (!dirs.is_empty() && self.config("core.bare").is_none_or(|bare| bare != "true"))
+            .then(|| self.common_dir().into());
+        let head = |dir: PathBuf| {
+            let name = match self.uses_reftable() {
+                true => self.git_line(&["--git-dir", dir.to_str()?, "symbolic-ref", "-q", "HEAD"])?,
+                false => {
+                    std::fs::read_to_string(dir.join("HEAD")).ok()?.strip_prefix("ref: ")?.trim_end().into()
+                }
+            };
+            Some((dir.canonicalize().ok()?, name))
+        };
+        dirs.into_iter().chain(main).filter_map(head).collect()
     }
 
     /// The branches and commits that this worktree has left, the latest first.

@@ -1,0 +1,184 @@
+//! What a git command would do: its global options, its aliases, and then its verb.
+
+mod branches;
+mod merges;
+mod pushes;
+mod queries;
+mod site;
+mod staging;
+
+pub use site::{Changes, Repos, Site};
+
+use super::advice::Doubt;
+use super::options::{Options, is_among};
+use super::unknown::{UNKNOWN, known};
+use super::world::{Stop, Walked, World};
+
+const MAX_ALIASES: usize = 32;
+const GLOBAL: &str = "C= c= git-dir= work-tree= namespace= config-env= attr-source= h|help v|version";
+/// git's own commands that move no ref and change no tracked file. No alias can take their names.
+const HARMLESS: &str = "status log diff show grep blame annotate shortlog describe reflog ls-files ls-tree ls-remote cat-file \
+    rev-list show-ref show-branch for-each-ref name-rev diff-tree diff-index diff-files range-diff cherry merge-tree \
+    check-ignore check-attr check-ref-format count-objects fsck gc prune repack maintenance help version var notes \
+    verify-commit verify-tag whatchanged hash-object write-tree commit-tree difftool request-pull credential replace";
+/// These change files or the index, and no branch.
+const EDITING: &str = "rm mv restore apply clean stash update-index read-tree checkout-index sparse-checkout mergetool \
+                       merge-file rerere format-patch archive bundle submodule";
+/// These move branches in ways that are not followed.
+const REWRITING: &str = "revert bisect filter-branch filter-repo fast-import subtree absorb";
+
+/// A script for a new shell, and its arguments from `$0`.
+pub type Script = (String, Vec<String>);
+
+/// How much a command needs its repository to be known.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+enum Risk {
+    /// It only prints.
+    Reads,
+    /// It lands nothing, and matters only to a landing later in the line.
+    None,
+    /// It lands only in a rare set-up, so it passes where the repository cannot be read.
+    Slight,
+    Lands,
+    /// It lands outside its own repository.
+    Publishes,
+}
+
+/// One of git's commands. `run` may assume that `risk` has seen the same options.
+struct Verb {
+    spec: &'static str,
+    risk: fn(&Options) -> Risk,
+    run: fn(&mut Site, &Options) -> Walked<()>,
+}
+
+fn verb(name: &str) -> Option<Verb> {
+    [pushes::verb, merges::verb, branches::verb, staging::verb, queries::verb]
+        .iter()
+        .find_map(|verb| verb(name))
+}
+
+/// Follows `git ARGS`. It may end in a script, as a `!` alias does.
+pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Option<Script>> {
+    let mut args = args.to_vec();
+    for _ in 0..MAX_ALIASES {
+        let (global, rest) = Options::leading(&args, GLOBAL);
+        apply(&global, world);
+        let Some((name, rest)) = rest.split_first().filter(|_| !global.has("help version")) else {
+            return Ok(None);
+        };
+        if known(name).is_none() {
+            return Err(repos.unless_closed(Doubt::Command));
+        }
+        if rest.first().is_some_and(|first| first == "--help") {
+            return Ok(None);
+        }
+        if let Some(verb) = verb(name) {
+            let options = Options::parse(rest, verb.spec);
+            follow(&verb, &options, repos, world)?;
+            return Ok(options
+                .value("exec")
+                .filter(|_| name == "rebase")
+                .map(|script| (script.into(), vec!["sh".into()])));
+        }
+        match name.as_str() {
+            "config" | "remote" => queries::configure(name, rest, world),
+            "init" | "clone" => make_repository(name, rest, world),
+            "submodule" | "bisect"
+                if let Some(at) = rest.iter().position(|word| is_among(word, "foreach run")) =>
+            {
+                world.enter(UNKNOWN);
+                return Ok(Some((Options::leading(&rest[at + 1..], "").1.join(" "), vec!["sh".into()])));
+            }
+            _ if is_among(name, HARMLESS) => {}
+            "stash" if rest.first().is_some_and(|action| is_among(action, "list show drop clear")) => {}
+            _ if is_among(name, EDITING) || is_among(name, REWRITING) => {
+                world.disk.git.restaged = true;
+                world.disk.git.lost |=
+                    is_among(name, REWRITING) || rest.first().is_some_and(|action| action == "branch");
+            }
+            _ => match repos.config(world, &format!("alias.{name}")).as_deref() {
+                Some(alias) if let Some(script) = alias.strip_prefix('!') => {
+                    if let Some(root) = repos.root(world) {
+                        world.enter(&root);
+                    }
+                    let script = if rest.is_empty() { script.into() } else { format!("{script} \"$@\"") };
+                    return Ok(Some((script, [&["sh".into()], rest].concat())));
+                }
+                Some(alias) => {
+                    args = [&shell_words::split(alias).unwrap_or_default(), rest].concat();
+                    continue;
+                }
+                None => world.disk.edited = true,
+            },
+        }
+        world.print(UNKNOWN);
+        return Ok(None);
+    }
+    // git refuses an alias that leads back to itself.
+    Err(Stop::TooComplex)
+}
+
+/// Global options become the variables that git itself would pass on to an alias.
+fn apply(global: &Options, world: &mut World) {
+    global.values("C").filter(|dir| !dir.is_empty()).for_each(|dir| world.enter(dir));
+    for (option, variable) in [("git-dir", "GIT_DIR"), ("work-tree", "GIT_WORK_TREE")] {
+        if let Some(dir) = global.value(option) {
+            world.export(variable, dir);
+        }
+    }
+    let pair = |setting: &str| {
+        setting
+            .split_once('=')
+            .map_or((setting.into(), "true".into()), |(key, value)| (key.to_owned(), value.to_owned()))
+    };
+    let from_env = global
+        .values("config-env")
+        .map(pair)
+        .map(|(key, name)| (key, world.variable(&name).unwrap_or(UNKNOWN.into())));
+    for (key, value) in global.values("c").map(pair).chain(from_env).collect::<Vec<_>>() {
+        let count = site::config_count(world);
+        world.export(&format!("GIT_CONFIG_KEY_{count}"), &key);
+        world.export(&format!("GIT_CONFIG_VALUE_{count}"), &value);
+        world.export("GIT_CONFIG_COUNT", &(count + 1).to_string());
+    }
+}
+
+fn follow(verb: &Verb, options: &Options, repos: &Repos, world: &mut World) -> Walked<()> {
+    if options.has("help dry-run") {
+        return Ok(());
+    }
+    let risk = (verb.risk)(options);
+    let printed = world.stdout.clone();
+    let is_scratch = world.path(".").is_some_and(|dir| world.disk.git.is_scratch(&dir))
+        && world.variable("GIT_DIR").is_none();
+    match Site::at(repos, world) {
+        Err(Stop::MayLand) if risk > Risk::None => return Err(Stop::MayLand),
+        Err(Stop::MayLand) => {}
+        // Nothing leaves a repository that the line itself makes, except by a push.
+        Err(_) if is_scratch && risk < Risk::Publishes => {}
+        Err(stop) if risk >= Risk::Lands => return Err(stop),
+        Err(_) => world.disk.git.lost |= world.path(".").is_none() && risk > Risk::Reads,
+        Ok(mut site) => match (verb.run)(&mut site, options) {
+            Err(_) if risk <= Risk::None || (risk == Risk::Slight && !site.has_refused()) => {
+                world.disk.git.lost = true
+            }
+            walked => walked?,
+        },
+    }
+    if world.stdout == printed {
+        world.print(UNKNOWN);
+    }
+    Ok(())
+}
+
+fn make_repository(name: &str, args: &[String], world: &mut World) {
+    const SPEC: &str = "b|branch= initial-branch= o|origin= c|config= depth= filter= template= reference= j|jobs= object-format=";
+    let options = Options::parse(args, SPEC);
+    let from_url = options
+        .operand(0)
+        .and_then(|url| url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next());
+    let dir = if name == "init" { options.operand(0).or(Some(".")) } else { options.operand(1).or(from_url) };
+    if let Some(dir) = dir.and_then(|dir| world.path(dir)).filter(|dir| !dir.join(".git").exists()) {
+        world.disk.git.made.insert(dir, None);
+    }
+}

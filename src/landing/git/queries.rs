@@ -1,0 +1,112 @@
+//! Commands whose output a line commonly feeds to a landing, and changes to git's configuration.
+
+use super::site::{Site, Tip};
+use super::{Risk, Verb};
+use crate::landing::options::{Options, is_among};
+use crate::landing::unknown::UNKNOWN;
+use crate::landing::world::{Walked, World};
+
+pub(super) fn verb(name: &str) -> Option<Verb> {
+    let risk = |_: &Options| Risk::Reads;
+    Some(match name {
+        "rev-parse" => Verb {
+            spec: "h|help abbrev-ref? show-toplevel short? verify q|quiet symbolic symbolic-full-name",
+            risk,
+            run: |site, options| site.rev_parse(options),
+        },
+        "symbolic-ref" => {
+            Verb { spec: "h|help short m= d|delete", risk, run: |site, options| site.symbolic_ref(options) }
+        }
+        "merge-base" => Verb {
+            spec: "h|help is-ancestor fork-point a|all octopus independent",
+            risk,
+            run: |site, options| site.merge_base(options),
+        },
+        _ => return None,
+    })
+}
+
+impl Site<'_> {
+    fn answer(&mut self, line: Option<String>) -> Walked<()> {
+        self.world.print(&format!("{}\n", line.as_deref().unwrap_or(UNKNOWN)));
+        Ok(())
+    }
+
+    fn rev_parse(&mut self, options: &Options) -> Walked<()> {
+        let line = match options.operands[..] {
+            [] if options.has("show-toplevel") => match self.world.disk.git.has_made(&self.worktree) {
+                true => Some(self.worktree.to_string_lossy().into()),
+                false => {
+                    self.repo().workdir().and_then(|root| Some(root.canonicalize().ok()?.to_str()?.into()))
+                }
+            },
+            [name] if options.has("abbrev-ref") => self.full_name(name)?.map(|name| short(&name)),
+            [name] if !options.has("symbolic symbolic-full-name") => {
+                self.resolve(name)?.id().map(|id| id.to_string())
+            }
+            _ => None,
+        };
+        self.answer(line)
+    }
+
+    fn symbolic_ref(&mut self, options: &Options) -> Walked<()> {
+        let target = match options.operands[..] {
+            ["HEAD"] => Some(self.checkout.head.clone()).filter(|head| head != "HEAD"),
+            [name] => self.repo().symbolic(name)?,
+            ["HEAD", target] => {
+                self.checkout.head = target.into();
+                self.changes().restaged = true;
+                self.save();
+                None
+            }
+            _ => {
+                self.changes().lost = true;
+                None
+            }
+        };
+        self.answer(target.map(|name| if options.has("short") { short(&name) } else { name }))
+    }
+
+    fn merge_base(&mut self, options: &Options) -> Walked<()> {
+        let [one, other] = options.operands[..] else { return Ok(()) };
+        let (Tip::At(one), Tip::At(other)) = (self.resolve(one)?, self.resolve(other)?) else {
+            return Ok(());
+        };
+        let base = self
+            .repo()
+            .merge_base(one, &[other])?
+            .filter(|_| !options.has("is-ancestor fork-point all independent"));
+        self.answer(base.map(|id| id.to_string()))
+    }
+}
+
+fn short(full_name: &str) -> String {
+    let mut stripped = ["refs/heads/", "refs/remotes/", "refs/tags/"]
+        .iter()
+        .filter_map(|prefix| full_name.strip_prefix(prefix));
+    stripped.next().unwrap_or(full_name).into()
+}
+
+/// `git config` and `git remote`.
+pub(super) fn configure(command: &str, args: &[String], world: &mut World) {
+    let options =
+        Options::parse(args, "f|file= type= t= m= get get-all get-regexp unset unset-all default= l|list");
+    let setting = match (command, &options.operands[..]) {
+        ("config", ["unset", key] | [key])
+            if options.has("unset unset-all") || options.operands.len() == 2 =>
+        {
+            Some((key.to_string(), ""))
+        }
+        ("config", ["get", _]) => None,
+        ("config", ["set", key, value] | [key, value, ..]) if !options.has("get get-all get-regexp") => {
+            Some((key.to_string(), *value))
+        }
+        ("remote", ["add" | "set-url", name, url]) => Some((format!("remote.{name}.url"), *url)),
+        _ => None,
+    };
+    world.disk.git.fetched |=
+        command == "remote" && options.operand(0).is_some_and(|verb| is_among(verb, "update add"));
+    if let Some((key, value)) = setting {
+        world.disk.git.config.push((key, value.into()));
+    }
+}

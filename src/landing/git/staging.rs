@@ -1,0 +1,149 @@
+//! `add` and `commit`: the tree that a commit made by the line would have.
+
+use super::site::{Site, Tip};
+use super::{Risk, Verb};
+use crate::error::Result;
+use crate::landing::options::Options;
+use crate::landing::world::Walked;
+use crate::repo::ObjectId;
+
+const ADD: &str = "h|help n|dry-run A|all u|update f|force p|patch i|interactive e|edit N|intent-to-add renormalize chmod= \
+                   pathspec-from-file= no-all ignore-removal";
+const COMMIT: &str = "h|help dry-run a|all amend allow-empty m|message= F|file= C|reuse-message= c|reedit-message= fixup= \
+                      squash= author= date= t|template= cleanup= trailer= i|include o|only p|patch interactive pathspec-from-file= S? u?";
+/// With these, what is staged cannot be told from the arguments.
+const UNFOLLOWED: &str = "force patch interactive edit intent-to-add renormalize chmod pathspec-from-file no-all ignore-removal only";
+
+pub(super) fn verb(name: &str) -> Option<Verb> {
+    Some(match name {
+        "add" | "stage" => Verb { spec: ADD, risk: |_| Risk::None, run: |site, options| site.add(options) },
+        "commit" => Verb { spec: COMMIT, risk: |_| Risk::None, run: |site, options| site.commit(options) },
+        _ => return None,
+    })
+}
+
+/// A worktree's index: the one on disk, with what the line has staged, carried to where the line has moved.
+#[derive(Clone, PartialEq, Default)]
+pub(super) struct Index {
+    /// Each path that was added, from the root, and whether untracked files under it count.
+    added: Vec<(String, bool)>,
+    /// The commit whose files the line has put in place, if it has moved.
+    pub resting: Option<Tip>,
+    /// The part of the edits on disk that the line has committed already.
+    committed: Option<ObjectId>,
+    /// The other parents of the next commit, if the line has decided them.
+    pub merging: Option<Vec<ObjectId>>,
+    /// A worktree that the line made has no edits.
+    is_fresh: bool,
+    is_unknown: bool,
+}
+
+impl Index {
+    pub fn fresh() -> Self {
+        Self { is_fresh: true, merging: Some(Vec::new()), ..Self::default() }
+    }
+
+    pub fn rest_on(&mut self, tip: Tip) {
+        self.resting = Some(tip);
+    }
+}
+
+impl Site<'_> {
+    fn add(&mut self, options: &Options) -> Walked<()> {
+        let whole = options.has("all update") && options.operands.is_empty();
+        self.stage(if whole { &[":/"] } else { &options.operands }, !options.has("update"));
+        self.checkout.index.is_unknown |= options.has(UNFOLLOWED);
+        self.save();
+        Ok(())
+    }
+
+    fn stage(&mut self, paths: &[&str], untracked: bool) {
+        let root = self.repo().workdir().and_then(|root| root.canonicalize().ok()).unwrap_or_default();
+        let here = std::path::Path::new(&self.world.dir()).canonicalize().unwrap_or_default();
+        let from_root = |path: &str| match path {
+            ":/" => Some(String::new()),
+            _ if path.starts_with(':') || path.contains('[') => None,
+            _ => {
+                let typed = self.world.path(path)?;
+                let real = typed.strip_prefix(self.world.dir()).map_or(typed.clone(), |rest| here.join(rest));
+                Some(real.strip_prefix(&root).ok()?.to_str()?.into())
+            }
+        };
+        let paths: Option<Vec<String>> = paths.iter().map(|path| from_root(path)).collect();
+        let disk = &self.world.disk;
+        let is_edited = disk.edited
+            || disk.files.keys().any(|file| file.starts_with(&root) || file.starts_with(self.world.dir()));
+        let index = &mut self.checkout.index;
+        index.is_unknown |= is_edited || (paths.is_none() && !index.is_fresh);
+        index.added.extend(paths.into_iter().flatten().map(|path| (path, untracked)));
+        index.added.dedup();
+    }
+
+    pub(super) fn merging(&self) -> Result<Vec<ObjectId>> {
+        match &self.checkout.index.merging {
+            Some(others) => Ok(others.clone()),
+            None => Ok(self.repo().next_parents()?.into_iter().skip(1).collect()),
+        }
+    }
+
+    pub(super) fn commit(&mut self, options: &Options) -> Walked<()> {
+        let is_partial = !options.operands.is_empty() && !options.has("include");
+        if is_partial {
+            // It leaves out whatever else is staged, so it is followed only if nothing is.
+            let head = self.head()?.id().map(|head| self.repo().tree_of(head)).transpose()?;
+            self.checkout.index.is_unknown |= self.staged().map(|(tree, _)| tree) != head;
+        }
+        if options.has("all") || !options.operands.is_empty() {
+            self.stage(if options.has("all") { &[":/"] } else { &options.operands }, false);
+        }
+        let (head, repo) = (self.head()?, self.repo());
+        let staged = self.staged().filter(|_| !options.has(UNFOLLOWED) && head != Tip::Unknown);
+        let Some((tree, edits)) = staged else { return self.advance(Tip::Unknown) };
+        let parents = match head {
+            Tip::At(head) if options.has("amend") => repo.parents(head)?,
+            _ => head.id().into_iter().chain(self.merging()?).collect(),
+        };
+        if let [parent] = parents[..]
+            && repo.tree_of(parent)? == tree
+            && !options.has("allow-empty amend")
+        {
+            return Ok(());
+        }
+        let from_file = options.value("file").and_then(|file| self.world.written(file));
+        let message: Vec<_> = options.values("message").chain(from_file.as_deref()).collect();
+        let commit = repo.imagine_commit(tree, &parents, &message.join("\n\n"))?;
+        (self.checkout.index.committed, self.checkout.index.merging) = (Some(edits), Some(Vec::new()));
+        self.advance(Tip::At(commit))
+    }
+
+    /// The tree that is staged now, and the one that the index on disk would have with the same additions.
+    fn staged(&self) -> Option<(ObjectId, ObjectId)> {
+        let (index, repo) = (&self.checkout.index, self.repo());
+        let is_moved =
+            |name| self.world.shell.variables.contains_key(name) && self.world.variable(name).is_some();
+        if index.is_unknown
+            || self.world.disk.git.restaged
+            || ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].into_iter().any(is_moved)
+        {
+            return None;
+        }
+        let is_added = |path: &str, is_tracked: bool| {
+            let covers = |added: &str| added.is_empty() || std::path::Path::new(path).starts_with(added);
+            index.added.iter().any(|(added, untracked)| (is_tracked || *untracked) && covers(added))
+        };
+        let on_disk = || repo.head().ok()?.map_or(Some(repo.empty_tree()), |head| repo.tree_of(head).ok());
+        let edits = match index.added[..] {
+            _ if index.is_fresh => on_disk()?,
+            [] => repo.staged_tree().ok()?,
+            _ => repo.tree_after_adding(is_added).ok()?,
+        };
+        match index.resting {
+            None => Some((edits, edits)),
+            // Edits ride along on a switch or a merge, as long as they are to other files.
+            Some(resting) => Some((
+                repo.clean_merge(index.committed.or_else(on_disk)?, resting.id()?, edits).ok()??,
+                edits,
+            )),
+        }
+    }
+}
