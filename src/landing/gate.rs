@@ -144,14 +144,20 @@ impl Gate {
     /// Scans each commit that a push would publish, whether or not its ref is gated.
     pub fn scan(&self, remote: &str, landings: &[Landing]) -> Result<()> {
         let (repo, trunk) = (&self.repo, self.trunk()?);
-        let tips: Vec<_> = landings.iter().filter_map(|landing| landing.source).collect();
+        let mut tips: Vec<_> = landings.iter().filter_map(|landing| landing.source).collect();
         let mut known: Vec<_> = landings.iter().filter_map(|landing| repo.commit_of(landing.old?)).collect();
         // With no remote, settled commits have never left this machine.
         if !repo.remotes().is_empty() {
             known.extend(&trunk.settled);
         }
         let count = repo.commits_between(&known, &tips)?.len();
-        if count == 0 {
+        // An annotated tag has a message of its own.
+        let tags: Vec<_> = landings.iter().filter_map(|landing| {
+  let is_tag = matches!(&landing.onto, Destination::Remote { full_name, .. } if full_name.starts_with("refs/tags/"));
+  is_tag.then(|| repo.object_named(&landing.named))?.filter(|id| Some(*id) != landing.source && repo.commit_of(*id) == landing.source)
+}).collect();
+        tips.extend(&tags);
+        if count == 0 && tags.is_empty() {
             return Ok(());
         }
         let guard = Guard::new(&trunk.settings, &self.store)?;

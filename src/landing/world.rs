@@ -107,9 +107,9 @@ impl World {
         known(joined.to_str()?).filter(|_| !name.contains(['*', '?']))?;
         Some(joined.components().fold(PathBuf::new(), |mut path, part| {
             if part == Component::ParentDir {
-                drop(path.pop())
+                path.pop();
             } else {
-                path.push(part)
+                path.push(part);
             }
             path
         }))

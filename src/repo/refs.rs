@@ -13,14 +13,18 @@ pub(super) type Listing = BTreeMap<String, (Option<ObjectId>, Option<String>)>;
 impl Repo {
     /// The commit that a revision names, with tags peeled.
     pub fn resolve(&self, revision: &str) -> Result<Option<ObjectId>> {
+        Ok(self.object_named(revision).and_then(|id| self.commit_of(id)))
+    }
+
+    /// The object that a revision names, which may be a tag.
+    pub fn object_named(&self, revision: &str) -> Option<ObjectId> {
         // Reflogs and push destinations have rules that only git knows in full.
-        let id = if self.uses_reftable() || revision.contains("@{") {
+        if self.uses_reftable() || revision.contains("@{") {
             self.git_line(&["rev-parse", "-q", "--verify", "--end-of-options", revision])
                 .and_then(|id| id.parse().ok())
         } else {
             self.gix.rev_parse_single(revision).ok().map(gix::Id::detach)
-        };
-        Ok(id.and_then(|id| self.commit_of(id)))
+        }
     }
 
     /// As [`Self::resolve`], for a name that a user typed and that must exist.

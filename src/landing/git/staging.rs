@@ -109,6 +109,10 @@ impl Site<'_> {
         {
             return Ok(());
         }
+        // Nothing but its message is new, and no review has a tree to vouch for. It lands once it exists.
+        if repo.tree_of(self.gate.trunk()?.fork_point(repo, &parents)?)? == tree {
+            return self.advance(Tip::Unknown);
+        }
         let from_file = options.value("file").and_then(|file| self.world.written(file));
         let message: Vec<_> = options.values("message").chain(from_file.as_deref()).collect();
         let commit = repo.imagine_commit(tree, &parents, &message.join("\n\n"))?;
