@@ -115,6 +115,22 @@ impl FileChange {
         self.new.as_ref().and_then(Side::text).unwrap_or_default()
     }
 
+    /// Changes when either path, side or mode does.
+    pub fn digest(&self) -> String {
+        let side = |side: &Option<Side>| side.as_ref().map(|side| (side.id.clone(), side.mode as u8));
+        let identity = (&self.path, &self.renamed_from, side(&self.old), side(&self.new));
+        text::digest([serde_json::to_vec(&identity).expect("strings serialize")])
+    }
+
+    /// Where a line of the old side is, or would be, on the new side.
+    pub fn new_line_for_old(&self, line: usize) -> usize {
+        match self.hunks.iter().rfind(|hunk| hunk.old.start <= line) {
+            Some(hunk) if line < hunk.old.end => hunk.new.start,
+            Some(hunk) => hunk.new.end + (line - hunk.old.end),
+            None => line,
+        }
+    }
+
     /// Whether the change wrote this line of the new side, counted from 0.
     pub fn adds_line(&self, line: usize) -> bool {
         let next = self.hunks.partition_point(|hunk| hunk.new.end <= line);

@@ -1,9 +1,34 @@
-use crate::error::{Error, Result};
+use super::output::Output;
+use crate::error::Result;
+use crate::review::{self, Dispute, Workspace};
 use crate::ui::Ui;
 
+/// Have another reviewer rule on your rebuttal of a finding
+///
+/// Each finding and rebuttal gets one ruling. Files that the rebuttal names by path are shown to the
+/// reviewer. Exits as `review` does.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "\
+Example:
+  gainsay dispute f1a2b3c4 --reason 'src/api.py checks the owner before it calls this'")]
+pub struct Args {
+    /// The finding's id, from the report
+    id: String,
+    /// Why the finding is wrong
+    #[arg(long, value_name = "TEXT", value_parser = super::reason)]
+    reason: String,
+    /// Who may rule [default: the panel that reviewed]
+    #[arg(long = "reviewer", value_name = "SPEC")]
+    reviewers: Vec<String>,
+    /// The deadline for each call
+    #[arg(long, value_name = "SECONDS", value_parser = super::seconds())]
+    timeout: Option<u64>,
+    #[command(flatten)]
+    output: Output,
+}
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`dispute` is not built yet"))
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let dispute =
+        Dispute { id: args.id.clone(), rebuttal: args.reason.clone(), judges: args.reviewers.clone() };
+    args.output.show(ui, || review::dispute(&Workspace::current()?, dispute, args.timeout, ui))
 }

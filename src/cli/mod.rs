@@ -6,6 +6,7 @@ mod doctor;
 mod gate;
 mod generate;
 mod install;
+mod output;
 mod report;
 mod review;
 mod stats;
@@ -62,6 +63,7 @@ pub fn main() -> ExitCode {
         Ui.error(&error);
         FAILURE
     });
+    crate::process::finish();
     ExitCode::from(code)
 }
 
@@ -101,8 +103,18 @@ fn explain(usage: &clap::Error, ui: &Ui) -> u8 {
     let text = usage.to_string();
     if usage.use_stderr() {
         ui.note(text.trim_end());
+        output::answer_misuse(&text, ui);
         return FAILURE;
     }
     ui.say(text.trim_end());
     0
+}
+
+/// A deadline: at least a second, at most a day.
+fn seconds() -> clap::builder::RangedU64ValueParser {
+    clap::value_parser!(u64).range(1..=86_400)
+}
+
+fn reason(text: &str) -> Result<String, &'static str> {
+    if text.trim().is_empty() { Err("say why") } else { Ok(text.trim().into()) }
 }

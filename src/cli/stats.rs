@@ -1,9 +1,36 @@
-use crate::error::{Error, Result};
+use crate::egress::Masked;
+use crate::error::Result;
+use crate::review::{Workspace, stats};
 use crate::ui::Ui;
 
+/// Show each reviewer's upheld and dismissed findings, time and cost over the last 180 days
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// How to print them
+    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
+    format: String,
+}
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`stats` is not built yet"))
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let tallies = stats::tally(&Workspace::current()?.store)?;
+    if args.format == "json" {
+        ui.document(&Masked::json(&serde_json::json!({"format": 1, "reviewers": tallies})));
+    } else if tallies.is_empty() {
+        ui.say("No reviewer has been called here yet. Run `gainsay review`.");
+    } else {
+        let width = tallies.iter().map(|tally| tally.name.len()).max().unwrap_or(0).max("reviewer".len());
+        ui.say(format_args!(
+            "{:width$}  calls  failed  raised  upheld  dismissed  seconds     tokens      cost",
+            "reviewer"
+        ));
+        for stats::Tally { name, calls, failed_calls, raised, upheld, dismissed, seconds, tokens, cost } in
+            tallies
+        {
+            let cost = format!("${cost:.2}");
+            ui.say(format_args!(
+                "{name:width$}  {calls:5}  {failed_calls:6}  {raised:6}  {upheld:6}  {dismissed:9}  {seconds:7.0}  {tokens:9}  {cost:>8}"
+            ));
+        }
+    }
+    Ok(0)
 }

@@ -1,9 +1,68 @@
-use crate::error::{Error, Result};
+use crate::egress::Masked;
+use crate::error::Result;
+use crate::review::Workspace;
+use crate::review::standing::{self, Judged, Standing};
+use crate::store::Decision;
+use crate::text::{count, one_line};
 use crate::ui::Ui;
 
+/// Show where this branch stands, what was sent to whom, and what to do next
+///
+/// It calls no model, and exits 0 whether or not the work may land. For an exit code, use `gate`.
 #[derive(clap::Args)]
-pub struct Args {}
+pub struct Args {
+    /// How to print it
+    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
+    format: String,
+}
 
-pub fn run(_: &Args, _: &Ui) -> Result<u8> {
-    Err(Error::new("`status` is not built yet"))
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let standing = standing::of(&Workspace::current()?)?;
+    if args.format == "json" {
+        ui.document(&Masked::json(&standing));
+        return Ok(0);
+    }
+    let Standing { branch, trunk, changed_files, working_tree, head, review, next, .. } = standing;
+    let (branch, files) = (branch.unwrap_or("no branch".into()), count(changed_files, "file"));
+    ui.say(format_args!("On {branch}, with {files} changed since the fork from {trunk}."));
+    show("The working tree", &working_tree, ui);
+    head.iter().for_each(|head| show("The last commit", head, ui));
+    if let Some(report) = review {
+        ui.say(format_args!(
+            "Its review at {:.19} was {}: {}.",
+            report.time,
+            report.verdict.as_str(),
+            report.reason
+        ));
+        for finding in report.findings.iter().filter(|finding| finding.disposition.is_open()) {
+            let (place, severity) = (finding.place(), finding.severity.as_str());
+            ui.say(one_line(&format!("  {} {severity} {place}: {}", finding.id, finding.claim)));
+        }
+        for reviewer in &report.reviewers {
+            let (sent, masked) = (&reviewer.sent, count(reviewer.sent.masked, "value"));
+            let account = match sent.bytes {
+                0 => "nothing sent in that run".into(),
+                bytes => {
+                    format!("sent {bytes} bytes of {}, {masked} masked", count(sent.paths.len(), "file"))
+                }
+            };
+            ui.say(format_args!("  {}: {}; {account}", reviewer.name, reviewer.status));
+        }
+    }
+    next.iter().for_each(|step| ui.say(step));
+    Ok(0)
+}
+
+fn show(subject: &str, judged: &Judged, ui: &Ui) {
+    let outcome = if judged.cleared { "it may land" } else { "the gate blocks it" };
+    ui.say(format_args!("{subject} {}: {outcome}.", judged.reason));
+    let waived = judged
+        .waivers
+        .iter()
+        .map(|waiver| (format!("{} in {} waived", waiver.id, waiver.path), &waiver.decision));
+    for (what, Decision { by, time, reason }) in
+        judged.accepted.iter().map(|decision| ("accepted".into(), decision)).chain(waived)
+    {
+        ui.say(one_line(&format!("  {what} by {by} at {time:.19}: {reason}")));
+    }
 }

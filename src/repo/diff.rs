@@ -44,6 +44,11 @@ impl Repo {
         Ok(text::digest(self.deltas(old, new)?.iter().map(|delta| &delta.path))[..32].into())
     }
 
+    /// A digest of the team file as a commit has it.
+    pub fn policy_digest(&self, commit: ObjectId) -> Result<String> {
+        Ok(text::digest(self.file_at(commit, crate::settings::TEAM_FILE)?))
+    }
+
     /// The changed files with their content, sorted by path, and with renames paired.
     pub fn changes(&self, old: ObjectId, new: ObjectId) -> Result<Vec<FileChange>> {
         let mut held = 0;

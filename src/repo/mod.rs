@@ -15,7 +15,6 @@ use std::process::{Command, Stdio};
 
 pub use diff::Delta;
 pub use gix::ObjectId;
-pub use search::*;
 pub use trunk::Trunk;
 
 use crate::error::{Context, Error, Result};

@@ -1,1 +1,167 @@
-//! The pipeline: subject, guard, packets, panel, anchor, merge, challenge, verdict.
+//! The one pipeline: subject, guard, packets, panel, anchor, merge, challenge, verdict.
+
+mod anchor;
+mod answers;
+pub mod archive;
+mod brief;
+mod callers;
+mod case;
+mod challenge;
+mod commands;
+mod docket;
+mod excerpt;
+mod hearing;
+mod material;
+mod memory;
+pub mod merge;
+pub mod outcome;
+mod outline;
+mod packet;
+mod panel;
+mod prescan;
+mod prompt;
+mod request;
+mod screening;
+mod session;
+mod sources;
+pub mod standing;
+pub mod stats;
+pub mod subject;
+mod symbols;
+mod verdict;
+mod workspace;
+
+pub use request::{Dispute, Request};
+pub use subject::{Selector, Subject};
+pub use workspace::Workspace;
+
+use self::archive::Record;
+use self::outcome::{Report, Verdict};
+use self::session::Session;
+use crate::clearance::{Clearance, Cleared, Ruling};
+use crate::egress::Guard;
+use crate::error::{Error, Result};
+use crate::reviewer::{self, Reviewer};
+use crate::ui::Ui;
+
+pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> {
+    let mut subject = request.subject.resolve(workspace)?;
+    subject.settings = request.apply_to(subject.settings);
+    let settings = subject.settings.clone();
+    let guard = Guard::new(&settings, &workspace.store)?;
+    let reviewers = reviewer::panel(&request.reviewers, &settings)?;
+    let parse = |spec: &String| Reviewer::parse(spec, &settings);
+    let fallback = settings.fallback.as_ref().map(parse).transpose()?;
+    let fallback = fallback.filter(|fallback| reviewers.iter().all(|own| own.name() != fallback.name()));
+    let judges =
+        request.dispute.iter().flat_map(|dispute| &dispute.judges).map(parse).collect::<Result<Vec<_>>>()?;
+    if !request.dry_run {
+        workspace.store.probe()?;
+        workspace.store.prune();
+    }
+
+    let mut report = Report::new(subject.kind, subject.label.clone());
+    report.fingerprint = Some(subject.fingerprint());
+    report.tree = subject.range.as_ref().map(|range| range.tree().to_string());
+    report.base = subject.range.as_ref().map(|range| range.base.to_string());
+    archive::note_acceptance(&workspace.store, &mut report);
+    let everyone: Vec<_> = reviewers.iter().chain(&fallback).chain(&judges).collect();
+    let masked = screening::screen(workspace, &mut subject, &guard, &everyone, &mut report)?;
+
+    let is_refused = screening::refuses(&mut report, &subject, &reviewers, request);
+    if is_refused
+        || is_empty(&mut report, &subject)
+        || is_carried_over(workspace, &mut report, &subject, request)?
+    {
+        if !request.dry_run && report.verdict != Verdict::Empty {
+            // Under a key of its own, so that it never replaces a real review of the same content.
+            let mut record = Record {
+                report: report.clone(),
+                request: request.clone(),
+                circumstances: Default::default(),
+                stamp: None,
+            };
+            record.file(workspace, &format!("{}-unheard", subject.key()))?;
+        }
+        return Ok(report);
+    }
+    let session = Session { workspace, request, subject: &subject, guard: &guard, ui };
+    let mut report = session.run(report, masked, (reviewers, fallback, judges))?;
+    warn_of_uncleared_base(workspace, &subject, &mut report);
+    Ok(report)
+}
+
+/// Has a reviewer rule on the author's rebuttal, by repeating the review that showed the finding.
+pub fn dispute(workspace: &Workspace, mut dispute: Dispute, timeout: Option<u64>, ui: &Ui) -> Result<Report> {
+    let case = memory::find(&workspace.store, &dispute.id)?;
+    let record = archive::load(&workspace.store, &case.report)?;
+    let mut request = record
+        .ok_or_else(|| {
+            Error::new("that finding's review is no longer stored").hint("Run `gainsay review` first.")
+        })?
+        .request;
+    // A command that held a secret was stored masked, so it cannot be run again.
+    if request.reviewers.iter().any(|spec| spec.contains(crate::egress::MASK)) {
+        request.reviewers = std::mem::take(&mut dispute.judges);
+    }
+    dispute.id = case.finding.id;
+    run(workspace, &Request { dispute: Some(dispute), timeout: timeout.or(request.timeout), ..request }, ui)
+}
+
+fn is_empty(report: &mut Report, subject: &Subject) -> bool {
+    if subject.files.is_empty() {
+        (report.verdict, report.reason) =
+            (Verdict::Empty, format!("there is nothing to review in {}", subject.label));
+        let elsewhere = "For another branch, run `gainsay review --head BRANCH`; for work that has landed, `gainsay review --base REF`.";
+        report.next.extend(subject.range.as_ref().map(|_| elsewhere.into()));
+    }
+    subject.files.is_empty()
+}
+
+fn is_carried_over(
+    workspace: &Workspace,
+    report: &mut Report,
+    subject: &Subject,
+    request: &Request,
+) -> Result<bool> {
+    let wants_more = request.full
+        || request.dry_run
+        || request.invariants.is_some()
+        || request.dispute.is_some()
+        || !request.lenses.is_empty();
+    let Some(range) =
+        subject.range.as_ref().filter(|range| range.stamps && range.from_fork_point && !wants_more)
+    else {
+        return Ok(false);
+    };
+    let how = match Clearance::new(workspace.repo()?, &range.trunk, &workspace.store)
+        .carried_over(&range.candidate)?
+    {
+        None => return Ok(false),
+        Some(Cleared::Replay(stamp)) => {
+            let earlier = archive::load(&workspace.store, &archive::key_of_range(&stamp.tree, &stamp.base))
+                .ok()
+                .flatten();
+            if let Some(Record { report: earlier, .. }) = earlier {
+                (report.findings, report.coverage, report.single_vendor) =
+                    (earlier.findings, earlier.coverage, earlier.single_vendor);
+            }
+            report.waivers.extend(stamp.waivers);
+            "a clean replay of a change that passed"
+        }
+        Some(_) => "a clean merge of commits that passed",
+    };
+    (report.verdict, report.carried_over, report.reason) =
+        (Verdict::Pass, true, format!("carried over: this is {how}"));
+    Ok(true)
+}
+
+fn warn_of_uncleared_base(workspace: &Workspace, subject: &Subject, report: &mut Report) {
+    if let (Some(range), Ok(repo)) = (&subject.range, workspace.repo())
+        && (report.stamped && report.verdict != Verdict::Fail && !range.from_fork_point)
+        && let Ok(Ruling::Blocked(_)) =
+            Clearance::new(repo, &range.trunk, &workspace.store).judge(&range.candidate, None)
+    {
+        report.next.push("The gate will still block, because the base has not passed. Run `gainsay review` without `--base`.".into());
+    }
+}

@@ -60,6 +60,11 @@ impl Settings {
         Ok(Self { sources, ..merged.try_into().context("the settings files do not fit together")? })
     }
 
+    /// Whether the user, not the repository, chose this key's value.
+    pub fn is_personal(&self, key: &str) -> bool {
+        matches!(self.sources.get(key), Some(Source::User | Source::Clone))
+    }
+
     /// Checks a team file that is not in force yet.
     pub fn check_team_file(bytes: &[u8]) -> Result<()> {
         parse_team(bytes).map(drop)

@@ -21,8 +21,10 @@ const FORMAT: u32 = 1;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Folders that are pruned, and the age in days at which a file goes. What a person decided stays.
-const KEEP_DAYS: [(&str, u32); 7] = [
+const KEEP_DAYS: [(&str, u32); 9] = [
+    ("locks", 2),
     ("answers", 30),
+    ("calls", 180),
     ("reports", 90),
     ("refusals", 30),
     ("scanned", 90),
@@ -132,9 +134,19 @@ impl Store {
 
     /// Holds off other processes that ask for the same lock, until the file is dropped.
     pub fn lock(&self, name: &str) -> Result<std::fs::File> {
-        self.writing(platform::create_private_dir(&self.root).and_then(|()| {
-            let file = std::fs::File::create(self.root.join(format!("{name}.lock")))?;
-            file.lock().map(|()| file)
+        self.lock_or_tell(name, || ())
+    }
+
+    /// As [`Self::lock`], calling `waiting` first if another process holds it.
+    pub fn lock_or_tell(&self, name: &str, waiting: impl FnOnce()) -> Result<std::fs::File> {
+        let path = self.root.join(format!("{name}.lock"));
+        self.writing(platform::create_private_dir(path.parent().expect("inside the store")).and_then(|()| {
+            let file = std::fs::File::create(&path)?;
+            if file.try_lock().is_err() {
+                waiting();
+                file.lock()?;
+            }
+            Ok(file)
         }))
     }
 

@@ -1,0 +1,156 @@
+//! The masked text of any file in the snapshot, changed or not, ready to be searched.
+
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashMap};
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::outline::{Outline, indent};
+use crate::change::{Content, FileChange};
+use crate::egress::Guard;
+use crate::error::Result;
+use crate::repo::{ObjectId, Repo};
+use crate::text;
+
+const INDENTED_LANGUAGES: [&str; 10] =
+    [".py", ".pyi", ".yml", ".yaml", ".hs", ".nim", ".fs", ".elm", ".mk", "Makefile"];
+
+pub struct Sources<'a> {
+    pub files: &'a [FileChange],
+    by_path: HashMap<&'a str, &'a FileChange>,
+    snapshot: Option<(&'a Repo, ObjectId)>,
+    guard: &'a Guard,
+    loaded: RefCell<HashMap<(String, bool), Option<Rc<Source>>>>,
+    masked: RefCell<BTreeMap<String, usize>>,
+}
+
+/// One side of one file.
+pub struct Source {
+    pub path: String,
+    pub is_old: bool,
+    pub text: String,
+    lines: Vec<Range<usize>>,
+    /// The text with no white space, which models do not copy faithfully.
+    squashed: String,
+    /// Where each line starts in `squashed`.
+    starts: Vec<usize>,
+    outline: OnceCell<Outline>,
+    marks: OnceCell<Vec<String>>,
+}
+
+impl<'a> Sources<'a> {
+    /// `files` have been screened, and `masked` is how many values that masked in each.
+    pub fn new(
+        files: &'a [FileChange],
+        masked: BTreeMap<String, usize>,
+        snapshot: Option<(&'a Repo, ObjectId)>,
+        guard: &'a Guard,
+    ) -> Self {
+        let renamed = files.iter().filter_map(|file| Some((file.renamed_from.as_deref()?, file)));
+        let by_path = renamed.chain(files.iter().map(|file| (file.path.as_str(), file))).collect();
+        Self { files, by_path, snapshot, guard, loaded: RefCell::default(), masked: masked.into() }
+    }
+
+    /// The changed file that has this path, or had it before a rename.
+    pub fn changed(&self, path: &str) -> Option<&'a FileChange> {
+        self.by_path.get(path).copied()
+    }
+
+    /// Nothing for a file that is missing, is not text, or must not be sent.
+    pub fn get(&self, path: &str, is_old: bool) -> Result<Option<Rc<Source>>> {
+        let changed = self.changed(path);
+        let key = (changed.map_or(path, |file| &file.path).to_owned(), is_old);
+        if let Some(known) = self.loaded.borrow().get(&key) {
+            return Ok(known.clone());
+        }
+        let text = match changed {
+            Some(file) => if is_old { &file.old } else { &file.new }
+                .as_ref()
+                .and_then(|side| side.text().map(Into::into)),
+            None if is_old => None,
+            None => self.unchanged(path)?,
+        };
+        let source = text.map(|text| Rc::new(Source::new(key.0.clone(), is_old, text)));
+        self.loaded.borrow_mut().insert(key, source.clone());
+        Ok(source)
+    }
+
+    fn unchanged(&self, path: &str) -> Result<Option<String>> {
+        let Some((repo, tree)) = self.snapshot else { return Ok(None) };
+        let Some(Content::Text(text)) = repo.side_at(tree, path)?.map(|side| side.content) else {
+            return Ok(None);
+        };
+        let Some((text, masked)) = self.guard.source(path, &text)? else { return Ok(None) };
+        self.masked.borrow_mut().insert(path.into(), masked);
+        Ok(Some(text))
+    }
+
+    pub fn masked_in(&self, path: &str) -> usize {
+        self.masked.borrow().get(path).copied().unwrap_or(0)
+    }
+}
+
+impl Source {
+    fn new(path: String, is_old: bool, text: String) -> Self {
+        let (mut lines, mut starts, mut squashed, mut offset) = (Vec::new(), Vec::new(), String::new(), 0);
+        for line in text.split_inclusive('\n') {
+            lines.push(offset..offset + line.trim_end_matches(['\n', '\r']).len());
+            starts.push(squashed.len());
+            squashed.extend(line.split_whitespace());
+            offset += line.len();
+        }
+        Self { path, is_old, text, lines, squashed, starts, outline: OnceCell::new(), marks: OnceCell::new() }
+    }
+
+    pub fn line_count(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Counted from 0, as all lines here are.
+    pub fn line(&self, at: usize) -> Option<&str> {
+        Some(&self.text[self.lines.get(at)?.clone()])
+    }
+
+    pub fn line_at_byte(&self, offset: usize) -> usize {
+        self.lines.partition_point(|line| line.start <= offset).saturating_sub(1)
+    }
+
+    pub fn outline(&self) -> &Outline {
+        self.outline.get_or_init(|| Outline::of(&self.text))
+    }
+
+    /// The lines that hold each occurrence of some squashed text.
+    pub fn find(&self, squashed: &str) -> impl Iterator<Item = Range<usize>> {
+        let line_of = |offset: usize| self.starts.partition_point(|&start| start <= offset) - 1;
+        self.squashed
+            .match_indices(squashed)
+            .map(move |(at, found)| line_of(at)..line_of(at + found.len() - 1) + 1)
+    }
+
+    /// A short digest of each line, white space aside, by which code is known again without being stored.
+    pub fn marks(&self) -> &[String] {
+        let mark = |line: &Range<usize>| text::digest([squash(&self.text[line.clone()])])[..12].to_owned();
+        self.marks.get_or_init(|| self.lines.iter().map(mark).collect())
+    }
+
+    /// A digest of these lines that only an edit to more than white space changes. Where indentation
+    /// has meaning, its structure counts.
+    pub fn digest(&self, lines: Range<usize>) -> String {
+        let lines = lines.start..lines.end.min(self.line_count());
+        let lines: Vec<_> =
+            lines.filter_map(|at| self.line(at)).filter(|line| !line.trim().is_empty()).collect();
+        let (mut open, mut depths) = (Vec::new(), Vec::new());
+        if INDENTED_LANGUAGES.iter().any(|ending| self.path.ends_with(ending)) {
+            for indent in lines.iter().map(|line| indent(line)) {
+                open.retain(|&outer| outer < indent);
+                depths.push(open.len() as u8);
+                open.push(indent);
+            }
+        }
+        text::digest([squash(&lines.concat()).into_bytes(), depths])
+    }
+}
+
+pub fn squash(text: &str) -> String {
+    text.split_whitespace().collect()
+}

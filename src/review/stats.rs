@@ -1,0 +1,50 @@
+//! Each reviewer's record in this repository: what became of its findings, and what it cost.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+
+use super::archive::CallLog;
+use super::case::Case;
+use super::outcome::Disposition;
+use crate::error::Result;
+use crate::store::Store;
+
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub struct Tally {
+    pub name: String,
+    pub calls: usize,
+    pub failed_calls: usize,
+    pub raised: usize,
+    /// Verified, and not overturned since. A fix counts.
+    pub upheld: usize,
+    /// Refuted, rejected or waived.
+    pub dismissed: usize,
+    pub seconds: f64,
+    pub tokens: u64,
+    pub cost: f64,
+}
+
+pub fn tally(store: &Store) -> Result<Vec<Tally>> {
+    let mut tallies = BTreeMap::<String, Tally>::new();
+    for call in store.read_all::<CallLog>("calls")?.into_iter().flat_map(|log| log.calls) {
+        let tally = tallies.entry(call.reviewer).or_default();
+        tally.calls += 1;
+        tally.failed_calls += usize::from(call.status != "ok");
+        tally.seconds += call.seconds;
+        tally.tokens = tally.tokens.saturating_add(call.tokens.unwrap_or(0));
+        tally.cost += call.cost.unwrap_or(0.0);
+    }
+    for Case { finding, .. } in store.read_all("findings")? {
+        for name in finding.raised_by {
+            let tally = tallies.entry(name).or_default();
+            tally.raised += 1;
+            match finding.disposition {
+                Disposition::Verified | Disposition::Fixed => tally.upheld += 1,
+                Disposition::Disputed | Disposition::Rejected | Disposition::Waived => tally.dismissed += 1,
+                Disposition::HumanDecision | Disposition::Advisory => {}
+            }
+        }
+    }
+    Ok(tallies.into_iter().map(|(name, tally)| Tally { name, ..tally }).collect())
+}

@@ -1,0 +1,56 @@
+//! Where a review runs: a repository, or just a folder.
+
+use std::path::{Path, PathBuf};
+
+use super::Subject;
+use crate::error::{Context, Result};
+use crate::repo::{ObjectId, Repo, Trunk};
+use crate::settings::Settings;
+use crate::store::Store;
+
+pub struct Workspace {
+    repo: Result<Repo>,
+    /// The worktree's root, or else the current directory.
+    pub root: PathBuf,
+    pub store: Store,
+}
+
+impl Workspace {
+    pub fn current() -> Result<Self> {
+        let repo = Repo::current();
+        let root = repo.as_ref().ok().and_then(Repo::workdir).unwrap_or(Path::new("."));
+        let root = root.canonicalize().context("cannot find the current directory")?;
+        let store = repo.as_ref().map_or_else(|_| Store::of_user(), |repo| Ok(Store::of(repo)))?;
+        Ok(Self { repo, root, store })
+    }
+
+    /// Outside a repository, the error that says so.
+    pub fn repo(&self) -> Result<&Repo> {
+        self.repo.as_ref().map_err(Clone::clone)
+    }
+
+    /// The settings for a subject that has no base commit.
+    pub fn settings(&self) -> Result<Settings> {
+        self.repo.as_ref().map_or_else(|_| Settings::load(None, None), |repo| Ok(Trunk::find(repo)?.settings))
+    }
+
+    /// The commit whose invariants and lenses apply: the subject's base, or else trunk.
+    pub fn policy_commit(&self, subject: &Subject) -> Result<Option<ObjectId>> {
+        match (&subject.range, &self.repo) {
+            (Some(range), _) => Ok(Some(range.base)),
+            (None, Ok(repo)) => Ok(Trunk::find(repo)?.tip),
+            (None, Err(_)) => Ok(None),
+        }
+    }
+
+    /// Whether a path, with its links resolved, is under the root and outside `.git`.
+    pub fn holds(&self, path: &Path) -> bool {
+        path.canonicalize()
+            .is_ok_and(|path| path.starts_with(&self.root) && !path.starts_with(self.root.join(".git")))
+    }
+
+    /// A path as the project spells it, so that its globs apply.
+    pub fn relative(&self, path: &Path) -> String {
+        path.strip_prefix(&self.root).unwrap_or(path).display().to_string()
+    }
+}
