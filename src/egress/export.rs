@@ -60,15 +60,15 @@ impl Guard {
         let mut hits = Vec::new();
         for batch in files.chunks(BATCH) {
             let texts = batch.iter().map(|(_, entry)| read(*entry)).collect::<Result<Vec<_>>>()?;
-            hits.extend(screen::scan_all(
-                &texts.iter().map(|text| text.as_deref().unwrap_or("")).collect::<Vec<_>>(),
-            )?);
+            let named =
+                batch.iter().zip(&texts).map(|((path, _), text)| (&**path, text.as_deref().unwrap_or("")));
+            hits.extend(screen::scan_all(&named.collect::<Vec<_>>())?);
         }
 
         let mut export = Export::default();
         for ((path, entry), hits) in files.into_iter().zip(hits) {
             let is_barred = |part: &str| matches!(part, "" | "." | "..") || AGENT_NAMES.contains(&part);
-            if path.to_lowercase().split('/').any(is_barred) || masked::scrub(&path)?.1 > 0 {
+            if path.to_lowercase().split('/').any(is_barred) || masked::scrub("", &path)?.1 > 0 {
                 continue;
             }
             // Every empty file has the same id, and is no copy of anything.

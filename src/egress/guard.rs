@@ -62,7 +62,7 @@ impl Guard {
     /// A whole file from outside the change, masked, and how many values were. `None` if it must
     /// never be sent.
     pub fn source(&self, path: &str, text: &str) -> Result<Option<(String, usize)>> {
-        (!self.never_sends(path)).then(|| masked::scrub(text)).transpose()
+        (!self.never_sends(path)).then(|| masked::scrub(path, text)).transpose()
     }
 
     /// Layer 0 on the wide surface: every secret file under `root`, ignored or not. No file is

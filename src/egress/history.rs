@@ -7,11 +7,31 @@ use serde::{Deserialize, Serialize};
 use super::copies::{self, Originals};
 use super::guard::{Guard, Objection};
 use super::refusal::{MESSAGE, Refusal};
-use super::{detect, masked, screen};
+use super::{masked, screen};
 use crate::change::{FileChange, Mode};
 use crate::error::Result;
 use crate::repo::{ObjectId, Repo};
 use crate::text;
+
+/// A hash of the source of every rule, so that no one has to remember to raise a version.
+const RULES: u64 = {
+    macro_rules! sources {
+        ($($name:literal)*) => { [$(include_bytes!(concat!($name, ".rs")).as_slice()),*] };
+    }
+    let sources = sources!("copies" "names" "screen" "detect/mod" "detect/assignment" "detect/commands"
+        "detect/encoded" "detect/keys" "detect/library" "detect/name" "detect/nearby" "detect/prefixes" "detect/shape"
+        "detect/urls" "detect/verdict");
+    let (mut hash, mut file) = (0_u64, 0);
+    while file < sources.len() {
+        let mut rest = sources[file];
+        while let [byte, tail @ ..] = rest {
+            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
+            rest = tail;
+        }
+        file += 1;
+    }
+    hash
+};
 
 /// Says of a tree that it holds nothing to refuse beyond what these trees hold.
 #[derive(Serialize, Deserialize)]
@@ -29,7 +49,7 @@ impl Guard {
         let mut behind = HashSet::from([repo.empty_tree().to_string()]);
         for commit in repo.commits_between(known, tips)?.into_iter().rev() {
             let message = repo.message(commit)?;
-            let mut found = screen::on_lines(MESSAGE, &message, &masked::scan(&message)?, |_| true);
+            let mut found = screen::on_lines(MESSAGE, &message, &masked::scan("", &message)?, |_| true);
             let tree = repo.tree_of(commit)?;
             // A shallow clone lacks the parents of its oldest commits: all of such a commit is new.
             let mut bases: Vec<_> =
@@ -68,7 +88,7 @@ impl Guard {
     /// Other rules or another policy give another name, so their marks are never read.
     fn mark_name(&self, tree: ObjectId) -> String {
         let policy = [&self.secret_files, &self.fixtures].map(|globs| globs.patterns().join("\0"));
-        let rules = format!("{} {}", redact_secret::VERSION, detect::FINGERPRINT);
+        let rules = format!("{} {RULES}", super::detect::LIBRARY_VERSION);
         format!("scanned/{:.32}", text::digest(policy.into_iter().chain([rules, tree.to_string()])))
     }
 }
@@ -113,8 +133,10 @@ impl Walk<'_> {
             self.gathered = true;
         }
         let adds_lines = |file: &FileChange| file.hunks.iter().any(|hunk| !hunk.new.is_empty());
-        let texts: Vec<_> =
-            files.iter().map(|file| if adds_lines(file) { file.new_text() } else { "" }).collect();
+        let texts: Vec<_> = files
+            .iter()
+            .map(|file| (&*file.path, if adds_lines(file) { file.new_text() } else { "" }))
+            .collect();
         self.guard.objections(&mut self.originals, files, &screen::scan_all(&texts)?)
     }
 }

@@ -32,17 +32,12 @@ fn from_environment() -> HashSet<String> {
     values
 }
 
-/// Keeps those of `values` that could not also be an ordinary word or name.
-pub(super) fn remember<'a>(values: impl Iterator<Item = &'a str>) {
-    insert(values.map(str::trim).filter(|value| detect::is_distinctive(value)));
-}
-
 /// Keeps what is secret in the value of a setting or variable.
 pub(super) fn remember_setting(name: &str, value: &str) {
-    insert(detect::secrets_of_setting(name, value));
+    remember(detect::secrets_of_setting(name, value));
 }
 
-fn insert<'a>(values: impl Iterator<Item = &'a str>) {
+pub(super) fn remember<'a>(values: impl Iterator<Item = &'a str>) {
     for value in values {
         let mut known = known();
         if known.values.insert(value.into()) {

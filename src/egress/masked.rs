@@ -18,7 +18,7 @@ pub struct Masked(String);
 impl Masked {
     /// If the scan fails, all of the text is masked.
     pub fn text(text: &str) -> Self {
-        Self(scrub(text).map_or_else(|_| MASK.into(), |(masked, _)| masked))
+        Self(scrub("", text).map_or_else(|_| MASK.into(), |(masked, _)| masked))
     }
 
     /// Masks every string in `data`, then renders it. Masking afterwards could break the format,
@@ -65,7 +65,7 @@ pub struct Outbound(String);
 impl Outbound {
     /// Scans and masks a whole prompt. A scan that fails is an error, so nothing is sent.
     pub fn seal(prompt: &str) -> Result<Self> {
-        Ok(Self(scrub(prompt)?.0))
+        Ok(Self(scrub("", prompt)?.0))
     }
 
     pub fn as_str(&self) -> &str {
@@ -74,14 +74,16 @@ impl Outbound {
 }
 
 /// Scans one text and masks it. Also gives the number of values masked.
-pub(super) fn scrub(text: &str) -> Result<(String, usize)> {
-    Ok(cover(text, &scan(text)?))
+pub(super) fn scrub(path: &str, text: &str) -> Result<(String, usize)> {
+    Ok(cover(text, &scan(path, text)?))
 }
 
 /// Finds the secrets in a text, and remembers them so that they are masked wherever they recur.
-pub(super) fn scan(text: &str) -> Result<Vec<Hit>> {
-    let hits = detect::find(text)?;
-    known::remember(hits.iter().flat_map(|hit| text[hit.range.clone()].lines()));
+pub(super) fn scan(path: &str, text: &str) -> Result<Vec<Hit>> {
+    let hits = detect::find(path, text)?;
+    let lines =
+        hits.iter().flat_map(|hit| text[hit.range.clone()].lines().map(|line| (line.trim(), hit.sure)));
+    known::remember(lines.filter(|(line, sure)| detect::is_distinctive(line, *sure)).map(|(line, _)| line));
     Ok(hits)
 }
 

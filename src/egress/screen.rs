@@ -44,8 +44,10 @@ impl Guard {
 
     fn screen_against(&self, mut originals: Originals, files: &mut [FileChange]) -> Result<Screening> {
         // All is scanned before any is masked, so that a value found in one file is masked in all.
-        let old_hits = scan_all(&files.iter().map(FileChange::old_text).collect::<Vec<_>>())?;
-        let new_hits = scan_all(&files.iter().map(FileChange::new_text).collect::<Vec<_>>())?;
+        let old_hits =
+            scan_all(&files.iter().map(|file| (old_path(file), file.old_text())).collect::<Vec<_>>())?;
+        let new_hits =
+            scan_all(&files.iter().map(|file| (&*file.path, file.new_text())).collect::<Vec<_>>())?;
         let objections = self.objections(&mut originals, files, &new_hits)?;
         let (refusals, waived) = self.decide(objections)?;
         files.iter_mut().for_each(|file| self.withhold(&originals, file));
@@ -91,7 +93,7 @@ impl Guard {
                 unlined.push(strings(bytes));
             }
             for text in unlined {
-                let found = on_lines(&file.path, &text, &masked::scan(&text)?, |_| true);
+                let found = on_lines(&file.path, &text, &masked::scan("", &text)?, |_| true);
                 objections.extend(found.into_iter().map(|objection| Objection { line: None, ..objection }));
             }
         }
@@ -176,18 +178,20 @@ fn strings(bytes: &[u8]) -> String {
     crate::text::decode(&long.join(&b'\n')).into_owned()
 }
 
-/// Scans several texts, on several cores if they are long enough.
-pub(super) fn scan_all(texts: &[&str]) -> Result<Vec<Vec<Hit>>> {
+/// Scans several texts, each with its path, on several cores if they are long enough.
+pub(super) fn scan_all(texts: &[(&str, &str)]) -> Result<Vec<Vec<Hit>>> {
     let next = AtomicUsize::new(0);
     let work = || {
         let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < texts.len());
-        std::iter::from_fn(take).map(|index| (index, masked::scan(texts[index]))).collect::<Vec<_>>()
+        std::iter::from_fn(take)
+            .map(|index| (index, masked::scan(texts[index].0, texts[index].1)))
+            .collect::<Vec<_>>()
     };
-    let threads = match texts.len().min(texts.iter().map(|text| text.len()).sum::<usize>() / BYTES_PER_THREAD)
-    {
-        0 | 1 => 1,
-        useful => useful.min(std::thread::available_parallelism().map_or(1, usize::from)),
-    };
+    let threads =
+        match texts.len().min(texts.iter().map(|(_, text)| text.len()).sum::<usize>() / BYTES_PER_THREAD) {
+            0 | 1 => 1,
+            useful => useful.min(std::thread::available_parallelism().map_or(1, usize::from)),
+        };
     let mut scanned = std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
         let mut scanned = work();

@@ -1,0 +1,68 @@
+//! Passwords in URLs of any scheme, and URLs that are themselves the secret.
+
+use memchr::memmem::find_iter;
+
+use super::shape::{self, Shape};
+use super::{Hit, after, before, is_quote, is_token_char, leading, range_in};
+
+const LONGEST_AUTHORITY: usize = 512;
+/// Hosts and paths after which a webhook's secret comes.
+const WEBHOOKS: [&str; 6] = [
+    "hooks.slack.com/",
+    "discord.com/api/webhooks/",
+    "discordapp.com/api/webhooks/",
+    "webhook.office.com/",
+    "hooks.zapier.com/hooks/",
+    "api.telegram.org/bot",
+];
+const STAND_INS: [&str; 6] = ["pass", "pwd", "pw", "token", "x-oauth-basic", "mypassword"];
+const NOWHERE: [&str; 6] = ["localhost", "127.", "[::1]", "example", ".test", ".invalid"];
+
+pub(super) fn find(text: &str) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut done = 0;
+    for at in find_iter(text.as_bytes(), b"://") {
+        let url = leading(after(text, at + 3, LONGEST_AUTHORITY), |c| !c.is_whitespace() && !is_quote(c));
+        let url = url.split("://").next().unwrap_or(url);
+        hits.extend(
+            credential(url).map(|(value, sure)| Hit::new(range_in(text, value), "password-in-url", sure)),
+        );
+        let hook = WEBHOOKS.iter().find_map(|hook| url.split_once(hook)).filter(|_| at >= done);
+        let path = leading(hook.map_or("", |(_, path)| path), |c| is_token_char(c) || matches!(c, '@' | ':'));
+        if path.split(['/', ':']).any(|part| Shape::of(part) != Shape::Placeholder && part.len() >= 16) {
+            done = range_in(text, path).end;
+            hits.push(Hit::new(range_in(text, path), "webhook-url", shape::is_random(path)));
+        }
+    }
+    // Go's MySQL driver has no scheme: `user:password@tcp(host)/name`.
+    for at in find_iter(text.as_bytes(), b"@tcp(") {
+        let user = before(text, at, 128).rsplit(|c: char| c.is_whitespace() || is_quote(c)).next();
+        let found = user.and_then(|user| password(user.split_once(':')?.1, after(text, at, 24)));
+        hits.extend(found.map(|(value, sure)| Hit::new(range_in(text, value), "password-in-url", sure)));
+    }
+    hits
+}
+
+/// The secret in what follows `://`, and whether it is sure.
+fn credential(url: &str) -> Option<(&str, bool)> {
+    // People leave `@`, `/` and `#` in passwords unescaped, so the host starts at the last `@`
+    // before the first `/` that follows an `@`.
+    let first = url.find('@')?;
+    let authority = &url[..first + leading(&url[first..], |c| !matches!(c, '/' | ',')).len()];
+    let (user_info, host) = authority.rsplit_once('@')?;
+    let (user, secret) = user_info.split_once(':').unwrap_or((user_info, ""));
+    let port = leading(secret, |c| c.is_ascii_digit() || matches!(c, '$' | '{' | '}'));
+    if user.contains(['/', '?', '[']) || (!port.is_empty() && secret[port.len()..].starts_with(['/', '?'])) {
+        return None;
+    }
+    let token = || (user.len() >= 20 && Shape::of(user) == Shape::Random).then_some((user, false));
+    password(secret, host).or_else(token)
+}
+
+fn password<'t>(value: &'t str, host: &str) -> Option<(&'t str, bool)> {
+    let shape = Shape::of(value);
+    let is_real = !shape::is_made_up(value) && !shape::is_escaped(value) && value.len() >= 10;
+    let is_remote = host.contains('.') && !NOWHERE.iter().any(|name| host.contains(name));
+    let sure = is_real && (shape == Shape::Random || (shape == Shape::Mixed && is_remote));
+    (shape != Shape::Placeholder && !STAND_INS.contains(&value)).then_some((value, sure))
+}

@@ -1,0 +1,93 @@
+//! Each commit and message on the way.
+
+use super::secrets::Maker;
+use super::{Bench, places};
+
+#[test]
+fn a_secret_that_a_later_commit_removes_is_still_refused() {
+    let bench = Bench::new();
+    bench.sandbox.write(".env", "A=1\n");
+    bench.sandbox.commit("a.txt", &format!("one\n{}\n", Maker::new(40).token()));
+    let first = bench.id("HEAD").to_string();
+    bench.sandbox.git("rm -q .env");
+    bench.sandbox.commit("a.txt", "one\n");
+    assert!(bench.screen().1.refusals.is_empty());
+    let refusals = bench.history();
+    assert_eq!(places(&refusals), [".env (secret-file)", "a.txt:2 (github-token)"]);
+    assert!(refusals.iter().all(|refusal| refusal.commit.as_ref() == Some(&first)));
+    assert_eq!(bench.history(), refusals, "a refusal is never remembered as clean");
+}
+
+#[test]
+fn a_secret_in_a_message_is_refused_under_one_id_across_amends() {
+    let (bench, token) = (Bench::new(), Maker::new(41).token());
+    bench.sandbox.git(&format!("commit -q --allow-empty -m subject -m 'use {token}'"));
+    let before = bench.history();
+    assert_eq!(places(&before), ["(commit message):3 (github-token)"]);
+    bench.sandbox.git(&format!("commit -q --amend --allow-empty -m 'now {token}'"));
+    assert_eq!(bench.history()[0].id, before[0].id);
+}
+
+#[test]
+fn a_secret_in_a_tags_message_is_refused() {
+    let bench = Bench::new();
+    bench.sandbox.git(&format!("tag -a v1 -m 'use {}'", Maker::new(46).token()));
+    let refusals = bench.guard.history(&bench.repo(), &[bench.id("origin/main")], &[bench.id("v1")]).unwrap();
+    assert_eq!(places(&refusals), ["(tag message):1 (github-token)"]);
+}
+
+#[test]
+fn a_merge_answers_only_for_what_it_adds_itself() {
+    let (bench, mut maker) = (Bench::new(), Maker::new(42));
+    let middle = "1\n2\n3\n4\n5\n6\n7\n";
+    bench.sandbox.commit("a.txt", middle);
+    bench.sandbox.git("branch work");
+    bench.sandbox.write(".env", "A=1\n");
+    bench.sandbox.commit("a.txt", &format!("{}\n{middle}", maker.token()));
+    bench.sandbox.git("push -q && git switch -q work");
+    bench.sandbox.commit("a.txt", &format!("{middle}end\n"));
+    bench.sandbox.git("merge -q main");
+    assert_eq!(bench.history(), []);
+
+    bench.sandbox.write("a.txt", bench.sandbox.read("a.txt") + &maker.token());
+    bench.sandbox.git("commit -qa --amend");
+    assert_eq!(places(&bench.history()), ["a.txt:10 (github-token)"]);
+}
+
+#[test]
+fn moving_a_file_adds_none_of_its_secrets() {
+    let bench = Bench::new();
+    bench.sandbox.commit("a.txt", &Maker::new(43).token());
+    bench.sandbox.git("push -q && git mv a.txt b.txt && git commit -qm move");
+    assert_eq!(bench.history(), []);
+}
+
+#[test]
+fn a_mark_spares_the_scan_only_from_its_own_base_and_under_its_own_policy() {
+    let bench = Bench::new();
+    bench.sandbox.commit("a.txt", &Maker::new(44).token());
+    let (base, tree) = (bench.id("origin/main^{tree}"), bench.id("HEAD^{tree}"));
+    // A review against a base that already holds the secret says nothing about this push.
+    bench.guard.note_scanned(tree, tree);
+    assert_eq!(bench.history().len(), 1);
+    // No real review would leave this mark. That it is believed shows that the scan was spared.
+    bench.guard.note_scanned(base, tree);
+    assert_eq!(bench.history(), []);
+    assert_eq!(bench.with_settings("secret_files = ['*.vault']").history().len(), 1);
+}
+
+#[test]
+fn a_commit_that_was_clean_as_a_fixture_is_scanned_again_without_that_setting() {
+    let bench = Bench::new().with_settings("fixtures = ['a.txt']");
+    bench.sandbox.commit("a.txt", &Maker::new(45).token());
+    assert_eq!(bench.history(), []);
+    assert_eq!(bench.with_settings("").history().len(), 1);
+}
+
+#[test]
+fn a_file_too_large_to_review_is_scanned_when_it_is_committed() {
+    let bench = Bench::new();
+    let filler = "\0".repeat(gainsay::change::MAX_FILE_BYTES as usize);
+    bench.sandbox.commit("dump", &format!("{filler}{}", Maker::new(47).token()));
+    assert_eq!(places(&bench.history()), ["dump (github-token)"]);
+}
