@@ -56,13 +56,14 @@ pub(super) fn is_mostly_new(file: &FileChange) -> bool {
     file.new.is_some() && added * 2 >= file.new_text().lines().count()
 }
 
-/// Whether `new` holds all that `original` does, comments aside.
+/// Whether `new` holds all that `original` does, comments aside. One or two lines, such as
+/// `PORT=3000`, may recur anywhere, so they count only if they are most of `new`.
 pub(super) fn is_copy(original: &Side, new: &Side) -> bool {
     let (Some(original), Some(new)) = (original.text(), new.text()) else { return original.id == new.id };
-    let mut wanted = statements(original).peekable();
-    wanted.peek().is_some_and(|first| new.contains(first)) && {
-        let held: HashSet<_> = statements(new).collect();
-        wanted.all(|line| held.contains(line))
+    statements(original).next().is_some_and(|first| new.contains(first)) && {
+        let (wanted, held): (HashSet<_>, HashSet<_>) =
+            (statements(original).collect(), statements(new).collect());
+        wanted.is_subset(&held) && (wanted.len() > 2 || wanted.len() * 2 > held.len())
     }
 }
 

@@ -24,9 +24,11 @@ pub struct Guard {
 }
 
 #[derive(Debug, Default)]
-struct Seen {
-    /// Paths that are secret files by descent, whatever they are called.
-    copies: HashSet<String>,
+pub(super) struct Seen {
+    /// Paths that were withheld for what they came from, whatever they are called.
+    pub copies: HashSet<String>,
+    /// Whether a change had a file that was too large to scan there.
+    pub skipped_a_file: bool,
     waivers: BTreeMap<String, Waiver>,
 }
 
@@ -39,11 +41,19 @@ pub(super) struct Objection {
     /// The secret, or the id of the file that is one. A waiver lapses when this changes.
     pub value: String,
     pub commit: Option<String>,
+    pub first_commit: bool,
 }
 
 impl Objection {
     pub fn new(path: &str, line: Option<usize>, rule: &str, value: &str) -> Self {
-        Self { path: path.into(), line, rule: rule.into(), value: value.into(), commit: None }
+        Self {
+            path: path.into(),
+            line,
+            rule: rule.into(),
+            value: value.into(),
+            commit: None,
+            first_commit: false,
+        }
     }
 }
 
@@ -118,10 +128,6 @@ impl Guard {
         self.is_secret_file(path) || self.is_withheld(path) || self.seen().copies.contains(path)
     }
 
-    pub(super) fn note_copy(&self, path: &str) {
-        self.seen().copies.insert(path.into());
-    }
-
     /// Sorts objections into refusals, which it records, and the waivers that lift the rest.
     pub(super) fn decide(&self, objections: Vec<Objection>) -> Result<(Vec<Refusal>, Vec<Waiver>)> {
         let (mut refusals, mut waived) = (Vec::new(), BTreeMap::new());
@@ -130,13 +136,13 @@ impl Guard {
         }
         let (salt, waivers) = (self.store.salt()?, self.store.waivers()?);
         let mut recorded = HashSet::new();
-        for Objection { path, line, rule, value, commit } in objections {
+        for Objection { path, line, rule, value, commit, first_commit } in objections {
             let id = format!("s{:.8}", text::digest([&salt, &path, &value]));
             if let Some(waiver) = waivers.iter().find(|waiver| waiver.id == id) {
                 waived.insert(id, waiver.clone());
             } else if recorded.insert(id.clone()) {
                 let path = masked::Masked::text(&path).as_str().into();
-                let refusal = Refusal { id, path, line, rule, commit };
+                let refusal = Refusal { id, path, line, rule, commit, first_commit };
                 self.store.write(&refusal::record_name(&refusal.id), &refusal)?;
                 refusals.push(refusal);
             }
@@ -145,7 +151,7 @@ impl Guard {
         Ok((refusals, waived.into_values().collect()))
     }
 
-    fn seen(&self) -> MutexGuard<'_, Seen> {
+    pub(super) fn seen(&self) -> MutexGuard<'_, Seen> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

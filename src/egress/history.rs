@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::copies::{self, Originals};
 use super::guard::{Guard, Objection};
-use super::refusal::{MESSAGE, Refusal};
+use super::refusal::{MESSAGE, Refusal, TAG_MESSAGE};
 use super::{masked, screen};
 use crate::change::{FileChange, Mode};
-use crate::error::Result;
+use crate::error::{Context, Result};
 use crate::repo::{ObjectId, Repo};
 use crate::text;
 
@@ -41,20 +41,26 @@ struct Mark {
 
 impl Guard {
     /// What the commits that `tips` reach, and `known` does not, would publish. Each value is
-    /// reported once, at the oldest commit that adds it.
+    /// reported once, at the oldest commit that adds it. A tip may be an annotated tag.
     pub fn history(&self, repo: &Repo, known: &[ObjectId], tips: &[ObjectId]) -> Result<Vec<Refusal>> {
         let mut walk = Walk { guard: self, repo, originals: Originals::default(), gathered: false };
-        let mut objections = Vec::new();
+        let (mut objections, mut commits) = (Vec::new(), Vec::new());
+        for &tip in tips {
+            commits.push(repo.commit_of(tip).unwrap_or(tip));
+            if commits.last() != Some(&tip) {
+                objections.extend(in_message(TAG_MESSAGE, &tag_message(repo, tip)?)?);
+            }
+        }
         // Trees whose secrets, if any, are already public or already objected to.
         let mut behind = HashSet::from([repo.empty_tree().to_string()]);
-        for commit in repo.commits_between(known, tips)?.into_iter().rev() {
-            let message = repo.message(commit)?;
-            let mut found = screen::on_lines(MESSAGE, &message, &masked::scan("", &message)?, |_| true);
+        for commit in repo.commits_between(known, &commits)?.into_iter().rev() {
+            let mut found = in_message(MESSAGE, &repo.message(commit)?)?;
             let tree = repo.tree_of(commit)?;
             // A shallow clone lacks the parents of its oldest commits: all of such a commit is new.
             let mut bases: Vec<_> =
                 repo.parents(commit)?.into_iter().flat_map(|id| repo.tree_of(id)).collect();
-            if bases.is_empty() {
+            let first_commit = bases.is_empty();
+            if first_commit {
                 bases.push(repo.empty_tree());
             }
             behind.extend(bases.iter().map(ObjectId::to_string));
@@ -66,9 +72,11 @@ impl Guard {
                 }
                 found.extend(added);
             }
-            objections.extend(
-                found.into_iter().map(|found| Objection { commit: Some(commit.to_string()), ..found }),
-            );
+            objections.extend(found.into_iter().map(|found| Objection {
+                commit: Some(commit.to_string()),
+                first_commit,
+                ..found
+            }));
         }
         Ok(self.decide(objections)?.0)
     }
@@ -76,7 +84,9 @@ impl Guard {
     /// Records that the whole change from `base_tree` to `tree` was screened with no refusal, so
     /// that a commit of `tree` needs only its message scanned.
     pub fn note_scanned(&self, base_tree: ObjectId, tree: ObjectId) {
-        self.mark(&[base_tree], tree);
+        if !self.seen().skipped_a_file {
+            self.mark(&[base_tree], tree);
+        }
     }
 
     fn mark(&self, bases: &[ObjectId], tree: ObjectId) {
@@ -91,6 +101,15 @@ impl Guard {
         let rules = format!("{} {RULES}", super::detect::LIBRARY_VERSION);
         format!("scanned/{:.32}", text::digest(policy.into_iter().chain([rules, tree.to_string()])))
     }
+}
+
+fn in_message(place: &str, message: &str) -> Result<Vec<Objection>> {
+    Ok(screen::on_lines(place, message, &masked::scan("", message)?, |_| true))
+}
+
+fn tag_message(repo: &Repo, tag: ObjectId) -> Result<String> {
+    let object = repo.blob(tag)?;
+    Ok(text::decode(&object).split_once("\n\n").map(|(_headers, message)| message.into()).unwrap_or_default())
 }
 
 struct Walk<'a> {
@@ -137,6 +156,15 @@ impl Walk<'_> {
             .iter()
             .map(|file| (&*file.path, if adds_lines(file) { file.new_text() } else { "" }))
             .collect();
-        self.guard.objections(&mut self.originals, files, &screen::scan_all(&texts)?)
+        let mut objections = self.guard.objections(&mut self.originals, files, &screen::scan_all(&texts)?)?;
+        for file in files
+            .iter()
+            .filter(|file| screen::is_too_large(file) && !self.guard.fixtures.matches_path(&file.path))
+        {
+            let id =
+                file.new.as_ref().map_or("", |new| &new.id).parse().context("cannot read a large file")?;
+            objections.extend(screen::in_bytes(&file.path, &self.repo.blob(id)?)?);
+        }
+        Ok(objections)
     }
 }

@@ -13,6 +13,11 @@ pub(super) const SECRET_FILE_COPY: &str = "copy-of-secret-file";
 pub(super) const SECRET_FILE_IN_REACH: &str = "secret-file-in-working-directory";
 /// What stands for the path of a secret in a message.
 pub(super) const MESSAGE: &str = "(commit message)";
+pub(super) const TAG_MESSAGE: &str = "(tag message)";
+
+const IN_REACH: &str = "A reviewer that may have tools could read it. Move it out of the working directory, \
+    use built-in reviewers with `strict_egress` off, or declare that a command reads only its prompt: \
+    `tool_free = true` under `[reviewer.NAME]` in your own settings.";
 
 /// It holds no value, and no digest of one but the salted id.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -25,38 +30,46 @@ pub struct Refusal {
     pub rule: String,
     /// The commit that brought it in, if it is committed.
     pub commit: Option<String>,
+    /// Whether that commit has no parent.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub first_commit: bool,
 }
 
 impl Refusal {
     /// What to do next, with commands in backticks.
     pub fn remedy(&self) -> String {
         let path = shell_words::quote(&self.path);
-        let fix = match (self.rule.as_str(), &self.commit) {
-            (SECRET_FILE_IN_REACH, _) => "A reviewer that may have tools could read it. Move it out of the \
-                 working directory, use built-in reviewers with `strict_egress` off, or declare a command \
-                 that reads only its prompt with `tool_free = true` under `[reviewer.NAME]` in your own settings."
-                .into(),
-            (_, Some(_)) if self.path == MESSAGE => "A push publishes messages too. Reword it: `git commit \
-                 --amend` for the last commit, `git rebase -i` for an earlier one."
-                .into(),
-            (rule, Some(_)) => format!(
-                "A push publishes every commit, so removing it in a later one is not enough. {}, then rewrite \
-                 that commit: `git commit -a --amend` if it is the last, else `git rebase -i`.",
-                if is_about_file(rule) { untrack(&path) } else { "Take the value out".into() }
-            ),
-            (rule, None) if is_about_file(rule) => format!("{}.", untrack(&path)),
-            (_, None) => "Take the value out, and read it from the environment or an ignored file.".to_owned(),
+        let is_file = matches!(&*self.rule, SECRET_FILE | SECRET_FILE_COPY);
+        let fix = match &self.commit {
+            _ if self.rule == SECRET_FILE_IN_REACH => IN_REACH.into(),
+            _ if self.path == TAG_MESSAGE => {
+                "Make the tag again with another message: `git tag -f -a NAME`.".into()
+            }
+            Some(commit) => {
+                let (undo, from) = match self.first_commit {
+                    true => ("git update-ref -d HEAD && git read-tree --empty".into(), "--root".into()),
+                    false => (format!("git reset {commit:.10}~"), format!("{commit:.10}~")),
+                };
+                let step = match &*self.path {
+                    MESSAGE => "commit again with another message",
+                    _ if is_file => "list the file in .gitignore and commit again",
+                    _ => "take the value out and commit again",
+                };
+                format!(
+                    "A push publishes every commit, so a later fix is not enough. On that commit's branch, \
+                     `{undo}` undoes it and those after it, and keeps your files: then {step}. \
+                     To keep the commits apart, use `git rebase -i {from}` instead."
+                )
+            }
+            None if is_file => {
+                format!(
+                    "List the file in .gitignore, and run `git rm -f --cached --ignore-unmatch -- {path}`."
+                )
+            }
+            None => "Take the value out, and read it from the environment or an ignored file.".into(),
         };
         format!("{fix} If it is no secret, a person can run `gainsay waive {} --reason TEXT`.", self.id)
     }
-}
-
-fn is_about_file(rule: &str) -> bool {
-    matches!(rule, SECRET_FILE | SECRET_FILE_COPY)
-}
-
-fn untrack(quoted_path: &str) -> String {
-    format!("List the file in .gitignore and run `git rm --cached --ignore-unmatch -- {quoted_path}`")
 }
 
 impl fmt::Display for Refusal {

@@ -49,6 +49,7 @@ impl Guard {
         let new_hits =
             scan_all(&files.iter().map(|file| (&*file.path, file.new_text())).collect::<Vec<_>>())?;
         let objections = self.objections(&mut originals, files, &new_hits)?;
+        self.seen().skipped_a_file |= files.iter().any(is_too_large);
         let (refusals, waived) = self.decide(objections)?;
         files.iter_mut().for_each(|file| self.withhold(&originals, file));
         let mut masked = BTreeMap::new();
@@ -83,18 +84,13 @@ impl Guard {
                 continue;
             }
             objections.extend(on_lines(&file.path, file.new_text(), hits, |line| file.adds_line(line)));
-            let mut unlined = Vec::new();
             if file.old.is_none() || file.renamed_from.is_some() {
-                unlined.push(file.path.clone());
+                objections.extend(in_bytes(&file.path, file.path.as_bytes())?);
             }
             if let Content::Binary(bytes) = &new.content
-                && file.old.as_ref().is_none_or(|old| old.id != new.id)
+                && has_new_content(file)
             {
-                unlined.push(strings(bytes));
-            }
-            for text in unlined {
-                let found = on_lines(&file.path, &text, &masked::scan("", &text)?, |_| true);
-                objections.extend(found.into_iter().map(|objection| Objection { line: None, ..objection }));
+                objections.extend(in_bytes(&file.path, bytes)?);
             }
         }
         Ok(objections)
@@ -130,7 +126,7 @@ impl Guard {
         }
         let hide = |side: &mut Side| side.content = Content::Withheld;
         if new_is_secret || self.is_withheld(&file.path) || self.is_withheld(old_path(file)) {
-            self.note_copy(&file.path);
+            self.seen().copies.insert(file.path.clone());
             file.old.iter_mut().chain(&mut file.new).for_each(hide);
             file.hunks.clear();
         } else if old_is_secret {
@@ -138,6 +134,15 @@ impl Guard {
             file.hunks = change::hunks("", file.new_text());
         }
     }
+}
+
+fn has_new_content(file: &FileChange) -> bool {
+    file.new.as_ref().map(|new| &new.id) != file.old.as_ref().map(|old| &old.id)
+}
+
+/// Whether the change writes a file whose content it does not carry.
+pub(super) fn is_too_large(file: &FileChange) -> bool {
+    has_new_content(file) && file.new.as_ref().is_some_and(|new| new.content == Content::TooLarge)
 }
 
 fn old_path(file: &FileChange) -> &str {
@@ -171,11 +176,18 @@ pub(super) fn on_lines(
     sure.collect()
 }
 
-/// The runs of printable text in a binary file, one to a line.
-fn strings(bytes: &[u8]) -> String {
-    let runs = bytes.split(|byte| !matches!(byte, b' '..=b'~' | b'\n' | b'\r'));
-    let long: Vec<_> = runs.filter(|run| run.len() >= SHORTEST_STRING).collect();
-    crate::text::decode(&long.join(&b'\n')).into_owned()
+/// The sure secrets in the runs of printable text in any bytes.
+pub(super) fn in_bytes(path: &str, bytes: &[u8]) -> Result<Vec<Objection>> {
+    let is_text = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t');
+    let narrow = bytes.split(|byte| !is_text(byte)).filter(|run| run.len() >= SHORTEST_STRING);
+    let pairs: &[[u8; 2]] = bytes.as_chunks().0;
+    let wide =
+        pairs.split(|[low, high]| *high != 0 || !is_text(low)).filter(|run| run.len() >= SHORTEST_STRING);
+    let mut strings = narrow.collect::<Vec<_>>().join(&b'\n');
+    strings.extend(wide.flat_map(|run| std::iter::once(b'\n').chain(run.iter().map(|[low, _]| *low))));
+    let strings = crate::text::decode(&strings);
+    let found = on_lines(path, &strings, &masked::scan("", &strings)?, |_| true);
+    Ok(found.into_iter().map(|objection| Objection { line: None, ..objection }).collect())
 }
 
 /// Scans several texts, each with its path, on several cores if they are long enough.

@@ -218,7 +218,9 @@ fn is_public(value: &str) -> bool {
         |part: Option<&str>| part.is_some_and(|part| part.len() <= 4 && part.parse::<u16>().is_ok());
     (is_number(numbers.next()) && is_number(numbers.next()) && value.contains('.') && value.len() <= 32)
         || (value.contains('.') && value.bytes().all(|byte| byte.is_ascii_digit() || byte == b'.'))
-        || (value.starts_with("0x") && value.len() < 24)
+        || value
+            .strip_prefix("0x")
+            .is_some_and(|digits| u64::from_str_radix(digits.trim_end_matches(['u', 'U', 'L']), 16).is_ok())
         || (value.len() > 50 && value.contains("abcdefghijklmnopqrstuvwxyz"))
         || PUBLISHED.iter().any(|prefix| value.starts_with(prefix))
 }
@@ -245,7 +247,8 @@ fn is_template(value: &str) -> bool {
             let is_whole = matches!(head, "" | "$" | "#" | "%");
             let is_closed = rest[name.len()..].starts_with(close);
             if is_whole {
-                reads_as_name(name) || (is_closed && rest.len() <= name.len() + 2)
+                let is_plain = is_closed || rest.ends_with(close) || !is_random(value);
+                (reads_as_name(name) && is_plain) || (is_closed && rest.len() <= name.len() + 2)
             } else {
                 is_closed && reads_as_name(name)
             }

@@ -27,7 +27,7 @@ pub(super) fn judge(name: &Name, value: &str) -> Option<bool> {
         Kind::Hint | Kind::Ordinary => (16, usize::MAX),
     };
     // `DHE-PSK-AES128` is rough too, but comes in short parts.
-    let is_long = shape::longest_part(sample) >= 10;
+    let is_long = shape::longest_part(sample) >= 10 || !sample.chars().all(is_token_char);
     let may_have_signs = length >= 32 && !name.text.contains(char::is_lowercase);
     let is_solid =
         is_long && (may_have_signs || sample.chars().all(|c| is_token_char(c) || "|:%!@#$".contains(c)));
