@@ -89,7 +89,9 @@ pub fn client(
     launch.command.args(request.model.into_iter().flat_map(|model| ["--model", model]));
     let finished = launch.run(request, lease, client.is_offline)?;
     let mut said = (client.read)(&finished);
-    if matches!(said.text, Ok(_) | Err(Failure::Silent | Failure::Crashed)) && !finished.succeeded() {
+    if matches!(said.text, Err(Failure::Silent | Failure::Crashed))
+        || (said.text.is_ok() && !finished.succeeded())
+    {
         said.text = Err(fault(&finished, &[&finished.stderr]));
     }
     Ok(said)

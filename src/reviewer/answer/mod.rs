@@ -131,7 +131,10 @@ impl Answer for Review {
     fn from_fields(fields: &Fields) -> Result<Self, Failure> {
         let passes = sole_meaning(fields, "verdict", &[(true, PASS), (false, FAIL)])?;
         let findings: Vec<_> = fields.items(FINDINGS).map(RawFinding::read).collect::<Result<_, _>>()?;
-        let excuses = |finding: &RawFinding| finding.quote.is_empty() && read::is_excuse(&finding.claim);
+        let excuses = |finding: &RawFinding| {
+            let has_place = finding.line.is_some() && !finding.file.is_empty();
+            !has_place && finding.quote.is_empty() && read::is_excuse(&finding.claim)
+        };
         let review = Self { findings };
         match (passes, review.findings.is_empty()) {
             (Some(false), true) => Err(Failure::Declined),

@@ -54,8 +54,9 @@ pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> 
 fn without_thinking(output: &str) -> &str {
     let marks =
         [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("Thinking...", "...done thinking.")];
-    let after =
-        |(open, close)| Some(output.trim_start().strip_prefix::<&str>(open)?.split_once::<&str>(close)?.1);
+    let after = |(open, close)| {
+        Some(output.trim_start().strip_prefix(open)?.split_once(close).map_or("", |(_, rest)| rest))
+    };
     marks.into_iter().find_map(after).unwrap_or(output)
 }
 

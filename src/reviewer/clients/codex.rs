@@ -30,13 +30,13 @@ pub const CLIENT: Client = Client {
 /// The provider, login and model parts of the user's settings.
 const CARRIED: &str = "model model_provider model_providers model_reasoning_effort model_context_window \
     model_catalog_json service_tier openai_base_url chatgpt_base_url cli_auth_credentials_store \
-    forced_login_method forced_chatgpt_workspace_id analytics";
+    forced_login_method forced_chatgpt_workspace_id";
 
 const FLAGS: &str = "exec --json --ephemeral --skip-git-repo-check --color never --ignore-rules";
 
 /// `--sandbox` must not be passed: it would override the `review` profile, and let codex read everywhere.
 const OVERRIDES: &str = r#"approval_policy="never" project_doc_max_bytes=0 project_root_markers=[]
-    skills.include_instructions=false web_search="disabled" agents.enabled=false
+    skills.include_instructions=false web_search="disabled" agents.enabled=false analytics.enabled=false
     shell_environment_policy.inherit="core" default_permissions="review""#;
 
 const FEATURES_OFF: &str = "view_image hooks plugins apps multi_agent goals image_generation shell_snapshot \
@@ -125,8 +125,17 @@ fn readable(program: &Path) -> Value {
     let program = program.canonicalize().unwrap_or(program.into());
     let package = program.ancestors().find(|folder| folder.ends_with("node_modules/@openai"));
     let own_files = package.unwrap_or(&program).to_string_lossy();
-    let places = [":minimal", ":workspace_roots", &own_files];
-    Value::Table(places.into_iter().map(|place| (place.into(), "read".into())).collect())
+    let mut places: Table = [":minimal", ":workspace_roots", &own_files]
+        .map(|place| (place.into(), "read".into()))
+        .into_iter()
+        .collect();
+    // The system's folders may hold the checkout itself, as /usr/src/app does in many containers.
+    let here = std::env::current_dir().unwrap_or_default();
+    let checkout = here.ancestors().find(|folder| folder.join(".git").exists());
+    let in_system =
+        checkout.filter(|folder| ["/usr", "/etc", "/opt"].iter().any(|system| folder.starts_with(system)));
+    places.extend(in_system.map(|folder| (folder.to_string_lossy().into(), "none".into())));
+    Value::Table(places)
 }
 
 /// Codex tries a WebSocket first, and then HTTPS, which a proxy may let through where the other failed.

@@ -1,7 +1,7 @@
 //! Google's Gemini CLI.
 
-use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::{fs, io};
 
 use regex::Regex;
 use serde_json::{Value, json};
@@ -56,24 +56,31 @@ fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
     };
     let rules = tools.iter().map(|tool| rule(tool, "allow", 999)).chain([rule("*", "deny", 998)]);
     let policy = launch.write("policy.toml", rules.collect::<String>())?;
-    // Gemini obeys the GEMINI.md and `.env` of the folder that it runs in, so that is never the export.
-    let (home, work) = (launch.path(""), launch.path("work"));
+    // It runs just below its home, whose `.env` ends its search for one. No prompt can guess this name.
+    let (home, work) = (launch.path(""), launch.path(&format!("work-{:08x}", fastrand::u32(..))));
+    request.export.map_or_else(|| fs::create_dir(&work), |export| link_files(export, &work))?;
     launch.command.current_dir(work).env("GEMINI_CLI_HOME", home).envs(inherited(GOOGLE_CLOUD));
     launch.command.env("GEMINI_CLI_NO_RELAUNCH", "true").env("NO_BROWSER", "true");
     launch.command.args(FLAGS.split_whitespace()).arg("--admin-policy").arg(policy);
-    if let Some(export) = request.export {
-        launch.command.arg("--include-directories").arg(export);
-    }
     if let Some(escaped) = escape_mentions(request.prompt, request.export.is_some()) {
         launch.stdin = escaped.into();
     }
     Ok(())
 }
 
+fn link_files(from: &Path, to: &Path) -> io::Result<()> {
+    fs::create_dir(to)?;
+    fs::read_dir(from)?.try_for_each(|entry| {
+        let entry = entry?;
+        let (source, target) = (entry.path(), to.join(entry.file_name()));
+        if entry.file_type()?.is_dir() { link_files(&source, &target) } else { fs::hard_link(source, target) }
+    })
+}
+
 /// Once any `@path` names something that gemini can see, it attaches that and respaces every `@` in the
 /// prompt. Its folder is empty, so without an export only a path to the folder itself can do so.
 fn escape_mentions(prompt: &str, has_export: bool) -> Option<String> {
-    let to_own_folder = r#"@"?(?:\S*/)?\.(?:\.?/+(?:[^\w./]|$)|[^\w\s./]|\.[^\w/])"#;
+    let to_own_folder = r#"@"?(?:\S*[/\\])?\.+/*(?:[^\w./]|$)"#;
     let mention =
         Regex::new(if has_export { r"@\S" } else { to_own_folder }).expect("the patterns are valid");
     mention.is_match(prompt).then(|| format!("{ESCAPE_NOTE}\n\n{}", prompt.replace('@', "\\@")))
