@@ -2,7 +2,6 @@
 //! cut-off failure into a pass.
 
 use std::collections::HashSet;
-use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
@@ -63,23 +62,26 @@ fn without_thinking(output: &str) -> &str {
 /// Drops all from the prompt's first line to its last, however the lines are decorated, and then
 /// any other line of the prompt, unless it is plain JSON.
 fn without_echo(output: &str, prompt: &str) -> String {
-    let lines = || prompt.lines().map(str::trim);
-    let lower = output.to_ascii_lowercase();
-    let telling = |line: &str| {
-        (line.len() >= TELLING_LINE && !line.starts_with('{')).then(|| line.to_ascii_lowercase())
+    let prompt_lines = || prompt.lines().map(str::trim);
+    let mut telling = prompt_lines().filter(|line| line.len() >= TELLING_LINE && !line.starts_with('{'));
+    let (first, last) = (telling.next(), telling.next_back());
+    let output = first.map_or_else(|| output.into(), |_| output.replace(prompt.trim(), "\n"));
+    let mut lines: Vec<_> = output.split_inclusive('\n').collect();
+    let repeats = |line: &str, original: Option<&str>| {
+        let line = line.trim_end().as_bytes();
+        original.is_some_and(|original| {
+            line[line.len().saturating_sub(original.len())..].eq_ignore_ascii_case(original.as_bytes())
+        })
     };
-    let start = lines().find_map(telling).and_then(|first| lower.find(&first));
-    let end = lines().rev().find_map(telling).and_then(|last| Some(lower.rfind(&last)? + last.len()));
-    let echo: Range<usize> = match (output.find(prompt.trim()), start, end) {
-        (Some(at), ..) => at..at + prompt.trim().len(),
-        (_, None, None) => 0..0,
-        (_, start, end) => start.unwrap_or(0)..end.filter(|end| Some(*end) > start).unwrap_or(output.len()),
-    };
-    let rest = [&output[..echo.start], &output[echo.end..]].concat();
+    let start = lines.iter().position(|line| repeats(line, first));
+    let end = lines.iter().rposition(|line| repeats(line, last)).filter(|end| Some(*end) > start);
+    if start.or(end).is_some() {
+        lines.drain(start.unwrap_or(0)..end.map_or(lines.len(), |end| end + 1));
+    }
     let is_decorated =
         |line: &&str| !line.starts_with(['{', '}', '[', ']', '"']) && line.contains(['{', '"']);
-    let copied: HashSet<_> = lines().filter(is_decorated).collect();
-    rest.split_inclusive('\n').filter(|line| !copied.contains(line.trim())).collect()
+    let copied: HashSet<_> = prompt_lines().filter(is_decorated).collect();
+    lines.into_iter().filter(|line| !copied.contains(line.trim())).collect()
 }
 
 /// The whole JSON objects in `text`, and all the rest. No byte is parsed more than twice.
