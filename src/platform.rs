@@ -4,7 +4,7 @@ use std::ffi::{OsStr, c_int};
 use std::fs::{DirBuilder, Metadata, Permissions};
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{DirBuilderExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -102,4 +102,8 @@ fn ignores_hang_up() -> bool {
 
 pub fn user_id() -> u32 {
     rustix::process::getuid().as_raw()
+}
+
+pub fn is_hard_linked(metadata: &Metadata) -> bool {
+    metadata.nlink() > 1
 }
