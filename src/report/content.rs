@@ -1,0 +1,215 @@
+//! Which sections a report has, in what order and in what words.
+
+use std::collections::{BTreeMap, HashSet};
+
+use super::findings::{self, decision};
+use super::page::{Block, Entry, Line, Page, Section, Tone, code, phrase, prose, sentence, words};
+use crate::review::outcome::{Advice, Check, Prompt, Report, ReviewerReport, ToolState, Verdict};
+use crate::text::count;
+
+pub fn page(report: &Report) -> Page {
+    let (tone, word, reason) = headline(report);
+    let mut sections = vec![
+        Section::of_entries("Refusals", report.refusals.iter().map(findings::refusal)),
+        Section::of_blocks(
+            "Summary",
+            [Block::field("A reviewer wrote", prose(report.summary.as_deref().unwrap_or("")))],
+        ),
+        Section::of_entries("Advice", report.advice.iter().map(advice)),
+    ];
+    sections.extend(findings::sections(report));
+    sections.extend([waivers(report), Section::of_blocks("Checks", report.checks.iter().flat_map(check))]);
+    sections.extend([blast_radius(report), prescan(report), coverage(report), reviewers(report)]);
+    sections.extend(report.prompts.iter().map(prompt));
+    sections.retain(|section| !section.is_empty());
+    let next = report.next.iter().map(|step| sentence(step)).collect();
+    Page { tone, word, reason, next, facts: facts(report), sections }
+}
+
+fn headline(report: &Report) -> (Tone, &'static str, Line) {
+    let (word, reason) = (report.verdict.as_str(), &report.reason);
+    if report.dry_run {
+        return (Tone::Quiet, "dry run", sentence(reason.trim_start_matches("a dry run: ")));
+    }
+    if report.stale {
+        let reason = format!("this result is for a head that has since moved ({word}: {reason})");
+        return (Tone::Warning, "stale", sentence(&reason));
+    }
+    let tone = match report.verdict {
+        Verdict::Pass | Verdict::Exempt => Tone::Good,
+        Verdict::Fail | Verdict::Refused | Verdict::Error => Tone::Bad,
+        Verdict::Inconclusive => Tone::Warning,
+        Verdict::Empty => Tone::Quiet,
+    };
+    (tone, word, sentence(reason))
+}
+
+fn facts(report: &Report) -> Vec<Block> {
+    let accepted = report
+        .accepted
+        .as_ref()
+        .map(|accepted| words("this tree may land whatever the verdict, ").then(decision(accepted)));
+    let mut facts = vec![accepted.and_then(|accepted| Block::field("Accepted", accepted))];
+    let subject = words(&report.subject);
+    match (&report.base, &report.tree) {
+        _ if report.verdict == Verdict::Empty => {}
+        (Some(base), Some(tree)) => {
+            let id = |id: &String| if report.dry_run { id.clone() } else { format!("{id:.10}") };
+            facts.push(Block::field(
+                "Subject",
+                subject.words(" (base ").code(id(base)).words(", tree ").code(id(tree)).words(")"),
+            ));
+        }
+        _ => {
+            let fingerprint = code(report.fingerprint.as_deref().unwrap_or(""));
+            facts.extend([Block::field("Subject", subject), Block::field("Fingerprint", fingerprint)]);
+        }
+    }
+    facts.extend(report.notes.iter().map(|note| Block::field("Note", sentence(note))));
+    facts.into_iter().flatten().collect()
+}
+
+fn advice(advice: &Advice) -> Entry {
+    let lists = [
+        ("Alternatives", &advice.alternatives),
+        ("Risks", &advice.risks),
+        ("Contradictions", &advice.contradictions),
+        ("Open decisions", &advice.open_decisions),
+        ("Acceptance criteria", &advice.acceptance_criteria),
+    ];
+    let lists = lists.map(|(label, items)| Block::list(label, items.iter().map(|item| prose(item))));
+    let recommendation = Block::field("Recommendation", prose(&advice.recommendation));
+    Entry {
+        tone: Tone::Quiet,
+        label: "advice",
+        title: words(format!("from {}", advice.reviewer)),
+        facts: Line::default(),
+        source: None,
+        blocks: [recommendation].into_iter().chain(lists).flatten().collect(),
+    }
+}
+
+/// Those that no finding shows.
+fn waivers(report: &Report) -> Section {
+    let shown: HashSet<_> = report
+        .findings
+        .iter()
+        .filter(|finding| finding.waiver.is_some())
+        .map(|finding| &finding.id)
+        .collect();
+    let waivers = report.waivers.iter().filter(|waiver| !shown.contains(&waiver.id));
+    let fields = waivers.map(|waiver| {
+        Some(Block::Field(
+            code(&waiver.id).words(" in ").code(&waiver.path),
+            words("waived ").then(decision(&waiver.decision)),
+        ))
+    });
+    Section::of_blocks("Waivers", fields)
+}
+
+fn check(check: &Check) -> [Option<Block>; 2] {
+    let outcome = match check.exit {
+        Some(0) => "passed".into(),
+        Some(exit) => format!("failed with exit {exit}"),
+        None => "did not finish".into(),
+    };
+    let outcome = words(format!("{outcome} in {:.1} s (", check.seconds)).code(&check.command).words(")");
+    [Block::field(&check.name, outcome), Block::output(&check.output)]
+}
+
+fn blast_radius(report: &Report) -> Section {
+    let mut uses = BTreeMap::<_, Vec<_>>::new();
+    for caller in &report.blast_radius.callers {
+        uses.entry(&caller.symbol).or_default().push(format!("{}:{}", caller.file, caller.line));
+    }
+    let uses = uses.into_iter().map(|(symbol, places)| format!("{symbol} at {}", places.join(", ")));
+    let risks = report.blast_radius.revert_risks.iter().map(|risk| sentence(risk));
+    Section::of_blocks(
+        "Blast radius",
+        [Block::names("Callers", uses), Block::list("A revert may be unsafe", risks)],
+    )
+}
+
+fn prescan(report: &Report) -> Section {
+    let tools = report.prescan.tools.iter().map(|tool| match tool.state {
+        ToolState::Complete => format!("{} complete", tool.name),
+        ToolState::Partial => format!("{} partial", tool.name),
+        ToolState::Unavailable => format!("{} unavailable", tool.name),
+    });
+    let leads = report.prescan.leads.iter().map(|lead| {
+        let place = code(format!("{}:{}", lead.file, lead.line));
+        place.words(format!(" ({} {}) ", lead.tool, lead.rule)).then(phrase(&lead.message))
+    });
+    Section {
+        gist: words(tools.collect::<Vec<_>>().join(", ")),
+        ..Section::of_blocks("Pre-scan", [Block::list("Leads, which are unchecked and never block", leads)])
+    }
+}
+
+fn coverage(report: &Report) -> Section {
+    if report.dry_run {
+        return Section::default();
+    }
+    let mut omitted = BTreeMap::<_, Vec<_>>::new();
+    for file in &report.coverage.unreviewed {
+        omitted.entry(file.reason.describe()).or_default().push(&file.path);
+    }
+    let omitted =
+        omitted.into_iter().map(|(reason, paths)| Block::names(format!("Not reviewed ({reason})"), paths));
+    Section::of_blocks("Coverage", omitted.chain([Block::names("Reviewed", &report.coverage.reviewed)]))
+}
+
+fn reviewers(report: &Report) -> Section {
+    type Cell = fn(&ReviewerReport) -> Option<String>;
+    const COLUMNS: [(&str, Cell); 7] = [
+        ("reviewer", |one| Some(one.name.clone())),
+        ("status", |one| Some(format!("{}{}", one.status, if one.cached { " (stored)" } else { "" }))),
+        ("model", |one| one.model.clone()),
+        ("time", |one| Some(format!("{:.1} s", one.seconds))),
+        ("tokens", |one| one.tokens.map(|tokens| tokens.to_string())),
+        ("cost", |one| {
+            one.cost.map(|cost| format!("${cost:.*}", if cost > 0.0 && cost < 0.01 { 4 } else { 2 }))
+        }),
+        ("sent", |one| Some(sent(one))),
+    ];
+    let everyone = &report.reviewers;
+    let mut rows = vec![COLUMNS.iter().map(|(heading, _)| words(heading)).collect()];
+    rows.extend(
+        everyone
+            .iter()
+            .map(|one| COLUMNS.iter().map(|(_, cell)| words(cell(one).as_deref().unwrap_or("-"))).collect()),
+    );
+
+    let mut recipients = BTreeMap::<_, Vec<_>>::new();
+    for one in everyone {
+        recipients.entry(&one.sent.paths).or_default().push(&*one.name);
+    }
+    let sent = recipients
+        .into_iter()
+        .map(|(paths, names)| Block::names(format!("Sent to {}", names.join(", ")), paths));
+    let remedies = everyone.iter().map(|one| {
+        let remedy =
+            one.remedy.as_ref().filter(|remedy| !report.next.iter().any(|step| step.contains(*remedy)))?;
+        Block::field(format!("{} ({})", one.name, one.status), sentence(remedy))
+    });
+    let table = (!everyone.is_empty()).then_some(Block::Table(rows));
+    Section::of_blocks("Reviewers", [table].into_iter().chain(remedies).chain(sent))
+}
+
+fn sent(ReviewerReport { sent, .. }: &ReviewerReport) -> String {
+    match sent.bytes {
+        0 => "nothing".into(),
+        bytes => {
+            format!("{}, {}, {} masked", count(sent.paths.len(), "file"), count(bytes, "byte"), sent.masked)
+        }
+    }
+}
+
+fn prompt(prompt: &Prompt) -> Section {
+    let whom =
+        if prompt.reviewers.is_empty() { "a new reviewer".into() } else { prompt.reviewers.join(", ") };
+    Section {
+        gist: words(format!("for {whom}, {}", count(prompt.text.len(), "byte"))),
+        ..Section::of_blocks("Prompt", [Some(Block::verbatim(&prompt.text))])
+    }
+}

@@ -1,0 +1,128 @@
+//! The wording of findings and refusals.
+
+use super::page::{Block, Entry, Line, Section, Source, Tone, code, phrase, prose, sentence, words};
+use crate::egress::Refusal;
+use crate::review::outcome::{Disposition, Evidence, Finding, Origin, Report, RulingRecord};
+use crate::store::Decision;
+use crate::text;
+
+const GROUPS: [(Disposition, &str, &str); 7] = [
+    (Disposition::Verified, "Verified", "blocking until fixed, refuted or waived"),
+    (Disposition::HumanDecision, "Awaiting a person", "serious, and not settled by the reviewers"),
+    (Disposition::Disputed, "Disputed", "refuted with evidence, so not blocking"),
+    (Disposition::Advisory, "Advisory", "not cross-checked, and not blocking"),
+    (Disposition::Waived, "Waived", "overridden by a person"),
+    (Disposition::Rejected, "Rejected", "about code that was not found, so not blocking"),
+    (Disposition::Fixed, "Fixed", "raised earlier, and now ruled fixed"),
+];
+
+pub fn sections(report: &Report) -> impl Iterator<Item = Section> {
+    let groups = GROUPS.into_iter().map(|(disposition, title, meaning)| {
+        let findings = report.findings.iter().chain(&report.fixed);
+        let findings = findings.filter(|finding| finding.disposition == disposition);
+        let section = Section::of_entries(title, findings.map(entry));
+        Section {
+            gist: words(format!("{}, {meaning}", text::count(section.entries.len(), "finding"))),
+            ..section
+        }
+    });
+    groups.filter(|section| !section.entries.is_empty())
+}
+
+pub fn entry(finding: &Finding) -> Entry {
+    let origin = match finding.origin {
+        _ if !finding.anchored => "its place was not found",
+        Origin::Introduced if finding.old_side => "introduced, on a removed line",
+        Origin::Introduced => "introduced",
+        Origin::PreExisting => "pre-existing",
+    };
+    let awaits = if finding.awaits_ruling { ", awaits a ruling" } else { "" };
+    let (disposition, raised_by) = (finding.disposition.as_str(), finding.raised_by.join(", "));
+    let place = if finding.file.is_empty() { Line::default() } else { code(finding.place()).words(" · ") };
+    let facts =
+        place.code(&finding.id).words(format!(" · {disposition}{awaits} · {origin} · raised by {raised_by}"));
+
+    let source = source(finding);
+    let own = [
+        Block::field("Quotes", code(finding.quote.trim())).filter(|_| source.is_none()),
+        Block::field("Breaks", prose(&finding.invariant)),
+        Block::field("Scenario", prose(&finding.scenario)),
+        Block::field("Recommendation", prose(&finding.recommendation)),
+    ];
+    let others = finding.evidence.iter().map(|evidence| difference(finding, evidence));
+    let waiver = finding.waiver.as_ref().and_then(|waiver| Block::field("Waived", decision(waiver)));
+    let blocks = own.into_iter().chain(others).chain(finding.rulings.iter().flat_map(ruling)).chain([waiver]);
+    Entry {
+        tone: match finding.disposition {
+            Disposition::Verified => Tone::Bad,
+            Disposition::HumanDecision => Tone::Warning,
+            Disposition::Fixed => Tone::Good,
+            _ => Tone::Quiet,
+        },
+        label: finding.severity.as_str(),
+        title: phrase(&finding.claim),
+        facts,
+        source,
+        blocks: blocks.flatten().collect(),
+    }
+}
+
+pub fn refusal(refusal: &Refusal) -> Entry {
+    let place = refusal.line.map_or_else(|| refusal.path.clone(), |line| format!("{}:{line}", refusal.path));
+    let commit = refusal.commit.iter().map(|commit| words(" · in commit ").code(format!("{commit:.10}")));
+    Entry {
+        tone: Tone::Bad,
+        label: "secret",
+        title: code(place).words(format!(" ({})", refusal.rule)),
+        facts: commit.fold(code(&refusal.id), Line::then),
+        source: None,
+        blocks: Vec::from_iter(Block::field("Remedy", sentence(&refusal.remedy()))),
+    }
+}
+
+pub fn decision(Decision { by, time, reason }: &Decision) -> Line {
+    words(format!("by {by} on {time:.10}: ")).then(prose(reason))
+}
+
+/// A fixed finding has none: its lines are gone.
+fn source(finding: &Finding) -> Option<Source> {
+    let marked = finding.line.filter(|&line| finding.excerpt.iter().any(|shown| shown.line == line))?;
+    let lines = finding
+        .excerpt
+        .iter()
+        .map(|shown| text::one_line(&shown.text.trim_end().replace('\t', "    ")).into());
+    (finding.disposition != Disposition::Fixed).then(|| Source {
+        path: text::one_line(&finding.file).into(),
+        first_line: finding.excerpt[0].line,
+        lines: lines.collect(),
+        marked,
+    })
+}
+
+/// What one reviewer said that the finding does not say already.
+fn difference(finding: &Finding, evidence: &Evidence) -> Option<Block> {
+    let severity = (finding.severity.as_str(), evidence.severity.as_str());
+    let parts = [
+        ("Claim", (&*finding.claim, &*evidence.claim)),
+        ("Severity", severity),
+        ("Quotes", (&finding.quote, &evidence.quote)),
+        ("Breaks", (&finding.invariant, &evidence.invariant)),
+        ("Scenario", (&finding.scenario, &evidence.scenario)),
+        ("Recommendation", (&finding.recommendation, &evidence.recommendation)),
+    ];
+    let differing =
+        parts.into_iter().filter(|(_, (shown, own))| !own.trim().is_empty() && own.trim() != shown.trim());
+    let items = differing.map(|(label, (_, own))| words(format!("{label}: ")).then(prose(own)));
+    Block::list(format!("As {} put it", evidence.reviewer), items)
+}
+
+fn ruling(record: &RulingRecord) -> [Option<Block>; 2] {
+    let evidence = record.evidence.iter().map(|place| words(" (see ").code(place).words(")"));
+    let reason = evidence.fold(prose(&record.reason), Line::then);
+    let ruling =
+        words(format!("{} by {}{}", record.ruling, record.by, if reason.is_empty() { "" } else { ": " }));
+    [
+        record.rebuttal.as_ref().and_then(|rebuttal| Block::field("The author's rebuttal", prose(rebuttal))),
+        Block::field("Ruling", ruling.then(reason)),
+    ]
+}

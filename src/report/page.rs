@@ -1,0 +1,180 @@
+//! What a report is made of, whatever its format. Every constructor makes its text safe for a terminal.
+
+use crate::text;
+
+pub struct Page {
+    pub tone: Tone,
+    /// The verdict, or the word that stands in its place.
+    pub word: &'static str,
+    pub reason: Line,
+    pub next: Vec<Line>,
+    pub facts: Vec<Block>,
+    pub sections: Vec<Section>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Tone {
+    Good,
+    Bad,
+    Warning,
+    #[default]
+    Quiet,
+}
+
+#[derive(Default)]
+pub struct Section {
+    pub title: &'static str,
+    /// What stands beside the title.
+    pub gist: Line,
+    pub blocks: Vec<Block>,
+    pub entries: Vec<Entry>,
+}
+
+/// A finding, a refusal, or one reviewer's advice.
+pub struct Entry {
+    pub tone: Tone,
+    pub label: &'static str,
+    pub title: Line,
+    pub facts: Line,
+    pub source: Option<Source>,
+    pub blocks: Vec<Block>,
+}
+
+pub struct Source {
+    pub path: String,
+    pub first_line: usize,
+    pub lines: Vec<String>,
+    /// The number of the line that is meant.
+    pub marked: usize,
+}
+
+pub enum Block {
+    /// A label, and what it says.
+    Field(Line, Line),
+    List(Line, Vec<Line>),
+    /// Paths or places, of which a format may show only the first.
+    Names(Line, Vec<String>),
+    /// Its first row is the heading.
+    Table(Vec<Vec<Line>>),
+    /// What a program printed.
+    Output(String),
+    /// Shown exactly as it is, from the margin.
+    Verbatim(String),
+}
+
+#[derive(Clone, Default)]
+pub struct Line(pub Vec<Span>);
+
+#[derive(Clone)]
+pub enum Span {
+    Words(String),
+    Code(String),
+    /// Code that keeps its backticks in a terminal.
+    Command(String),
+    Break,
+}
+
+pub fn words(text: impl AsRef<str>) -> Line {
+    Line::default().words(text)
+}
+
+pub fn code(text: impl AsRef<str>) -> Line {
+    Line::default().code(text)
+}
+
+/// One of gainsay's own sentences, in which backticks mark commands.
+pub fn sentence(text: &str) -> Line {
+    let (mut spans, mut rest) = (Vec::new(), &*text::one_line(text));
+    while let Some((before, (command, after))) =
+        rest.split_once('`').and_then(|(before, after)| Some((before, after.split_once('`')?)))
+    {
+        spans.extend([Span::Words(before.into()), Span::Command(command.into())]);
+        rest = after;
+    }
+    spans.push(Span::Words(rest.into()));
+    Line(spans)
+}
+
+/// What a model or a person wrote. It keeps its line breaks.
+pub fn prose(text: &str) -> Line {
+    let lines = text.trim().lines().map(str::trim_end).filter(|line| !line.is_empty());
+    Line(lines.flat_map(|line| [Span::Break, Span::Words(text::inert(line).into())]).skip(1).collect())
+}
+
+/// The same on one line, for a heading.
+pub fn phrase(text: &str) -> Line {
+    words(text.split_whitespace().collect::<Vec<_>>().join(" "))
+}
+
+impl Line {
+    pub fn words(self, text: impl AsRef<str>) -> Self {
+        self.then(Self(vec![Span::Words(text::one_line(text.as_ref()).into())]))
+    }
+
+    pub fn code(self, text: impl AsRef<str>) -> Self {
+        self.then(Self(vec![Span::Code(text::one_line(text.as_ref()).into())]))
+    }
+
+    /// Neighbouring words are joined, so that no markup can hide in the seam between them.
+    pub fn then(mut self, other: Self) -> Self {
+        for span in other.0 {
+            match (self.0.last_mut(), span) {
+                (_, Span::Words(text) | Span::Code(text)) if text.is_empty() => {}
+                (Some(Span::Words(last)), Span::Words(more)) => last.push_str(&more),
+                (_, span) => self.0.push(span),
+            }
+        }
+        self
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
+impl Block {
+    /// A field, unless it has nothing to say.
+    pub fn field(label: impl AsRef<str>, value: Line) -> Option<Self> {
+        (!value.is_empty()).then(|| Self::Field(words(label), value))
+    }
+
+    pub fn list(label: impl AsRef<str>, items: impl IntoIterator<Item = Line>) -> Option<Self> {
+        let items = Vec::from_iter(items);
+        (!items.is_empty()).then(|| Self::List(words(label), items))
+    }
+
+    pub fn names(label: impl AsRef<str>, names: impl IntoIterator<Item: AsRef<str>>) -> Option<Self> {
+        let names: Vec<_> = names.into_iter().map(|name| text::one_line(name.as_ref()).into()).collect();
+        (!names.is_empty()).then(|| Self::Names(words(label), names))
+    }
+
+    pub fn output(text: &str) -> Option<Self> {
+        let text = text.trim_end().replace("\r\n", "\n");
+        (!text.is_empty()).then(|| Self::Output(text::inert(&text).into()))
+    }
+
+    pub fn verbatim(text: &str) -> Self {
+        Self::Verbatim(text::inert(text).into())
+    }
+}
+
+impl Section {
+    pub fn of_blocks(title: &'static str, blocks: impl IntoIterator<Item = Option<Block>>) -> Self {
+        Self { title, blocks: blocks.into_iter().flatten().collect(), ..Self::default() }
+    }
+
+    pub fn of_entries(title: &'static str, entries: impl IntoIterator<Item = Entry>) -> Self {
+        Self { title, entries: entries.into_iter().collect(), ..Self::default() }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.gist.is_empty() && self.blocks.is_empty() && self.entries.is_empty()
+    }
+}
+
+impl Source {
+    /// Each line with its number, and whether it is the one that is meant.
+    pub fn rows(&self) -> impl Iterator<Item = (usize, bool, &str)> {
+        (self.first_line..).zip(&self.lines).map(|(number, line)| (number, number == self.marked, &**line))
+    }
+}
