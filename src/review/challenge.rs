@@ -91,7 +91,7 @@ impl Challenge<'_> {
         // Those who agree on text that is not there may still be asked to find it.
         let must_be_another = is_first_look && case.models.len() < 2;
         let mut seats: Vec<_> = (self.judges.iter().copied())
-            .filter(|seat| !panel.seats[*seat].is_out() && !(must_be_another && is_raiser(seat)))
+            .filter(|seat| !(panel.seats[*seat].is_out() || must_be_another && is_raiser(seat)))
             .collect();
         seats.sort_by_key(|seat| {
             let reviewer = &panel.seats[*seat].reviewer;

@@ -34,7 +34,10 @@ impl Docket<'_> {
             let is_verbatim = raised[a].finding.claim == raised[b].finding.claim;
             if closeness == 0.0 || is_verbatim { closeness } else { closeness * terms[a].likeness(&terms[b]) }
         };
-        let groups = merge::group(&raised.iter().map(|one| &one.answer).collect::<Vec<_>>(), likeness);
+        // A reviewer that cites two lines means two findings, however alike it words them.
+        let line = |index: usize| raised[index].place.as_ref().map(|place| place.line);
+        let answers: Vec<_> = raised.iter().map(|one| &one.answer).collect();
+        let groups = merge::group(&answers, likeness, |a, b| line(a) == line(b));
 
         let (mut cases, mut earlier) = (Vec::<Case>::new(), memory.cases);
         for group in groups {
@@ -269,8 +272,10 @@ fn stays_open(case: &Case) -> bool {
 fn closeness(a: Option<&Place>, b: Option<&Place>, cite_same_file: bool) -> f64 {
     match (a, b) {
         (Some(a), Some(b)) if a.source.path != b.source.path => 0.0,
-        (Some(a), Some(b)) if a.line.abs_diff(b.line) <= NEAR_LINES || a.block().contains(&b.line) => 1.0,
+        (Some(a), Some(b)) if a.line == b.line => 1.0,
+        (Some(a), Some(b)) if a.line.abs_diff(b.line) <= NEAR_LINES || a.block().contains(&b.line) => 0.95,
         (None, None) if cite_same_file => 1.0,
+        (Some(_), Some(_)) => 0.5,
         _ if cite_same_file => 0.5,
         _ => 0.0,
     }
@@ -293,7 +298,7 @@ fn most_alike(case: &Case, earlier: &[Remembered]) -> Option<usize> {
         let needed = match (is_open && *is_carried, is_same_line) {
             (true, _) if known.place.is_none() => THRESHOLD,
             (true, _) => THRESHOLD / closeness(known.place.as_ref(), case.place.as_ref(), true),
-            (false, true) => THRESHOLD * 1.5,
+            (false, true) => THRESHOLD * 1.3,
             (false, false) => return None,
         };
         (likeness >= needed).then_some((likeness, index))

@@ -50,7 +50,8 @@ pub fn around_edits(file: &FileChange, outline: &Outline) -> Vec<Range<usize>> {
         let (first, last) = (hunk.new.start, hunk.new.end.saturating_sub(1).max(hunk.new.start));
         // In a long definition, its first line still says where the reader is.
         let head = outline.around(first).map(|definition| definition.lines.start..definition.lines.start + 1);
-        head.into_iter().chain([outline.context(first).start..outline.context(last).end.max(hunk.new.end)])
+        let lines = outline.context(first).start..outline.context(last).end.max(hunk.new.end);
+        head.into_iter().chain([lines])
     });
     around.collect()
 }

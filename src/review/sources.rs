@@ -15,12 +15,15 @@ use crate::text;
 const INDENTED_LANGUAGES: [&str; 10] =
     [".py", ".pyi", ".yml", ".yaml", ".hs", ".nim", ".fs", ".elm", ".mk", "Makefile"];
 
+type Loaded = HashMap<String, Option<Rc<Source>>>;
+
 pub struct Sources<'a> {
     pub files: &'a [FileChange],
     by_path: HashMap<&'a str, &'a FileChange>,
     snapshot: Option<(&'a Repo, ObjectId)>,
     guard: &'a Guard,
-    loaded: RefCell<HashMap<(String, bool), Option<Rc<Source>>>>,
+    /// By path: new sides, then old sides.
+    loaded: [RefCell<Loaded>; 2],
     masked: RefCell<BTreeMap<String, usize>>,
 }
 
@@ -48,7 +51,7 @@ impl<'a> Sources<'a> {
     ) -> Self {
         let renamed = files.iter().filter_map(|file| Some((file.renamed_from.as_deref()?, file)));
         let by_path = renamed.chain(files.iter().map(|file| (file.path.as_str(), file))).collect();
-        Self { files, by_path, snapshot, guard, loaded: RefCell::default(), masked: masked.into() }
+        Self { files, by_path, snapshot, guard, loaded: Default::default(), masked: masked.into() }
     }
 
     /// The changed file that has this path, or had it before a rename.
@@ -59,8 +62,8 @@ impl<'a> Sources<'a> {
     /// Nothing for a file that is missing, is not text, or must not be sent.
     pub fn get(&self, path: &str, is_old: bool) -> Result<Option<Rc<Source>>> {
         let changed = self.changed(path);
-        let key = (changed.map_or(path, |file| &file.path).to_owned(), is_old);
-        if let Some(known) = self.loaded.borrow().get(&key) {
+        let (path, loaded) = (changed.map_or(path, |file| &file.path), &self.loaded[usize::from(is_old)]);
+        if let Some(known) = loaded.borrow().get(path) {
             return Ok(known.clone());
         }
         let text = match changed {
@@ -70,8 +73,8 @@ impl<'a> Sources<'a> {
             None if is_old => None,
             None => self.unchanged(path)?,
         };
-        let source = text.map(|text| Rc::new(Source::new(key.0.clone(), is_old, text)));
-        self.loaded.borrow_mut().insert(key, source.clone());
+        let source = text.map(|text| Rc::new(Source::new(path.into(), is_old, text)));
+        loaded.borrow_mut().insert(path.into(), source.clone());
         Ok(source)
     }
 

@@ -82,7 +82,7 @@ pub fn subject(repo: &Repo, tip: Tip, base: Option<&str>) -> Result<Subject> {
 
 /// Where the change left `base`. What `base` has gained since is no part of the change.
 fn shared_base(repo: &Repo, base: &str, tips: &[ObjectId]) -> Result<ObjectId> {
-    if base == repo.empty_tree().to_string() {
+    if base.parse().ok() == Some(repo.empty_tree()) {
         return Ok(repo.empty_tree());
     }
     repo.merge_base(repo.commit_named(base)?, tips)?.ok_or_else(|| {
