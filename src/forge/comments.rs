@@ -1,0 +1,171 @@
+//! The comments under an issue or a pull request, and the ones that gainsay keeps there.
+
+use std::cell::OnceCell;
+
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::gh::{Failure, Gh};
+use crate::egress::Masked;
+use crate::error::Result;
+use crate::repo::{ObjectId, Repo};
+
+/// How our comments begin. Only the first line counts, which no reviewer's words can reach.
+const MARK: &str = "<!-- gainsay";
+const SUMMARY_MARK: &str = "<!-- gainsay:summary -->";
+/// GitHub takes 65,536 characters.
+const MAX_BODY_BYTES: usize = 60_000;
+
+pub struct Thread {
+    gh: Gh,
+    number: u64,
+    /// For GitHub Enterprise: `gh api` takes the project from the remotes, but not the host.
+    host: Option<String>,
+    login: OnceCell<Result<String>>,
+}
+
+#[derive(Deserialize)]
+pub struct Comment {
+    id: u64,
+    body: Option<String>,
+    user: Option<User>,
+}
+
+#[derive(Deserialize)]
+struct User {
+    login: String,
+}
+
+/// A comment on one line of a pull request's diff.
+pub struct Remark {
+    /// Of remarks with one key, only the first is ever posted.
+    pub key: String,
+    pub path: String,
+    pub line: usize,
+    pub old_side: bool,
+    pub body: Masked,
+}
+
+impl Comment {
+    pub fn author(&self) -> &str {
+        self.user.as_ref().map_or("a deleted account", |user| &user.login)
+    }
+
+    pub fn body(&self) -> &str {
+        self.body.as_deref().unwrap_or_default()
+    }
+}
+
+impl Gh {
+    /// `url` is the issue's or the pull request's.
+    pub fn thread(&self, number: u64, url: &str, repo: Option<&Repo>) -> Thread {
+        let is_remote =
+            |host: &&str| repo.is_some_and(|repo| super::remote_at(repo, |url| url.contains(host)).is_some());
+        let host = url.split('/').nth(2).filter(|host| *host != "github.com").filter(is_remote);
+        Thread { gh: self.clone(), number, host: host.map(Into::into), login: OnceCell::new() }
+    }
+}
+
+impl Thread {
+    /// What people wrote under it, oldest first. Reports of gainsay are left out.
+    pub fn discussion(&self) -> Result<Vec<Comment>> {
+        let mut comments = self.list("issues")?;
+        comments.retain(|comment| !comment.body().starts_with(MARK));
+        Ok(comments)
+    }
+
+    /// Writes this account's one summary comment. Returns whether there was one to replace.
+    pub fn keep_summary(&self, body: &Masked) -> Result<bool> {
+        let earlier = self.own(&self.list("issues")?, SUMMARY_MARK)?;
+        let (method, path) = match earlier {
+            Some(id) => ("PATCH", format!("issues/comments/{id}")),
+            None => ("POST", format!("issues/{}/comments", self.number)),
+        };
+        let written = self.write(method, &path, &json!({"body": marked(SUMMARY_MARK, body)}));
+        written
+            .map(|()| earlier.is_some())
+            .map_err(|failure| failure.error("post the comment", "gh auth status"))
+    }
+
+    /// Posts those that this account has not posted before. Returns how many GitHub took, and how many not.
+    pub fn add_remarks(&self, head: ObjectId, remarks: &[Remark]) -> Result<(usize, usize)> {
+        let earlier = if remarks.is_empty() { Vec::new() } else { self.list("pulls")? };
+        let (mut taken, mut refused) = (0, 0);
+        for Remark { key, path, line, old_side, body } in remarks {
+            let mark = format!("{MARK}:finding {key} -->");
+            if self.own(&earlier, &mark)?.is_some() {
+                continue;
+            }
+            let comment = json!({
+                "body": marked(&mark, body), "commit_id": head.to_string(), "path": path, "line": line,
+                "side": if *old_side { "LEFT" } else { "RIGHT" },
+            });
+            match self.write("POST", &format!("pulls/{}/comments", self.number), &comment) {
+                Ok(()) => taken += 1,
+                // GitHub's diff may pair lines differently, or leave a large file out.
+                Err(Failure::Other) => refused += 1,
+                Err(failure) => return Err(failure.error("post an inline comment", "gh auth status")),
+            }
+        }
+        Ok((taken, refused))
+    }
+
+    /// The id of this account's comment with this mark. Anyone can write the mark.
+    fn own(&self, comments: &[Comment], mark: &str) -> Result<Option<u64>> {
+        for comment in comments.iter().filter(|comment| comment.body().starts_with(mark)) {
+            let login = self.login.get_or_init(|| self.ask_login()).as_ref().map_err(Clone::clone)?;
+            if comment.author().eq_ignore_ascii_case(login) {
+                return Ok(Some(comment.id));
+            }
+        }
+        Ok(None)
+    }
+
+    fn ask_login(&self) -> Result<String> {
+        let ask = |args: &[&str], pointer| {
+            let answer: Value = serde_json::from_slice(&self.api(args, &[])?).unwrap_or_default();
+            answer.pointer(pointer).and_then(Value::as_str).map(String::from).ok_or(Failure::Unreadable)
+        };
+        // An app's token, such as a workflow's, has no `user`.
+        ask(&["user"], "/login")
+            .or_else(|_| ask(&["graphql", "-f", "query={viewer{login}}"], "/data/viewer/login"))
+            .map_err(|failure| failure.error("tell which comments are this account's", "gh api user"))
+    }
+
+    fn list(&self, folder: &str) -> Result<Vec<Comment>> {
+        let path = in_project(&format!("{folder}/{}/comments", self.number));
+        // gh prints one array, or one for each page.
+        let pages = self.api(&[&path, "--paginate"], &[]).and_then(|printed| {
+            let pages = serde_json::Deserializer::from_slice(&printed).into_iter::<Vec<Comment>>();
+            pages.collect::<Result<Vec<_>, _>>().map_err(|_| Failure::Unreadable)
+        });
+        let pages =
+            pages.map_err(|failure| failure.error("read the comments", &format!("gh api '{path}'")))?;
+        Ok(pages.into_iter().flatten().collect())
+    }
+
+    fn write(&self, method: &str, path: &str, body: &Value) -> Result<(), Failure> {
+        self.api(&[&in_project(path), "--method", method, "--input", "-"], body.to_string().as_bytes())
+            .map(drop)
+    }
+
+    fn api(&self, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>, Failure> {
+        let host: Vec<_> = self.host.iter().flat_map(|host| ["--hostname", host]).collect();
+        self.gh.run(&[&["api"], args, &host].concat(), stdin)
+    }
+}
+
+fn in_project(path: &str) -> String {
+    format!("repos/{{owner}}/{{repo}}/{path}")
+}
+
+/// A body that is too long is cut between paragraphs, so that no quoting is left half open.
+fn marked(mark: &str, body: &Masked) -> String {
+    let body = body.as_str();
+    if body.len() <= MAX_BODY_BYTES {
+        return format!("{mark}\n{body}");
+    }
+    let kept = &body[..body.floor_char_boundary(MAX_BODY_BYTES)];
+    let kept = kept.rsplit_once("\n\n").map_or("", |(whole, _)| whole);
+    format!("{mark}\n{kept}\n\nThe report is longer than a comment can be. `gainsay report` has all of it.\n")
+}
