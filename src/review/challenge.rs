@@ -15,6 +15,7 @@ use crate::error::{Error, Result};
 use crate::reviewer::{self, Decision, Ruling};
 use crate::settings::Severity;
 use crate::store::Store;
+use crate::ui::Ui;
 
 const MAX_FILE_BYTES: usize = 16_000;
 const MAX_FILES: usize = 6;
@@ -24,14 +25,12 @@ pub struct Challenge<'a> {
     pub store: &'a Store,
     pub invariants: &'a str,
     pub dispute: Option<&'a Dispute>,
-    /// The seats that may rule.
-    pub judges: Vec<usize>,
     /// The most rulings to ask for. The rest wait for the next run.
     pub budget: usize,
 }
 
 impl Challenge<'_> {
-    pub fn run(&self, cases: &mut [Case], panel: &mut Panel, mut announce: impl FnMut(usize)) -> Result<()> {
+    pub fn run(&self, cases: &mut [Case], panel: &mut Panel, ui: &Ui) -> Result<()> {
         if let Some(Dispute { id, .. }) = self.dispute {
             let is_open =
                 |case: &Case| case.finding.id == *id && case.now().is_some() && case.finding.waiver.is_none();
@@ -53,7 +52,7 @@ impl Challenge<'_> {
             }
         }
         if !asks.is_empty() {
-            announce(asks.len());
+            ui.note(format_args!("Asking for {}.", crate::text::count(asks.len(), "ruling")));
         }
         panel.ask_all(&asks, |index, judge, _, ruling: Ruling| {
             let case = &mut cases[asked[index]];
@@ -90,7 +89,8 @@ impl Challenge<'_> {
             && case.now().is_some_and(|now| now.pending == Some(Question::IsItTrue));
         // Those who agree on text that is not there may still be asked to find it.
         let must_be_another = is_first_look && case.models.len() < 2;
-        let mut seats: Vec<_> = (self.judges.iter().copied())
+        let mut seats: Vec<_> = panel
+            .judges()
             .filter(|seat| !(panel.seats[*seat].is_out() || must_be_another && is_raiser(seat)))
             .collect();
         seats.sort_by_key(|seat| {

@@ -11,6 +11,7 @@ use crate::error::{Context, Result};
 use crate::process::{self, Finished, Job};
 use crate::store::Store;
 use crate::text;
+use crate::ui::Ui;
 
 const KEPT_OUTPUT_BYTES: usize = 2_000;
 
@@ -44,8 +45,12 @@ impl<'a> Checks<'a> {
         Ok(checks)
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.commands.is_empty()
+    }
+
     /// One after another, since they share a folder. A failure is tried again next time; a pass is not.
-    pub fn run(&self, progress: impl Fn(&Check)) -> Result<Vec<Check>> {
+    pub fn run(&self, ui: &Ui) -> Result<Vec<Check>> {
         let run = |(name, line, record): &(&str, &str, String)| {
             let Some(copy) = self.copy.as_ref().filter(|_| self.passed_before(record).is_none()) else {
                 return Ok(self.passed_before(record));
@@ -63,7 +68,8 @@ impl<'a> Checks<'a> {
             let (name, command, output) = ((*name).into(), (*line).into(), output.as_str()[tail..].into());
             let check =
                 mask_data(&Check { name, command, exit, seconds: started.elapsed().as_secs_f64(), output });
-            progress(&check);
+            let result = if check.passed() { "passed" } else { "failed" };
+            ui.note(format_args!("  check {}: {result} in {:.1} s", check.name, check.seconds));
             if check.passed() {
                 self.store.write(record, &check)?;
             }

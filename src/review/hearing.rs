@@ -3,12 +3,12 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::answers::{Answers, Raised};
-use super::outcome::{self, Coverage, Kind, Omission, Unreviewed};
+use super::outcome::{self, Coverage, Kind, Omission, Prompt, Report, Unreviewed, Verdict};
 use super::packet::{Assignment, Extras, Packer, Packet, Unit};
 use super::panel::{Ask, Panel};
 use super::sources::Sources;
 use crate::error::Result;
-use crate::reviewer::{Advice, Review};
+use crate::reviewer::{Advice, Review, Reviewer};
 use crate::text;
 
 pub struct Hearing<'a> {
@@ -31,8 +31,10 @@ impl<'a> Hearing<'a> {
         self.assignments[seat].iter().flat_map(|assignment| &assignment.units)
     }
 
-    pub fn recall(&mut self, panel: &mut Panel) {
-        for (index, seat) in panel.seats.iter_mut().enumerate() {
+    /// Finds stored answers. If this very content has passed before, in `earlier`, a reviewer who
+    /// failed then is not waited for again.
+    pub fn recall(&mut self, panel: &mut Panel, earlier: Option<&Report>) {
+        for (index, seat) in panel.seats[..self.assignments.len()].iter_mut().enumerate() {
             for unit in self.units(index) {
                 if let Some(stored) = self.answers.recall(unit) {
                     seat.has_stored_answers = true;
@@ -40,10 +42,20 @@ impl<'a> Hearing<'a> {
                 }
             }
         }
+        let passed =
+            earlier.filter(|report| report.verdict == Verdict::Pass && !self.coverage(panel).lacks_quorum());
+        for failed in passed.iter().flat_map(|report| &report.reviewers) {
+            let seat = panel.seats.iter_mut().find(|seat| seat.reviewer.name() == failed.name);
+            if let Some((seat, remedy)) = seat.zip(failed.remedy.clone()) {
+                seat.sit_out(failed.status.clone(), remedy);
+            }
+        }
     }
 
-    pub fn has_answered(&self, seat: usize) -> bool {
-        self.units(seat).all(|unit| self.answers.get(unit).is_some())
+    /// The regular reviewers who have anything left to answer.
+    pub fn due(&self, panel: &Panel) -> Vec<usize> {
+        let is_behind = |seat| self.units(seat).any(|unit| self.answers.get(unit).is_none());
+        panel.regular.clone().filter(|&seat| !panel.seats[seat].is_out() && is_behind(seat)).collect()
     }
 
     /// The calls that are still to be made, with the reviewers taking turns.
@@ -67,6 +79,27 @@ impl<'a> Hearing<'a> {
         }
         planned.sort_by_key(|(turn, _)| *turn);
         Ok(planned.into_iter().map(|(_, planned)| planned).collect())
+    }
+
+    /// For a dry run. With no call due, what a new reviewer would be sent is still worth seeing.
+    pub fn prompts(&self, planned: &[Planned], panel: &Panel, extras: &Extras) -> Result<Vec<Prompt>> {
+        let mut prompts = Vec::<Prompt>::new();
+        for Planned { seat, packet, .. } in planned {
+            let (name, text) = (panel.seats[*seat].reviewer.name().to_owned(), packet.prompt.as_str());
+            match prompts.iter_mut().find(|prompt| prompt.text == text) {
+                Some(prompt) => prompt.reviewers.push(name),
+                None => prompts.push(Prompt { reviewers: vec![name], text: text.into() }),
+            }
+        }
+        if planned.is_empty() {
+            let anyone = Reviewer::parse("anyone=true", &self.packer.subject.settings)?;
+            for assignment in &self.packer.assignments(&anyone)? {
+                let packets = self.packer.packets(assignment, assignment.units.iter().collect(), extras)?;
+                let texts = packets.iter().map(|packet| packet.prompt.as_str().into());
+                prompts.extend(texts.map(|text| Prompt { reviewers: Vec::new(), text }));
+            }
+        }
+        Ok(prompts)
     }
 
     pub fn hold(&mut self, planned: &[Planned], panel: &mut Panel) -> Result<()> {
@@ -110,7 +143,7 @@ impl<'a> Hearing<'a> {
     /// Which files a quorum of distinct models has answered for, in all of their parts.
     pub fn coverage(&self, panel: &Panel) -> Coverage {
         let mut models = BTreeMap::<&str, BTreeSet<String>>::new();
-        for (index, seat) in panel.seats.iter().enumerate() {
+        for (index, seat) in panel.seats[..self.assignments.len()].iter().enumerate() {
             let missing = self.units(index).filter(|unit| self.answers.get(unit).is_none());
             let missing: BTreeSet<_> = missing.map(|unit| &unit.item.key).collect();
             let model = seat.model();
@@ -136,15 +169,18 @@ impl<'a> Hearing<'a> {
         }
     }
 
-    /// The seats that have answered anything.
-    pub fn heard(&self) -> impl Iterator<Item = usize> {
-        (0..self.assignments.len())
-            .filter(|&seat| self.units(seat).any(|unit| self.answers.get(unit).is_some()))
+    /// The distinct models that have answered anything, and how many vendors they are from.
+    pub fn models_and_vendors(&self, panel: &Panel) -> (Vec<String>, usize) {
+        let has_answered = |&seat: &usize| self.units(seat).any(|unit| self.answers.get(unit).is_some());
+        let heard = (0..self.assignments.len()).filter(has_answered).map(|seat| &panel.seats[seat]);
+        let (models, vendors): (BTreeSet<_>, BTreeSet<_>) =
+            heard.map(|seat| (seat.model(), seat.reviewer.vendor())).unzip();
+        (models.into_iter().collect(), vendors.len())
     }
 
     pub fn raised(&self, panel: &Panel) -> Result<Vec<Raised>> {
         let mut raised = Vec::new();
-        for (index, seat) in panel.seats.iter().enumerate() {
+        for (index, seat) in panel.seats[..self.assignments.len()].iter().enumerate() {
             raised.extend(self.answers.raised(
                 &seat.reviewer,
                 &self.units(index).collect::<Vec<_>>(),
@@ -158,6 +194,14 @@ impl<'a> Hearing<'a> {
         let firsts = self.assignments.iter().flatten().filter_map(|assignment| assignment.units.first());
         firsts.filter_map(|unit| self.answers.get(unit)?.advice.clone()).collect()
     }
+}
+
+pub fn describe(planned: &[Planned], panel: &Panel) -> String {
+    let bytes: usize = planned.iter().map(|planned| planned.packet.prompt.as_str().len()).sum();
+    let names: BTreeSet<_> =
+        planned.iter().map(|planned| panel.seats[planned.seat].reviewer.name()).collect();
+    let (calls, names) = (text::count(planned.len(), "call"), Vec::from_iter(names).join(", "));
+    format!("{calls} to {names}, {} KB in all", bytes.div_ceil(1000))
 }
 
 impl Coverage {

@@ -10,6 +10,7 @@ mod challenge;
 mod commands;
 mod docket;
 mod excerpt;
+mod extent;
 mod hearing;
 mod material;
 mod memory;
@@ -27,6 +28,7 @@ mod sources;
 pub mod standing;
 pub mod stats;
 pub mod subject;
+mod summary;
 mod symbols;
 mod verdict;
 mod workspace;
@@ -37,24 +39,18 @@ pub use workspace::Workspace;
 
 use self::archive::Record;
 use self::outcome::{Report, Verdict};
+use self::panel::Roster;
 use self::session::Session;
 use crate::clearance::{Clearance, Cleared, Ruling};
 use crate::egress::Guard;
 use crate::error::{Error, Result};
-use crate::reviewer::{self, Reviewer};
 use crate::ui::Ui;
 
 pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> {
     let mut subject = request.subject.resolve(workspace)?;
     subject.settings = request.apply_to(subject.settings);
-    let settings = subject.settings.clone();
-    let guard = Guard::new(&settings, &workspace.store)?;
-    let reviewers = reviewer::panel(&request.reviewers, &settings)?;
-    let parse = |spec: &String| Reviewer::parse(spec, &settings);
-    let fallback = settings.fallback.as_ref().map(parse).transpose()?;
-    let fallback = fallback.filter(|fallback| reviewers.iter().all(|own| own.name() != fallback.name()));
-    let judges =
-        request.dispute.iter().flat_map(|dispute| &dispute.judges).map(parse).collect::<Result<Vec<_>>>()?;
+    let guard = Guard::new(&subject.settings, &workspace.store)?;
+    let roster = Roster::new(request, &subject.settings)?;
     if !request.dry_run {
         workspace.store.probe()?;
         workspace.store.prune();
@@ -65,10 +61,9 @@ pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> 
     report.tree = subject.range.as_ref().map(|range| range.tree().to_string());
     report.base = subject.range.as_ref().map(|range| range.base.to_string());
     archive::note_acceptance(&workspace.store, &mut report);
-    let everyone: Vec<_> = reviewers.iter().chain(&fallback).chain(&judges).collect();
-    let masked = screening::screen(workspace, &mut subject, &guard, &everyone, &mut report)?;
+    let masked = screening::screen(workspace, &mut subject, &guard, &roster, &mut report)?;
 
-    let is_refused = screening::refuses(&mut report, &subject, &reviewers, request);
+    let is_refused = screening::refuses(&mut report, &subject, &roster.regular, request);
     if is_refused
         || is_empty(&mut report, &subject)
         || is_carried_over(workspace, &mut report, &subject, request)?
@@ -86,7 +81,7 @@ pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> 
         return Ok(report);
     }
     let session = Session { workspace, request, subject: &subject, guard: &guard, ui };
-    let mut report = session.run(report, masked, (reviewers, fallback, judges))?;
+    let mut report = session.run(report, masked, roster)?;
     warn_of_uncleared_base(workspace, &subject, &mut report);
     Ok(report)
 }

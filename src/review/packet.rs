@@ -1,6 +1,8 @@
 //! Cuts the material into prompts that fit each reviewer.
 
-use std::collections::BTreeSet;
+use std::cell::RefCell;
+use std::collections::hash_map::Entry;
+use std::collections::{BTreeSet, HashMap};
 
 use super::brief::{Brief, Lens};
 use super::callers::Callers;
@@ -59,12 +61,16 @@ pub struct Packer<'a> {
     pub material: &'a Material,
     pub brief: &'a Brief,
     /// One call for each lens, on every file.
-    pub full: bool,
+    full: bool,
     /// Prompts that were sealed before, by a digest of their parts: most reviewers get the same one.
-    pub sealed: std::cell::RefCell<std::collections::HashMap<String, Outbound>>,
+    sealed: RefCell<HashMap<String, Outbound>>,
 }
 
 impl<'a> Packer<'a> {
+    pub fn new(subject: &'a Subject, material: &'a Material, brief: &'a Brief, full: bool) -> Self {
+        Self { subject, material, brief, full, sealed: RefCell::default() }
+    }
+
     pub fn assignments(&self, reviewer: &Reviewer) -> Result<Vec<Assignment<'a>>> {
         let mut lenses = self.brief.lenses.clone();
         if !self.subject.is_prose() {
@@ -186,8 +192,8 @@ impl<'a> Packer<'a> {
             draft.untrusted("Code elsewhere that uses what changed", uses).trusted("Your answer", answer);
 
         let prompt = match self.sealed.borrow_mut().entry(text::digest(identity)) {
-            std::collections::hash_map::Entry::Occupied(known) => known.get().clone(),
-            std::collections::hash_map::Entry::Vacant(place) => place.insert(draft.seal()?).clone(),
+            Entry::Occupied(known) => known.get().clone(),
+            Entry::Vacant(place) => place.insert(draft.seal()?).clone(),
         };
         let paths =
             shown.iter().map(|&path| path.into()).chain(callers.into_iter().map(|(path, _)| path)).collect();

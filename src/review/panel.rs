@@ -1,15 +1,17 @@
 //! Makes the calls of one round, several at once, and keeps the account of each reviewer.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
 
+use super::Request;
 use super::outcome::{CallRecord, ReviewerReport, Sent};
 use crate::egress::Outbound;
 use crate::error::Result;
-use crate::reviewer::{Answer, Call, Failure, Reply, Reviewer};
+use crate::reviewer::{self, Answer, Call, Failure, Reply, Reviewer};
 use crate::settings::Settings;
 use crate::text;
 use crate::ui::Ui;
@@ -34,13 +36,39 @@ pub struct Ask {
     pub about: String,
 }
 
+/// Everyone who may be called in one review.
+pub struct Roster {
+    pub regular: Vec<Reviewer>,
+    fallback: Option<Reviewer>,
+    /// Named for a dispute. They rule, and review nothing.
+    judges: Vec<Reviewer>,
+}
+
 pub struct Panel<'a> {
+    /// The regular reviewers, then the fallback, then any judges.
     pub seats: Vec<Seat>,
+    pub regular: Range<usize>,
+    pub fallback: Option<usize>,
     pub calls: Vec<CallRecord>,
     /// The scrubbed export, under `cloud+scrub`.
-    pub export: Option<&'a Path>,
+    export: Option<&'a Path>,
     settings: &'a Settings,
     ui: &'a Ui,
+}
+
+impl Roster {
+    pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
+        let regular = reviewer::panel(&request.reviewers, settings)?;
+        let parse = |spec: &String| Reviewer::parse(spec, settings);
+        let fallback = settings.fallback.as_ref().map(parse).transpose()?;
+        let fallback = fallback.filter(|fallback| regular.iter().all(|own| own.name() != fallback.name()));
+        let judges = request.dispute.iter().flat_map(|dispute| &dispute.judges).map(parse);
+        Ok(Self { regular, fallback, judges: judges.collect::<Result<_>>()? })
+    }
+
+    pub fn everyone(&self) -> impl Iterator<Item = &Reviewer> {
+        self.regular.iter().chain(&self.fallback).chain(&self.judges)
+    }
 }
 
 impl Seat {
@@ -60,19 +88,45 @@ impl Seat {
 }
 
 impl<'a> Panel<'a> {
-    pub fn new(reviewers: Vec<Reviewer>, settings: &'a Settings, ui: &'a Ui) -> Self {
-        let mut panel = Self { seats: Vec::new(), calls: Vec::new(), export: None, settings, ui };
-        for reviewer in reviewers {
-            panel.seat(reviewer);
+    pub fn new(roster: Roster, export: Option<&'a Path>, settings: &'a Settings, ui: &'a Ui) -> Self {
+        let seat = |reviewer: &Reviewer| Seat {
+            reviewer: reviewer.clone(),
+            observed: None,
+            has_stored_answers: false,
+            failure: None,
+            out: OnceLock::new(),
+        };
+        let (regular, fallback) =
+            (0..roster.regular.len(), roster.fallback.as_ref().map(|_| roster.regular.len()));
+        Self {
+            seats: roster.everyone().map(seat).collect(),
+            regular,
+            fallback,
+            calls: Vec::new(),
+            export,
+            settings,
+            ui,
         }
-        panel
     }
 
-    pub fn seat(&mut self, reviewer: Reviewer) -> usize {
-        let seat =
-            Seat { reviewer, observed: None, has_stored_answers: false, failure: None, out: OnceLock::new() };
-        self.seats.push(seat);
-        self.seats.len() - 1
+    /// Those whose answers count towards the quorum, in the order of their seats.
+    pub fn reviewers(&self) -> impl Iterator<Item = &Reviewer> {
+        self.seats[..self.fallback.map_or(self.regular.end, |seat| seat + 1)]
+            .iter()
+            .map(|seat| &seat.reviewer)
+    }
+
+    /// The seats that may rule: the judges, if any were named.
+    pub fn judges(&self) -> Range<usize> {
+        let first = self.reviewers().count();
+        if first < self.seats.len() { first..self.seats.len() } else { 0..first }
+    }
+
+    pub fn advice_if_too_small(&self) -> Option<String> {
+        let regular = &self.seats[self.regular.clone()];
+        let models: BTreeSet<_> = regular.iter().map(Seat::model).collect();
+        let reviewers: Vec<_> = regular.iter().map(|seat| seat.reviewer.clone()).collect();
+        (models.len() < self.settings.quorum).then(|| reviewer::second_opinion_advice(&reviewers))
     }
 
     /// Hands each answer to `keep` as it arrives, with the index of its ask, its reviewer, and the
@@ -152,9 +206,8 @@ impl<'a> Panel<'a> {
         reply
     }
 
-    /// Seats after the first `regular` are left out unless they took part. `masked_in` tells how many
-    /// values were masked in a file.
-    pub fn reports(&self, regular: usize, masked_in: impl Fn(&str) -> usize) -> Vec<ReviewerReport> {
+    /// The regular reviewers, and any other who took part. `masked_in` counts a file's masked values.
+    pub fn reports(&self, masked_in: impl Fn(&str) -> usize) -> Vec<ReviewerReport> {
         let report = |seat: &Seat| {
             let calls = || self.calls.iter().filter(|call| call.reviewer == seat.reviewer.name());
             let paths: BTreeSet<_> = calls().flat_map(|call| call.paths.clone()).collect();
@@ -178,8 +231,8 @@ impl<'a> Panel<'a> {
         };
         let mut named = BTreeSet::new();
         let reports = self.seats.iter().map(report).enumerate();
-        let took_part =
-            reports.filter(|(seat, report)| *seat < regular || report.cached || report.sent.bytes > 0);
+        let took_part = reports
+            .filter(|(seat, report)| self.regular.contains(seat) || report.cached || report.sent.bytes > 0);
         took_part.map(|(_, report)| report).filter(|report| named.insert(report.name.clone())).collect()
     }
 }

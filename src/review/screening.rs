@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::outcome::{Report, Verdict};
+use super::panel::Roster;
 use super::{Request, Subject, Workspace};
 use crate::egress::{Guard, Masked};
 use crate::error::Result;
@@ -15,7 +16,7 @@ pub fn screen(
     workspace: &Workspace,
     subject: &mut Subject,
     guard: &Guard,
-    reviewers: &[&Reviewer],
+    roster: &Roster,
     report: &mut Report,
 ) -> Result<BTreeMap<String, usize>> {
     let screening = match &subject.range {
@@ -33,9 +34,9 @@ pub fn screen(
     };
     let mut more = screening.refusals;
     let may_start =
-        |reviewer: &&&Reviewer| subject.settings.egress != Posture::LocalOnly || reviewer.is_local();
+        |reviewer: &&Reviewer| subject.settings.egress != Posture::LocalOnly || reviewer.is_local();
     let is_wide = subject.settings.strict_egress
-        || reviewers.iter().filter(may_start).any(|reviewer| !reviewer.is_confined());
+        || roster.everyone().filter(may_start).any(|reviewer| !reviewer.is_confined());
     if is_wide && !subject.files.is_empty() {
         let mut in_reach = guard.working_directory(&workspace.root)?;
         in_reach.retain(|wide| more.iter().all(|narrow| narrow.path != wide.path));
