@@ -11,5 +11,5 @@ if command -v gainsay >/dev/null; then
 fi;
 # Only the command and the tool's name are looked at, not the payload's paths or descriptions.
 if command -p grep -Eq '"command": *"(\\.|[^"])*((git|[pm]r)( +[-\](\\.|[^"])*)? +(push|merge)[^-a-z]|pulls/[0-9]+/merge)|"tool_name": *"mcp[^"]*(merge|accept)_(p|merge)'; then
-    echo 'gainsay is missing: run `cargo install gainsay --locked`' >&2; exit 2;
+    echo 'gainsay is missing: in its source, run `cargo install --locked --path .`' >&2; exit 2;
 fi

@@ -5,7 +5,7 @@ if [ -z "$gainsay_refs" ]; then exec </dev/null; else
     # Graphical clients have a short PATH.
     gainsay_program=$(PATH=$PATH:~/.cargo/bin; command -v gainsay) || gainsay_program=@PROGRAM@
     if [ ! -x "$gainsay_program" ]; then
-        echo "gainsay is missing: run \`cargo install gainsay --locked\`" >&2
+        echo "gainsay is missing: in its source, run \`cargo install --locked --path .\`" >&2
         exit 2
     fi
     "$gainsay_program" gate --hook pre-push "$@" <<GAINSAY || exit 2

@@ -42,7 +42,7 @@ jobs:
           test "$("$gainsay" --version)" = "gainsay ${GITHUB_REF_NAME#v}"
           folder=gainsay-$GITHUB_REF_NAME-$TARGET
           mkdir -p "$folder/completions"
-          cp -R "$gainsay" README.md LICENSE* runbook.md docs "$folder"
+          cp -R "$gainsay" README.md LICENSE runbook.md docs "$folder"
           "$gainsay" generate man >"$folder/gainsay.1"
           "$gainsay" generate completions bash >"$folder/completions/gainsay.bash"
           "$gainsay" generate completions fish >"$folder/completions/gainsay.fish"

@@ -86,10 +86,6 @@ impl Agent {
         }
     }
 
-    pub fn personal_hook_file(self) -> &'static str {
-        self.hook_files().last().expect("each agent has one")
-    }
-
     pub fn hook(self, command: &str) -> Entry {
         let handler =
             json!({"type": "command", "command": command, "timeout": HOOK_SECONDS, "onFailure": "block"});

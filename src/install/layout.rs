@@ -1,7 +1,7 @@
 //! The folders of one clone, and what git knows about the files in them.
 
-use std::cell::OnceCell;
-use std::collections::HashSet;
+use std::cell::{OnceCell, RefCell};
+use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,7 @@ const MAIN: &str = "main";
 const MAX_LINKS: usize = 40;
 
 /// A file, named so that the name still holds after the clone or a worktree has moved.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Place {
     /// `git` for the common git folder, `main` for the main worktree, or `worktrees/ID`.
     pub root: String,
@@ -59,6 +59,7 @@ pub struct Layout {
     /// Those that are on disk.
     pub worktrees: Vec<Worktree>,
     here: Option<PathBuf>,
+    resolved: RefCell<BTreeMap<Place, PathBuf>>,
 }
 
 impl Layout {
@@ -78,7 +79,7 @@ impl Layout {
         };
         roots.splice(..0, main.map(|root| (MAIN.into(), root)));
         let worktrees = roots.into_iter().map(|(id, root)| Worktree { id, root, tracked: OnceCell::new() });
-        Ok(Self { git, worktrees: worktrees.collect(), here })
+        Ok(Self { git, worktrees: worktrees.collect(), here, resolved: RefCell::default() })
     }
 
     /// The worktree in which the command runs. A bare repository has none.
@@ -97,7 +98,8 @@ impl Layout {
     /// The real file behind a place, through any links. Absent when its worktree is gone.
     pub fn file(&self, place: &Place) -> Option<PathBuf> {
         let root = if place.is_in_git() { &self.git } else { &self.worktree(&place.root)?.root };
-        Some(resolve(&root.join(&place.path)))
+        let mut resolved = self.resolved.borrow_mut();
+        Some(resolved.entry(place.clone()).or_insert_with(|| resolve(&root.join(&place.path))).clone())
     }
 
     /// The worktree that holds a real file, and its path there.
@@ -114,6 +116,10 @@ impl Layout {
     /// Whether git tracks a real file, or the submodule that it is in.
     pub fn is_tracked(&self, file: &Path) -> Result<bool> {
         self.locate(file).map_or(Ok(false), |(worktree, path)| tracks_part_of(worktree, path))
+    }
+
+    pub fn is_tracked_at(&self, place: &Place) -> Result<bool> {
+        self.file(place).map_or(Ok(false), |file| self.is_tracked(&file))
     }
 
     /// Whether a committed link leads this place out of the worktrees. A repository must not be able

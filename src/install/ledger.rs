@@ -62,10 +62,6 @@ impl Record {
         let content = layout.file(&self.place).and_then(|file| draft::read(&file).ok()?);
         content.is_some_and(|content| self.undo.finds_ours(&content))
     }
-
-    pub fn is_for(&self, place: &Place, undo: &Undo) -> bool {
-        self.place == *place && self.undo.is_same_edit(undo)
-    }
 }
 
 impl Ledger {

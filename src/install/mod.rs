@@ -7,6 +7,7 @@ mod agents;
 pub mod doctor;
 mod draft;
 mod edit;
+mod ignore;
 mod layout;
 mod ledger;
 mod lefthook;
@@ -14,6 +15,7 @@ mod plan;
 mod pre_push;
 mod wanted;
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::PathBuf;
 
@@ -24,9 +26,9 @@ use crate::repo::Repo;
 use crate::settings::{self, Posture, Settings};
 use crate::store::Store;
 use crate::text;
-use layout::{Layout, Place};
+use layout::Layout;
 use ledger::{Ledger, Record};
-use plan::Plan;
+use plan::{Piece, Plan};
 
 #[derive(Default)]
 pub struct Request {
@@ -55,13 +57,11 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
     let mut ledger = Ledger::read(&store)?;
     ledger.parts = wanted::parts(request, &layout, ledger.parts);
     let pieces = wanted::pieces(request, repo, &layout, &ledger, settings)?;
-    let to_commit: Vec<_> =
-        pieces.iter().filter(|piece| piece.shared).map(|piece| piece.place.path.clone()).collect();
     let mut plan = Plan::new(&layout, ledger.records);
     if ledger.parts.pre_push {
         plan.adopt(pre_push::strays(&layout, !pieces.iter().any(|piece| pre_push::is_relay(&piece.place))));
     }
-    plan.reconcile(pieces)?;
+    plan.reconcile(&pieces)?;
     let mut outcome = Outcome::of(&plan, &layout, request.dry_run);
     if request.dry_run {
         return Ok(outcome);
@@ -73,7 +73,7 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
     plan.carry_out()?;
     ledger.records.retain(|record| !plan.undone.contains(record));
     ledger.write(&store)?;
-    outcome.notes.extend(commit_advice(repo, to_commit).filter(|_| !outcome.changes.is_empty()));
+    outcome.notes.extend(commit_advice(repo, &pieces).filter(|_| !outcome.changes.is_empty()));
     Ok(outcome)
 }
 
@@ -81,7 +81,7 @@ pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
     let (layout, store) = (Layout::of(repo)?, Store::of(repo));
     let _lock = lock(&layout);
     let mut plan = Plan::new(&layout, Ledger::read(&store)?.records);
-    let exclude = Record::stray(Place::in_git(plan::EXCLUDE), edit::Undo::BLOCK);
+    let exclude = Record::stray(ignore::exclude_file(), edit::Undo::BLOCK);
     let in_worktrees = layout.worktrees.iter().flat_map(wanted::strays);
     let strays = [exclude].into_iter().chain(in_worktrees).chain(pre_push::strays(&layout, true));
     plan.adopt(strays);
@@ -154,10 +154,10 @@ fn lock(layout: &Layout) -> Option<File> {
     File::open(&layout.git).ok().filter(|folder| folder.lock().is_ok())
 }
 
-fn commit_advice(repo: &Repo, mut paths: Vec<String>) -> Option<String> {
-    paths.sort();
-    paths.dedup();
-    let asked: Vec<_> = ["check-ignore", "--"].into_iter().chain(paths.iter().map(String::as_str)).collect();
+fn commit_advice(repo: &Repo, pieces: &[Piece]) -> Option<String> {
+    let paths: BTreeSet<_> =
+        pieces.iter().filter(|piece| piece.shared).map(|piece| &*piece.place.path).collect();
+    let asked: Vec<_> = ["check-ignore", "--"].into_iter().chain(paths.iter().copied()).collect();
     let force = if repo.git(&asked).is_ok() { " --force" } else { "" };
     (!paths.is_empty()).then(|| {
         format!(
@@ -165,9 +165,4 @@ fn commit_advice(repo: &Repo, mut paths: Vec<String>) -> Option<String> {
             text::one_line(&shell_words::join(&paths))
         )
     })
-}
-
-/// A path as a pattern of git's that matches only itself.
-fn escape_glob(path: &str) -> String {
-    path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c])).collect()
 }

@@ -4,13 +4,12 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::agents::CLAUDE_LOCAL;
-use super::draft::Draft;
+use super::draft::{Draft, Drafted, remove_staged};
 use super::edit::{Applied, Edit, Fault, SHEBANG, Undo};
+use super::ignore;
 use super::layout::{Layout, Place};
 use super::ledger::Record;
 use crate::error::{Error, Result};
-
-pub const EXCLUDE: &str = "info/exclude";
 
 /// One thing that should be in one file.
 pub struct Piece {
@@ -53,54 +52,47 @@ impl<'l> Plan<'l> {
         }
     }
 
-    /// Takes on records of what may be ours though the ledger does not say so.
+    /// Takes on records of what is ours though the ledger does not say so.
     pub fn adopt(&mut self, strays: impl IntoIterator<Item = Record>) {
         for stray in strays.into_iter().filter(|stray| stray.is_on_disk(self.layout)) {
-            if !self.records.iter().any(|record| record.is_for(&stray.place, &stray.undo)) {
+            if self.position(&stray.place, &stray.undo).is_none() {
                 self.records.push(stray);
             }
         }
     }
 
     /// Makes the files hold `pieces`, and no personal piece that is no longer wanted.
-    pub fn reconcile(&mut self, pieces: Vec<Piece>) -> Result<()> {
-        let exclude = Place::in_git(EXCLUDE);
-        // First on disk, so that no personal file ever shows.
+    pub fn reconcile(&mut self, pieces: &[Piece]) -> Result<()> {
+        // First to be written and last to go, so that no personal file ever shows.
+        let exclude = ignore::exclude_file();
         self.draft.open(&self.file(&exclude))?;
-        // By the real file: two places may be links to one.
-        let wanted: HashSet<_> = pieces.iter().map(|piece| self.layout.file(&piece.place)).collect();
-        let is_stale = |record: &&Record| {
-            let is_kept =
-                record.shared || record.place == exclude || matches!(record.undo, Undo::Setting { .. });
-            !is_kept && !wanted.contains(&self.layout.file(&record.place))
-        };
-        let stale: Vec<_> = self.records.iter().rev().filter(is_stale).cloned().collect();
         pieces.iter().try_for_each(|piece| self.apply(piece))?;
-        stale.into_iter().try_for_each(|record| self.revert(record))?;
-
-        let paths = self.hidden.iter().filter_map(|file| self.layout.locate(file));
-        let mut patterns: Vec<_> =
-            paths.map(|(_, path)| format!("/{}\n", super::escape_glob(&path.to_string_lossy()))).collect();
-        patterns.sort();
-        patterns.dedup();
-        if patterns.is_empty() {
-            return self.revert(
-                self.records
-                    .iter()
-                    .find(|record| record.place == exclude)
-                    .cloned()
-                    .unwrap_or(Record::stray(exclude, Undo::BLOCK)),
-            );
-        }
-        let lines = format!("# >>> gainsay\n{}# <<< gainsay\n", patterns.concat());
-        self.apply(&Piece::personal(exclude.clone(), Edit::Block(lines)))?;
-        // Last to go, for the same reason.
+        let ignores = ignore::pieces(self.layout, &self.hidden)?;
+        ignores.iter().try_for_each(|piece| self.apply(piece))?;
         self.records.sort_by_key(|record| record.place != exclude);
-        Ok(())
+
+        let wanted: HashSet<_> = pieces.iter().chain(&ignores).map(|piece| self.file(&piece.place)).collect();
+        self.revert_those(|record, file| {
+            let is_lasting = record.shared || matches!(record.undo, Undo::Setting { .. });
+            !is_lasting && file.is_none_or(|file| !wanted.contains(&file))
+        })
     }
 
     pub fn revert_all(&mut self) -> Result<()> {
-        self.records.clone().into_iter().rev().try_for_each(|record| self.revert(record))
+        self.revert_those(|_, _| true)
+    }
+
+    fn revert_those(&mut self, goes: impl Fn(&Record, Option<PathBuf>) -> bool) -> Result<()> {
+        let going = self.records.iter().rev().filter(|record| goes(record, self.layout.file(&record.place)));
+        going.cloned().collect::<Vec<_>>().into_iter().try_for_each(|record| self.revert(record))
+    }
+
+    /// The record of this edit. It goes by the real file, since two places may be links to one.
+    fn position(&self, place: &Place, undo: &Undo) -> Option<usize> {
+        let file = self.layout.file(place);
+        self.records
+            .iter()
+            .position(|record| record.undo.is_same_edit(undo) && self.layout.file(&record.place) == file)
     }
 
     fn apply(&mut self, piece: &Piece) -> Result<()> {
@@ -113,51 +105,25 @@ impl<'l> Plan<'l> {
             ));
             return Ok(());
         }
-        let is_tracked = self.layout.is_tracked(&path)?;
-        let assumed = piece.edit.assumed_undo();
-        let known = self.records.iter().position(|record| record.is_for(&piece.place, &assumed));
+        let known = self.position(&piece.place, &piece.edit.assumed_undo());
         let earlier = known.map(|at| self.records[at].clone());
         let file = self.draft.open(&path)?;
         let applied = piece.edit.apply(file.after.as_deref(), earlier.as_ref().map(|record| &record.undo));
         let Applied::Done(content, undo) = applied.map_err(|fault| unusable(&name, &fault))? else {
             if matches!(piece.edit, Edit::File { .. }) {
-                self.note(format!("Kept {name}, which someone else wrote or edited. To get ours, remove it and install again."));
+                self.note(format!("{} To get ours, remove it and install again.", kept(&name)));
                 self.hidden.extend(earlier.filter(|_| !piece.shared).map(|_| path));
             }
             return Ok(());
         };
-        let is_there = file.after.as_ref() == Some(&content);
-        if is_tracked && !is_there && !piece.shared {
-            let (cause, step) =
-                (format!("{name} is tracked"), "`gainsay install --team` changes tracked files.");
-            if piece.required {
-                return Err(
-                    Error::new(format!("{cause}, and a personal install changes no tracked file")).hint(step)
-                );
+        if self.layout.is_tracked(&path)? {
+            if file.after.as_ref() == Some(&content) {
+                return Ok(());
+            } else if !piece.shared {
+                return self.leave_tracked(piece, &name);
             }
-            self.note(format!("Skipped: {cause}. {step}"));
-            return Ok(());
         }
-        if is_tracked && is_there {
-            // It came with the repository, or has been committed since.
-            return Ok(());
-        }
-        let made = earlier.as_ref().map_or(&undo, |earlier| &earlier.undo);
-        let was_ours = file.before.as_ref().is_some_and(|before| made.finds_ours(before));
-        let mut record = match earlier {
-            Some(earlier) if was_ours => earlier,
-            None if was_ours && !matches!(undo, Undo::Setting { .. }) => {
-                Record::stray(piece.place.clone(), assumed)
-            }
-            earlier => Record {
-                place: piece.place.clone(),
-                shared: false,
-                created: file.before.is_none(),
-                folders: missing_folders(&path).max(earlier.map_or(0, |earlier| earlier.folders)),
-                undo: assumed,
-            },
-        };
-        (record.shared, record.undo) = (record.shared || piece.shared, undo);
+        let record = record_of(piece, file, undo, earlier);
         file.executable = content.starts_with(b"#!");
         file.after = Some(content);
         // A file of the user's that `git status` showed before should still show.
@@ -167,6 +133,17 @@ impl<'l> Plan<'l> {
         match known {
             Some(at) => self.records[at] = record,
             None => self.records.push(record),
+        }
+        Ok(())
+    }
+
+    fn leave_tracked(&mut self, piece: &Piece, name: &str) -> Result<()> {
+        let cause = format!("{name} is tracked, and a personal install changes no tracked file");
+        let step = "`gainsay install --team` does.";
+        match piece.edit {
+            _ if piece.required => return Err(Error::new(cause).hint(step)),
+            Edit::Block(_) => self.note(format!("Skipped: {cause}.")),
+            _ => self.note(format!("Skipped: {cause}. {step}")),
         }
         Ok(())
     }
@@ -184,7 +161,7 @@ impl<'l> Plan<'l> {
                 && !is_committed
                 && memchr::memmem::find(content, b"gainsay").is_some()
             {
-                self.note(format!("Kept {name}, which someone else wrote or edited."));
+                self.note(kept(&name));
             }
         } else if is_committed {
             self.note(format!("Kept {name}, which is tracked: it is the team's."));
@@ -202,7 +179,7 @@ impl<'l> Plan<'l> {
             self.undone.iter().filter_map(|record| Some((self.layout.file(&record.place)?, record.folders)));
         let mut folders = Vec::new();
         for (file, made) in files {
-            super::draft::remove_staged(&file);
+            remove_staged(&file);
             folders.extend(file.ancestors().skip(1).take(made).map(Path::to_path_buf));
         }
         folders.sort();
@@ -222,8 +199,23 @@ impl<'l> Plan<'l> {
     }
 }
 
-fn missing_folders(file: &Path) -> usize {
-    file.ancestors().skip(1).take_while(|folder| !folder.exists()).count()
+/// The record of `piece`, once `file` holds it.
+fn record_of(piece: &Piece, file: &Drafted, undo: Undo, earlier: Option<Record>) -> Record {
+    let made = earlier.as_ref().map_or(&undo, |earlier| &earlier.undo);
+    let was_there = file.before.as_ref().is_some_and(|before| made.finds_ours(before));
+    let created = file.before.is_none();
+    let folders = file.path.ancestors().skip(1).take_while(|folder| !folder.exists()).count();
+    let record = match earlier {
+        Some(earlier) if was_there => earlier,
+        Some(earlier) => Record { created, folders: folders.max(earlier.folders), ..earlier },
+        None if was_there => Record::stray(piece.place.clone(), undo.clone()),
+        None => Record { place: piece.place.clone(), shared: false, created, folders, undo: undo.clone() },
+    };
+    Record { shared: record.shared || piece.shared, undo, ..record }
+}
+
+fn kept(name: &str) -> String {
+    format!("Kept {name}, which someone else wrote or edited.")
 }
 
 fn unusable(name: &str, fault: &Fault) -> Error {

@@ -9,6 +9,7 @@ use std::path::{Path, PathBuf};
 
 use super::draft::{is_executable, peek};
 use super::edit::{Edit, SHEBANG, Undo, find_block};
+use super::ignore::escape_glob;
 use super::layout::{Layout, Place, entries, resolve};
 use super::ledger::Record;
 use super::lefthook;
@@ -143,10 +144,7 @@ fn relays(layout: &Layout, theirs: &Path, gate: &str) -> Vec<Piece> {
     let hooks_path =
         |folder: &str| format!("[core]\n\thooksPath = {}\n", quoted(&format!("{folder}/{RELAYS}")));
     let when_unmoved = ["", "/"].map(|end| {
-        format!(
-            "[includeIf {}]\n\tpath = absolute\n",
-            quoted(&format!("gitdir:{}{end}", super::escape_glob(&git)))
-        )
+        format!("[includeIf {}]\n\tpath = absolute\n", quoted(&format!("gitdir:{}{end}", escape_glob(&git))))
     });
     let relative = if is_movable { hooks_path(".git") } else { String::new() };
     let settings = [("absolute", hooks_path(&git)), ("config", relative + &when_unmoved.concat())];

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::agents::{self, Agent, DESIGN_SKILL, REVIEW_SKILL};
+use super::agents::{self, Agent, CLAUDE_LOCAL, DESIGN_SKILL, REVIEW_SKILL};
 use super::edit::Edit;
 use super::layout::{Layout, Place, Worktree, resolve};
 use super::ledger::{Ledger, Parts, Record};
@@ -51,7 +51,7 @@ pub fn pieces(
         let here = layout
             .here()
             .ok_or_else(|| Error::new("`--team` writes files to commit").hint("Run it in a worktree."))?;
-        pieces = team(here, parts);
+        pieces = team(layout, here, parts)?;
     }
     // An ignore line holds for every worktree, and must not hide what waits to be committed.
     let mut spoken_for: Vec<_> = pieces.iter().map(|piece| piece.place.path.clone()).collect();
@@ -63,22 +63,14 @@ pub fn pieces(
         }
     }
     let folder = program.parent().filter(|_| !is_on_path).map(Path::to_string_lossy);
-    let command = agents::hook_command(folder.as_deref());
     for worktree in &layout.worktrees {
         let is_here = layout.here().is_some_and(|here| here.root == worktree.root);
-        let hooks = parts.gated.iter().map(|&agent| {
-            let place = worktree.place(agent.personal_hook_file());
-            // The team's entry names no folder of this machine.
-            let is_teams = layout.file(&place).is_some_and(|file| layout.is_tracked(&file).unwrap_or(true));
-            let hook = agent.hook(&if is_teams { agents::hook_command(None) } else { command.clone() });
-            Piece {
-                required: is_here && request.agents.contains(&agent),
-                ..Piece::personal(place, Edit::Hook(hook))
-            }
-        });
-        pieces.extend(
-            hooks.chain(skills(worktree, parts)).filter(|piece| !spoken_for.contains(&piece.place.path)),
-        );
+        let mut personal = skills(worktree, parts);
+        for &agent in &parts.gated {
+            let hook = personal_hook(agent, layout, worktree, folder.as_deref())?;
+            personal.push(Piece { required: is_here && request.agents.contains(&agent), ..hook });
+        }
+        pieces.extend(personal.into_iter().filter(|piece| !spoken_for.contains(&piece.place.path)));
     }
     if parts.pre_push {
         pieces.extend(pre_push::pieces(repo, layout, &program)?);
@@ -90,20 +82,43 @@ pub fn pieces(
 /// Every personal piece that a worktree could hold, for when the ledger has been lost.
 pub fn strays(worktree: &Worktree) -> Vec<Record> {
     let all = Parts { agents: Agent::ALL.into(), design_skill: true, ..Parts::default() };
-    let hooks = Agent::ALL
-        .map(|agent| Piece::personal(worktree.place(agent.personal_hook_file()), Edit::Hook(agent.hook(""))));
-    let pieces = hooks.into_iter().chain(skills(worktree, &all));
+    let hooks = Agent::ALL.into_iter().map(|agent| {
+        let file = agent.hook_files().last().expect("each agent has one");
+        Piece::personal(worktree.place(*file), Edit::Hook(agent.hook("")))
+    });
+    let pieces = hooks.chain(skills(worktree, &all));
     let records = pieces.map(|piece| Record::stray(piece.place, piece.edit.assumed_undo()));
     records.chain(lefthook::strays(worktree)).collect()
 }
 
-fn team(here: &Worktree, parts: &Parts) -> Vec<Piece> {
-    let command = agents::hook_command(None);
-    let hooks = parts.gated.iter().map(|agent| (agent.hook_files()[0], Edit::Hook(agent.hook(&command))));
+/// In the most personal of the agent's files that is not tracked.
+fn personal_hook(agent: Agent, layout: &Layout, worktree: &Worktree, folder: Option<&str>) -> Result<Piece> {
+    let places: Vec<_> = agent.hook_files().iter().rev().map(|file| worktree.place(*file)).collect();
+    let piece = |place: &Place, folder| {
+        Piece::personal(place.clone(), Edit::Hook(agent.hook(&agents::hook_command(folder))))
+    };
+    for place in &places {
+        if !layout.is_tracked_at(place)? {
+            return Ok(piece(place, folder));
+        }
+    }
+    // The team's entry will do, if it is there.
+    Ok(piece(&places[0], None))
+}
+
+fn team(layout: &Layout, here: &Worktree, parts: &Parts) -> Result<Vec<Piece>> {
+    let mut hooks = Vec::new();
+    for agent in &parts.gated {
+        for &file in agent.hook_files() {
+            if file != CLAUDE_LOCAL || layout.is_tracked_at(&here.place(file))? {
+                hooks.push((file, Edit::Hook(agent.hook(&agents::hook_command(None)))));
+            }
+        }
+    }
     let pointers = parts.agents.iter().map(|&agent| (agent.guide(&here.root), Edit::Block(POINTER.into())));
-    let files = hooks.chain(pointers).chain([(TEAM_FILE, Edit::Seed(TEAM_TEMPLATE))]);
+    let files = hooks.into_iter().chain(pointers).chain([(TEAM_FILE, Edit::Seed(TEAM_TEMPLATE))]);
     let pieces = files.map(|(path, edit)| Piece::personal(here.place(path), edit)).chain(skills(here, parts));
-    pieces.map(|piece| Piece { shared: true, ..piece }).collect()
+    Ok(pieces.map(|piece| Piece { shared: true, ..piece }).collect())
 }
 
 fn skills(worktree: &Worktree, parts: &Parts) -> Vec<Piece> {

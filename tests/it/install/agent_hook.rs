@@ -62,11 +62,11 @@ fn without_the_binary_only_pushes_and_merges_are_blocked() {
         "gh api -X PUT repos/o/r/pulls/1/merge",
     ];
     for line in landings {
-        shell(&sandbox, line).expect(2).says("`cargo install gainsay");
+        shell(&sandbox, line).expect(2).says("`cargo install ");
     }
     let harmless = [
         "ls",
-        "cargo install gainsay --locked",
+        "cargo install --locked --path .",
         "git status",
         "git merge-base main HEAD",
         "git log --merges",

@@ -249,3 +249,44 @@ fn a_committed_link_cannot_choose_which_file_is_written() {
     sandbox.install(&["--team"]).says("Skipped CLAUDE.md");
     assert_eq!(sandbox.read("../home/notes"), "mine\n");
 }
+
+#[test]
+fn one_file_reached_by_two_names_is_edited_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write(LOCAL, "{}");
+    sandbox.write("AGENTS.md", "# Guide");
+    sandbox.git(
+        "worktree add -q ../linked && ln -s ../repo/.claude ../linked/.claude && ln -s AGENTS.md CLAUDE.md",
+    );
+    let before = sandbox.everything();
+    sandbox.install(&["--team", ALL_AGENTS]);
+    assert_eq!(sandbox.read("AGENTS.md").lines().count(), 2);
+    sandbox.install(&["--team"]).says("Already up to date");
+    sandbox.uninstall();
+    sandbox.assert_is(&before);
+}
+
+#[test]
+fn status_stays_clean_when_a_gitignore_brings_skills_back() {
+    let sandbox = Sandbox::new();
+    sandbox.commit(".gitignore", ".claude/*\n!.claude/skills/\n!.claude/skills/**\n");
+    let before = super::tree(&sandbox.repo.join(".git"));
+    sandbox.install(&[]);
+    sandbox.install(&[]).says("Already up to date");
+    assert_eq!(sandbox.git("--no-optional-locks status --porcelain"), "");
+    sandbox.install(&["--team"]).says("`git add --force ");
+    assert_eq!(sandbox.git("ls-files --others --exclude-standard .claude"), SKILL);
+    sandbox.uninstall();
+    assert!(!sandbox.repo.join(".claude").exists());
+    super::assert_same(&super::tree(&sandbox.repo.join(".git")), &before);
+}
+
+#[test]
+fn claude_is_gated_when_its_personal_file_has_been_committed() {
+    let sandbox = Sandbox::new();
+    sandbox.commit(LOCAL, "{}\n");
+    sandbox.install(&["--agent=claude"]).says("ok       Claude Code: the hook in .claude/settings.json");
+    assert_eq!(sandbox.git("status --porcelain"), "");
+    sandbox.install(&["--agent=claude", "--team"]);
+    assert_eq!(sandbox.hook_command(LOCAL), sandbox.hook_command(".claude/settings.json"));
+}

@@ -127,7 +127,7 @@ fn a_missing_or_crashing_binary_stops_the_push() {
     sandbox.script("gainsay", "kill -9 $$");
     sandbox.sh("git push").expect(1);
     std::fs::remove_file(sandbox.bin.join("gainsay")).unwrap();
-    sandbox.sh("git push").expect(1).says("`cargo install gainsay");
+    sandbox.sh("git push").expect(1).says("`cargo install ");
 }
 
 #[test]

@@ -120,8 +120,8 @@ fn claude_still_runs_the_users_own_hook_and_reads_the_pointer_and_the_design_ski
     let sandbox = Sandbox::new();
     let own = json!({"type": "command", "command": format!("touch '{}/own'", sandbox.root.display())});
     let settings = json!({"hooks": {"PreToolUse": [{"matcher": "Bash", "hooks": [own]}]}});
-    sandbox.write(LOCAL, format!("\u{feff}{settings:#}").replace('\n', "\r\n"));
     sandbox.commit("AGENTS.md", "# Guide\n");
+    sandbox.write(LOCAL, format!("\u{feff}{settings:#}").replace('\n', "\r\n"));
     sandbox.install(&["--team", "--design-skill", "--agent=claude"]);
     drive(&sandbox, "claude", "git push", &[("DRIVE_PROMPT", "/design-review")]).says("`gainsay review");
     assert!(sandbox.root.join("own").exists());
