@@ -73,6 +73,10 @@ pub fn is_executable(path: &Path) -> bool {
     path.metadata().is_ok_and(|found| found.is_file() && platform::is_executable(&found))
 }
 
+pub fn is_hard_linked(path: &Path) -> bool {
+    path.metadata().is_ok_and(|found| platform::is_hard_linked(&found))
+}
+
 /// Clears the name under which a file is written before it is renamed, and returns it. The name is
 /// fixed, so that a run finds what an interrupted one left.
 pub fn remove_staged(file: &Path) -> PathBuf {
@@ -91,6 +95,8 @@ impl Drafted {
         match &self.after {
             _ if !self.is_changed() => Ok(()),
             None => fs::remove_file(&self.path),
+            // A rename would part it from its other names.
+            Some(content) if is_hard_linked(&self.path) => fs::write(&self.path, content),
             Some(content) => self.replace(&staged, content).inspect_err(|_| drop(fs::remove_file(&staged))),
         }
     }

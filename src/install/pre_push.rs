@@ -7,7 +7,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::draft::{is_executable, peek};
+use super::draft::{is_executable, is_hard_linked, peek};
 use super::edit::{Edit, SHEBANG, Undo, find_block};
 use super::ignore::escape_glob;
 use super::layout::{Layout, Place, entries, resolve};
@@ -129,7 +129,8 @@ fn takes_a_prelude(script: &Path) -> bool {
     let is_shell = programs.any(|program| ["sh", "bash", "dash", "zsh", "ksh"].contains(&program));
     // A script that is switched off must stay so, unless it is ours.
     let may_run = is_executable(script) || find_block(text.as_bytes()).is_some();
-    resolve(script) == script && (!script.exists() || (is_shell && may_run))
+    let is_linked = resolve(script) != script || is_hard_linked(script);
+    !is_linked && (!script.exists() || (is_shell && may_run))
 }
 
 fn relays(layout: &Layout, theirs: &Path, gate: &str) -> Vec<Piece> {

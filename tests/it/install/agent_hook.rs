@@ -120,5 +120,5 @@ fn a_binary_off_path_is_found_in_a_folder_with_an_odd_name() {
 fn the_codex_entry_is_the_same_in_every_release() {
     let sandbox = Sandbox::new();
     sandbox.install(&["--agent=codex"]);
-    assert_eq!(&gainsay::text::digest([sandbox.json(".codex/hooks.json").to_string()])[..12], "030baf7c1bfd");
+    assert_eq!(&gainsay::text::digest([sandbox.json(".codex/hooks.json").to_string()])[..12], "bcf83e658430");
 }

@@ -290,3 +290,15 @@ fn claude_is_gated_when_its_personal_file_has_been_committed() {
     sandbox.install(&["--agent=claude", "--team"]);
     assert_eq!(sandbox.hook_command(LOCAL), sandbox.hook_command(".claude/settings.json"));
 }
+
+#[test]
+fn hard_links_stay_linked_and_a_shared_hook_is_left_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.write(LOCAL, "{}");
+    sandbox.executable(".git/hooks/pre-push", "#!/bin/sh\n");
+    sandbox.sh(&format!("ln {LOCAL} ../twin && ln .git/hooks/pre-push ../hook")).expect(0);
+    sandbox.install(&[]).says("ok       pre-push");
+    assert_eq!((sandbox.read("../twin"), &*sandbox.read("../hook")), (sandbox.read(LOCAL), "#!/bin/sh\n"));
+    sandbox.uninstall();
+    assert_eq!(sandbox.read("../twin"), "{}");
+}

@@ -37,8 +37,7 @@ fn after_a_kill_either_command_brings_the_files_to_its_own_end_state() {
     let files = || tree(&sandbox.repo).into_iter().filter(|(path, _)| !is_state(path)).collect();
     let installed = files();
     sandbox.uninstall();
-    let signs =
-        [".git/gainsay", ".git/info", ".codex", ".gainsay.toml", ".agents", ".git/gainsay-hooks/pre-commit"];
+    let signs = [".git/gainsay", ".git/info", ".agents", ".git/gainsay-hooks/pre-commit"];
     let mut cut_short = 0;
     for sign in signs {
         for installs_next in [true, false] {

@@ -83,7 +83,6 @@ fn with_a_hooks_path_other_hooks_run_and_the_gate_holds_everywhere() {
 
     sandbox.git("worktree add -q ../linked");
     sandbox.at("../linked").assert_gates("git push origin HEAD");
-    sandbox.assert_gates("cd .git && git push ../../origin.git main");
     sandbox.sh("mv ../repo ../moved").expect(0);
     let moved = sandbox.at(sandbox.root.join("moved"));
     moved.assert_gates("git push origin main");
@@ -94,6 +93,14 @@ fn with_a_hooks_path_other_hooks_run_and_the_gate_holds_everywhere() {
     moved.uninstall();
     assert_eq!(moved.git("config core.hooksPath && git config remote.other.url"), ".githooks\n../other");
     assert!(!moved.read(".git/config").contains("gainsay"));
+}
+
+#[test]
+fn a_push_from_inside_the_git_folder_is_gated() {
+    let sandbox = Sandbox::new();
+    sandbox.git("config core.hooksPath .githooks");
+    sandbox.install(&[]);
+    sandbox.assert_gates("cd .git && git push ../../origin.git main");
 }
 
 #[test]

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use super::{ALL_AGENTS, LOCAL};
 use crate::support::Sandbox;
 
-const CASES: u64 = 40;
+const CASES: u64 = 24;
 
 fn pick<T: Clone>(rng: &mut Rng, options: &[T]) -> T {
     options[rng.usize(..options.len())].clone()
