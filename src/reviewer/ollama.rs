@@ -69,7 +69,7 @@ impl Ollama {
         let window = WINDOW.max((request.prompt.len() as f64 / BYTES_PER_TOKEN / 0.75) as usize);
         let body = json!({
             "model": self.model, "messages": [{"role": "user", "content": request.prompt}], "format": request.schema,
-            "stream": false, "truncate": false, "shift": false, "options": {"num_ctx": window},
+            "stream": false, "truncate": false, "shift": false, "options": {"num_ctx": window, "num_predict": window / 4},
         });
         let reply = self.send("chat", Some(body), request.timeout.saturating_sub(started.elapsed()))?;
         let text = match reply["message"]["content"].as_str() {

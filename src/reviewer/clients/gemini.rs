@@ -21,7 +21,7 @@ pub const CLIENT: Client = Client {
     login: "Run `gemini` once to log in, or set GEMINI_API_KEY",
     two_models: ["pro", "flash"],
     variables: "GEMINI_API_* GEMINI_MODEL GEMINI_DEFAULT_AUTH_TYPE GEMINI_CLI_CUSTOM_HEADERS GEMINI_FORCE_* \
-        GEMINI_CLI_USE_COMPUTE_ADC GOOGLE_API_KEY GOOGLE_GENAI_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL \
+        GEMINI_CLI_USE_COMPUTE_ADC GEMINI_CLI_SYSTEM_* GOOGLE_API_KEY GOOGLE_GENAI_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL \
         GOOGLE_CLOUD_ACCESS_TOKEN CLOUD_SHELL",
     default_model: || variable("GEMINI_MODEL").or_else(|| string(&user_settings()["model"]["name"])),
     alias: |_| None,

@@ -26,6 +26,7 @@ fn with_mock<T>(sandbox: &Sandbox, steps: Value, work: impl FnOnce(&str) -> T) -
         (sandbox.write("../script.json", steps.to_string()), sandbox.write("../requests", ""));
     let mut command = sandbox.command("python3");
     command.arg(harness("mock_model.py")).arg("--script").arg(script).arg("--log").arg(&log);
+    command.args(["--key", "made-up"]);
     let mut mock = super::Running(command.stdout(Stdio::piped()).spawn().unwrap());
     let port = BufReader::new(mock.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let result = work(&format!("http://127.0.0.1:{port}"));
@@ -204,4 +205,31 @@ fn claude_served_by_another_model_does_not_count() {
     let sandbox = world();
     let steps = json!([{"text": PASS, "model": "claude-haiku-4-5"}]);
     assert_status(with_mock(&sandbox, steps, |url| review_at(&sandbox, "claude:opus", url)).0, "wrong-model");
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn claude_keeps_its_subscription_login() {
+    let sandbox = world();
+    let login = json!({"accessToken": "made-up", "expiresAt": 1_u64 << 43, "scopes": ["user:inference"]});
+    sandbox.write("../home/.claude/.credentials.json", json!({"claudeAiOauth": login}).to_string());
+    let review = |url: &str| review_with(&sandbox, "claude", &[("ANTHROPIC_BASE_URL", url)], &[]);
+    with_mock(&sandbox, json!([{"text": PASS}]), review).0.expect(0);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn vertex_is_reached_when_gemini_is_set_to_use_it() {
+    let sandbox = world();
+    let settings = json!({"security": {"auth": {"selectedType": "vertex-ai"}}});
+    sandbox.write("../home/.gemini/settings.json", settings.to_string());
+    let review = |url: &str| {
+        review_with(
+            &sandbox,
+            "gemini",
+            &[("GOOGLE_VERTEX_BASE_URL", url), ("GOOGLE_API_KEY", "made-up")],
+            &[],
+        )
+    };
+    with_mock(&sandbox, json!([{"text": PASS}]), review).0.expect(0);
 }
