@@ -7,13 +7,26 @@ use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::index::entry::Flags;
 use gix::index::{Entry, State, extension};
 use gix::objs::tree::{Editor, EntryKind};
-use gix::status::index_worktree::Item;
 use gix::status::plumbing::index_as_worktree::EntryStatus;
+use gix::status::plumbing::index_as_worktree::traits::{FastEq, SubmoduleStatus};
+use gix::status::plumbing::index_as_worktree_with_renames::{Entry as Item, Recorder};
 
 use super::{ObjectId, Repo};
 use crate::change::MAX_FILE_BYTES;
 use crate::error::{Context, Error, Result};
 use crate::platform;
+
+/// Leaves submodules alone. gix's own way to do so reads HEAD, which it cannot with reftable.
+#[derive(Clone)]
+struct Unvisited;
+
+impl SubmoduleStatus for Unvisited {
+    type Output = ();
+
+    fn status(&mut self, _: &Entry, _: &BStr) -> gix::Result<Option<()>> {
+        Ok(None)
+    }
+}
 
 impl Repo {
     /// What `git write-tree` would print.
@@ -77,17 +90,19 @@ impl Repo {
     /// The paths at which the disk may differ from the index, and whether each is tracked.
     fn edited_paths(&self, index: &gix::worktree::Index) -> Result<Vec<(BString, bool)>> {
         let walk = self.gix.dirwalk_options()?.emit_untracked(gix::dir::walk::EmissionMode::Matching);
-        let status = (self.gix.status(gix::progress::Discard)?)
-            .index(index.clone().into())
-            // Set whole, because `status.showUntrackedFiles` has no say in what `git add` takes.
-            .index_worktree_options_mut(|options| options.dirwalk_options = Some(walk))
-            .index_worktree_rewrites(None)
-            .index_worktree_submodules(None);
+        // Set whole, because `status.showUntrackedFiles` has no say in what `git add` takes.
+        let options =
+            gix::status::index_worktree::Options { dirwalk_options: Some(walk), ..Default::default() };
+        let (mut seen, everything) = (Recorder::default(), None::<&BStr>);
+        let (progress, stop) = (&mut gix::progress::Discard, &false.into());
+        self.gix.index_worktree_status(
+            index, everything, &mut seen, FastEq, Unvisited, progress, stop, options,
+        )?;
         let mut paths = Vec::new();
-        for item in status.into_index_worktree_iter(None)? {
-            match item? {
+        for item in seen.records {
+            match item {
                 Item::Modification { status: EntryStatus::NeedsUpdate(_), .. } | Item::Rewrite { .. } => {}
-                Item::Modification { rela_path, .. } => paths.push((rela_path, true)),
+                Item::Modification { rela_path, .. } => paths.push((rela_path.to_owned(), true)),
                 Item::DirectoryContents { entry, .. }
                     if entry.status == gix::dir::entry::Status::Untracked =>
                 {

@@ -12,6 +12,7 @@ use crate::settings::{Settings, TEAM_FILE};
 use crate::text;
 
 const INVARIANT_FILES: [&str; 4] = ["INVARIANTS.md", "REVIEW.md", "SECURITY.md", "THREAT_MODEL.md"];
+const GENERAL_INVARIANTS: &str = include_str!("prompts/invariants.md");
 const TEAM_LENSES: &str = ".gainsay/lenses";
 /// They go into every prompt.
 const MAX_INVARIANT_BYTES: usize = 64 << 10;
@@ -60,6 +61,10 @@ impl Brief {
         let policy = Policy { workspace, base: workspace.policy_commit(subject)? };
         let mut notes = Vec::new();
         let invariants = match policy.invariants(request, &subject.settings)? {
+            // Most such files only say where to report a hole, which leaves a reviewer nothing to check.
+            Some((path, bytes)) if path.eq_ignore_ascii_case("SECURITY.md") => {
+                format!("{GENERAL_INVARIANTS}\n{}", checked_invariants(&path, &bytes, guard)?)
+            }
             Some((path, bytes)) => checked_invariants(&path, &bytes, guard)?,
             None if subject.is_prose() => String::new(),
             None => {
@@ -68,7 +73,7 @@ impl Brief {
                      what must always hold here, each so concrete that one line of code could break it."
                         .into(),
                 );
-                include_str!("prompts/invariants.md").trim().into()
+                GENERAL_INVARIANTS.trim().into()
             }
         };
         if subject.range.is_some() {

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::ops::Range;
+use std::path::Path;
 use std::rc::Rc;
 
 use super::material::Material;
@@ -13,7 +14,7 @@ use crate::error::Result;
 
 /// How many files that use one name are read, nearest first.
 const FILES_PER_NAME: usize = 8;
-const USES_PER_NAME: usize = 12;
+const USES_PER_NAME: usize = 8;
 const MAX_FILES: usize = 120;
 /// A caller's enclosing definition is shown whole up to this many lines.
 const MAX_SHOWN_LINES: usize = 40;
@@ -63,37 +64,9 @@ impl Callers {
         let shown = material.items.iter().filter(|item| !item.is_notice && !subject.is_prose());
         paths.extend(shown.map(|item| item.paths[0].clone()));
 
-        let finder = Finder::new(homes.keys().map(|&name| name.into()));
-        let mut by_name = BTreeMap::<&str, Vec<Use>>::new();
-        for source in paths.iter().map(|path| sources.get(path, false)) {
-            let Some(source) = source? else { continue };
-            let mut lines = BTreeMap::<_, Vec<_>>::new();
-            for (name, offset) in
-                finder.uses(source.text.as_bytes()).filter(|(name, _)| homes[name] != source.path)
-            {
-                lines.entry(name).or_default().push(source.line_at_byte(offset));
-            }
-            for (name, mut lines) in lines.into_iter().filter(|(name, _)| !source.outline().defines(name)) {
-                lines.dedup();
-                lines.sort_by_key(|&line| !is_code(source.line(line).unwrap_or_default()));
-                let uses = lines.into_iter().take(2).map(|line| Use {
-                    name: name.into(),
-                    source: source.clone(),
-                    line,
-                });
-                by_name.entry(homes.get_key_value(name).expect("a known name").0).or_default().extend(uses);
-            }
-        }
-        let mut ranked = Vec::new();
-        for (name, mut uses) in by_name {
-            uses.sort_by_key(|found| {
-                let line = found.source.line(found.line).unwrap_or_default();
-                (!is_code(line), distance(homes[name], &found.source.path))
-            });
-            ranked.extend(uses.into_iter().take(USES_PER_NAME).enumerate());
-        }
-        ranked.sort_by_key(|(rank, _)| *rank);
-        Ok(Self(ranked.into_iter().map(|(_, found)| found).collect()))
+        let read: Vec<_> =
+            paths.iter().filter_map(|path| sources.get(path, false).transpose()).collect::<Result<_>>()?;
+        Ok(Self(ranked_uses(&read, &homes)))
     }
 
     /// Uses of `names` outside `shown`, as (path, numbered lines), within `budget` bytes.
@@ -132,6 +105,52 @@ impl Callers {
         });
         BlastRadius { callers: callers.collect(), revert_risks: revert_risks(subject) }
     }
+}
+
+/// `homes` has the file that defines each changed name.
+fn ranked_uses(sources: &[Rc<Source>], homes: &HashMap<&str, &str>) -> Vec<Use> {
+    let finder = Finder::new(homes.keys().map(|&name| name.into()));
+    let (mut by_name, mut ambiguous) = (BTreeMap::<&str, Vec<Use>>::new(), BTreeSet::new());
+    for source in sources {
+        let mut lines = BTreeMap::<_, Vec<_>>::new();
+        for (name, offset) in
+            finder.uses(source.text.as_bytes()).filter(|(name, _)| homes[name] != source.path)
+        {
+            lines.entry(name).or_default().push(source.line_at_byte(offset));
+        }
+        for (name, mut lines) in lines {
+            if source.outline().defines(name) {
+                ambiguous.insert(name);
+                continue;
+            }
+            lines.dedup();
+            lines.sort_by_key(|&line| !is_code(source.line(line).unwrap_or_default()));
+            let uses =
+                lines.into_iter().take(2).map(|line| Use { name: name.into(), source: source.clone(), line });
+            by_name.entry(name).or_default().extend(uses);
+        }
+    }
+    let mut ranked = Vec::new();
+    for (name, mut uses) in by_name {
+        uses.retain(|found| !ambiguous.contains(name) || may_mean(&found.source, homes[name]));
+        uses.sort_by_key(|found| {
+            (
+                !is_code(found.source.line(found.line).unwrap_or_default()),
+                distance(homes[name], &found.source.path),
+            )
+        });
+        ranked.extend(uses.into_iter().take(USES_PER_NAME).enumerate());
+    }
+    ranked.sort_by_key(|(rank, _)| *rank);
+    ranked.into_iter().map(|(_, found)| found).collect()
+}
+
+/// Where several files define a name, a user of the one in `home` is beside it or names it.
+fn may_mean(user: &Source, home: &str) -> bool {
+    let (home, path) = (Path::new(home), Path::new(&user.path));
+    let names = [home.file_stem(), home.parent().and_then(Path::file_name)];
+    home.parent() == path.parent()
+        || names.into_iter().flatten().any(|name| user.text.contains(&*name.to_string_lossy()))
 }
 
 fn nearest_files(found: Vec<(String, BTreeSet<String>)>, homes: &HashMap<&str, &str>) -> Vec<String> {
