@@ -1,8 +1,11 @@
 use std::path::PathBuf;
 
 use super::output::Output;
-use crate::error::{Context, Result};
-use crate::review::{self, Request, Selector, Workspace};
+use crate::error::{Context, Error, Result};
+use crate::report;
+use crate::review::post::{Destination, Wording};
+use crate::review::subject::STDIN;
+use crate::review::{self, Request, Selector, Workspace, automatic};
 use crate::settings::Posture;
 use crate::ui::Ui;
 
@@ -16,6 +19,8 @@ use crate::ui::Ui;
 Examples:
   gainsay review                    Review this branch with the CLIs on PATH
   gainsay review --head feature     Review a branch that is not checked out
+  gainsay review --pr 7 --post      Review a pull request, and comment on it
+  gainsay review --design plan.md   Review a design before it is built
   gainsay review --dry-run          See what would be sent
   gainsay review --reviewer claude:opus --reviewer claude:sonnet")]
 pub struct Args {
@@ -60,6 +65,16 @@ pub struct Args {
     #[arg(long, help_heading = "Spending")]
     dry_run: bool,
 
+    /// For an agent that was not asked: run only where the settings allow it, within a budget
+    #[arg(long, conflicts_with = "post", help_heading = "Spending")]
+    automatic: bool,
+    /// Whose budget `--automatic` spends [default: the agent's session id]
+    #[arg(long, value_name = "ID", requires = "automatic", help_heading = "Spending")]
+    conversation: Option<String>,
+
+    /// Put the report on the pull request or issue, in one comment that later runs update
+    #[arg(long, conflicts_with = "dry_run", help_heading = "Output")]
+    post: bool,
     #[command(flatten)]
     output: Output,
 }
@@ -68,7 +83,7 @@ pub struct Args {
 #[command(next_help_heading = "Subject")]
 struct SubjectArgs {
     /// Start from where the change left REF, not from the fork point
-    #[arg(long, value_name = "REF", conflicts_with = "since")]
+    #[arg(long, value_name = "REF", conflicts_with_all = ["since", "diff", "files", "folders", "designs", "pr", "issue"])]
     base: Option<String>,
     /// Review a commit, not the working tree
     #[arg(long, value_name = "REV", group = "subject")]
@@ -79,24 +94,84 @@ struct SubjectArgs {
     /// Review only what came after REV. This gives the gate no verdict
     #[arg(long, value_name = "REV", group = "subject")]
     since: Option<String>,
+    /// Review a unified diff; `-` reads it from stdin
+    #[arg(long, value_name = "FILE", group = "subject")]
+    diff: Option<String>,
+    /// Review whole files
+    #[arg(long = "file", value_name = "PATH", num_args = 1.., conflicts_with = "subject")]
+    files: Vec<String>,
+    /// Review all that is in a folder and not ignored
+    #[arg(long = "dir", value_name = "DIR", num_args = 1.., conflicts_with = "subject")]
+    folders: Vec<String>,
+    /// Review design documents
+    #[arg(long = "design", value_name = "FILE", num_args = 1.., group = "subject")]
+    designs: Vec<String>,
+    /// Sources that the design rests on
+    #[arg(long = "with", value_name = "FILE", num_args = 1..)]
+    sources: Vec<String>,
+    /// Review a pull request, through gh, without checking it out
+    #[arg(long, value_name = "N", value_parser = number, group = "subject")]
+    pr: Option<u64>,
+    /// Also show reviewers the pull request's description and comments
+    #[arg(long)]
+    discussion: bool,
+    /// Get advice on an issue, through gh
+    #[arg(long, value_name = "N", value_parser = number, group = "subject")]
+    issue: Option<u64>,
 }
 
 impl SubjectArgs {
-    fn selector(&self) -> Selector {
+    fn selector(&self) -> Result<Selector> {
+        // clap waives `requires` when the required flag conflicts with one that is present.
+        if self.designs.is_empty() && !self.sources.is_empty() {
+            return Err(misuse("--with", "--design FILE"));
+        }
+        if self.discussion && self.pr.or(self.issue).is_none() {
+            return Err(misuse("--discussion", "--pr N"));
+        }
         let base = self.base.clone();
-        match self {
+        let all = |paths: &[String]| paths.iter().map(|path| absolute(path)).collect::<Result<Vec<_>>>();
+        Ok(match self {
             Self { head: Some(revision), .. } => Selector::Head { revision: revision.clone(), base },
             Self { since: Some(revision), .. } => Selector::Since(revision.clone()),
             Self { staged: true, .. } => Selector::Staged { base },
+            Self { diff: Some(source), .. } if source == STDIN => Selector::Patch(STDIN.into()),
+            Self { diff: Some(path), .. } => Selector::Patch(absolute(path)?),
+            Self { pr: Some(number), .. } => {
+                Selector::PullRequest { number: *number, with_discussion: self.discussion }
+            }
+            Self { issue: Some(number), .. } => Selector::Issue(*number),
+            Self { designs, sources, .. } if !designs.is_empty() => {
+                Selector::Design { documents: all(designs)?, sources: all(sources)? }
+            }
+            Self { files, folders, .. } if files.len() + folders.len() > 0 => {
+                Selector::Files { files: all(files)?, folders: all(folders)? }
+            }
             Self { .. } => Selector::Working { base },
-        }
+        })
     }
 }
 
+fn absolute(path: &str) -> Result<String> {
+    let whole = std::path::absolute(path).hint(format_args!("cannot read `{path}`"), "Check the path.")?;
+    // Without a last slash, which would make a link pass for its target.
+    Ok(PathBuf::from_iter(&whole).display().to_string())
+}
+
+fn number(text: &str) -> Result<u64, &'static str> {
+    let number = text.trim().trim_start_matches('#').parse().ok();
+    number.filter(|number| *number > 0).ok_or("give its number, such as 7; for another project, set GH_REPO")
+}
+
+fn misuse(flag: &str, needed: &str) -> Error {
+    Error::new(format!("`{flag}` goes with `{needed}`")).hint("Run `gainsay help review`.")
+}
+
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    args.output.show(ui, || {
+    let mut posted = Ok(());
+    let code = args.output.show(ui, || {
         let request = Request {
-            subject: args.subject.selector(),
+            subject: args.subject.selector()?,
             reviewers: args.reviewers.clone(),
             invariants: args
                 .invariants
@@ -113,8 +188,35 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
             yes: args.yes,
             dry_run: args.dry_run,
             synthesize: args.synthesize,
+            automatic: args
+                .automatic
+                .then(|| automatic::conversation(args.conversation.as_deref()))
+                .transpose()?,
             dispute: None,
         };
-        review::run(&Workspace::current()?, &request, ui)
-    })
+        let destination = Destination::of(&request.subject);
+        if args.post && destination.is_none() {
+            return Err(misuse("--post", "--pr N` or `--issue N"));
+        }
+        let workspace = Workspace::current()?;
+        let mut report = review::run(&workspace, &request, ui)?;
+        let again = format!("run `{} --post`.", request.command());
+        match destination.filter(|_| Destination::takes(&report)) {
+            Some(destination) if args.post => {
+                let wording =
+                    Wording { summary: report::markdown_comment, finding: report::markdown_finding };
+                match destination.post(&workspace, &report, &wording) {
+                    Ok(done) => report.notes.push(done),
+                    Err(error) => {
+                        posted = Err(error.hint(format!("The review is stored. To post it, {again}")))
+                    }
+                }
+            }
+            Some(_) => report.notes.push(format!("Nothing was posted. To post this, {again}")),
+            None => {}
+        }
+        Ok(report)
+    })?;
+    // The report is printed first: a failed post must not lose it.
+    posted.map(|()| code)
 }

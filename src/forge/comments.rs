@@ -13,8 +13,6 @@ use crate::repo::{ObjectId, Repo};
 /// How our comments begin. Only the first line counts, which no reviewer's words can reach.
 const MARK: &str = "<!-- gainsay";
 const SUMMARY_MARK: &str = "<!-- gainsay:summary -->";
-/// GitHub takes 65,536 characters.
-const MAX_BODY_BYTES: usize = 60_000;
 
 pub struct Thread {
     gh: Gh,
@@ -159,13 +157,6 @@ fn in_project(path: &str) -> String {
     format!("repos/{{owner}}/{{repo}}/{path}")
 }
 
-/// A body that is too long is cut between paragraphs, so that no quoting is left half open.
 fn marked(mark: &str, body: &Masked) -> String {
-    let body = body.as_str();
-    if body.len() <= MAX_BODY_BYTES {
-        return format!("{mark}\n{body}");
-    }
-    let kept = &body[..body.floor_char_boundary(MAX_BODY_BYTES)];
-    let kept = kept.rsplit_once("\n\n").map_or("", |(whole, _)| whole);
-    format!("{mark}\n{kept}\n\nThe report is longer than a comment can be. `gainsay report` has all of it.\n")
+    format!("{mark}\n\n{}", body.as_str())
 }

@@ -51,7 +51,7 @@ pub fn locate(sources: &Sources, citation: &Citation) -> Result<Option<Place>> {
     let named: Vec<_> = path.as_deref().map(sides).transpose()?.into_iter().flatten().flatten().collect();
     let quote = Quote::new(citation.quote);
     if quote.whole.is_empty() {
-        let has_line = |source: &Rc<Source>| line.filter(|&line| line < source.line_count());
+        let has_line = |source: &Rc<Source>| line.filter(|&line| source.line(line).is_some());
         return Ok(named.iter().find_map(|source| Some(Place::at(source.clone(), has_line(source)?))));
     }
     // Of several matches, the nearest to the cited line; with none cited, one that the change wrote.
@@ -65,7 +65,9 @@ pub fn locate(sources: &Sources, citation: &Citation) -> Result<Option<Place>> {
         })?;
         Some(Place {
             source: source.clone(),
-            line: line.filter(|line| cited.contains(line)).unwrap_or(cited.start),
+            line: line
+                .filter(|&line| cited.contains(&line) && source.line(line).is_some())
+                .unwrap_or(cited.start),
             cited,
         })
     };

@@ -58,7 +58,7 @@ impl Brief {
         request: &Request,
         guard: &Guard,
     ) -> Result<Self> {
-        let policy = Policy { workspace, base: workspace.policy_commit(subject)? };
+        let policy = Policy { workspace, subject, base: workspace.policy_commit(subject)? };
         let mut notes = Vec::new();
         let invariants = match policy.invariants(request, &subject.settings)? {
             // Most such files only say where to report a hole, which leaves a reviewer nothing to check.
@@ -167,6 +167,7 @@ fn tidy(text: &str) -> String {
 /// Reads from the base commit, so that a change cannot weaken its own review.
 struct Policy<'a> {
     workspace: &'a Workspace,
+    subject: &'a Subject,
     base: Option<ObjectId>,
 }
 
@@ -190,6 +191,12 @@ impl Policy<'_> {
         for wanted in invariant_paths(settings) {
             let name = on_disk.iter().find(|name| name.eq_ignore_ascii_case(wanted));
             let path = name.map_or_else(|| root.join(wanted), |name| root.join(name));
+            // The checkout may be the pull request, whose author must not write the reviewers' brief.
+            let is_contributed = self.subject.kind == Kind::PullRequest
+                && self.subject.files.iter().any(|file| file.path.eq_ignore_ascii_case(wanted));
+            if is_contributed {
+                continue;
+            }
             // A repository must not be able to have a file from elsewhere on this machine sent.
             let inside = path.is_file() && !path.is_symlink() && self.workspace.holds(&path);
             if inside || (path.is_file() && settings.is_personal("invariants")) {

@@ -8,6 +8,9 @@ use crate::change::{FileChange, Mode};
 use crate::text;
 
 pub const EVERY_LINE: Range<usize> = 0..usize::MAX;
+/// Stands for each line that a patch does not hold, so that the others keep their numbers. It is
+/// white space to the guard, is never shown, and nothing can anchor to it.
+pub const UNKNOWN_LINE: &str = "\u{b}";
 /// A file up to this size is shown whole.
 const SMALL_FILE_BYTES: usize = 4096;
 /// A gap shorter than this is cheaper to show than to explain.
@@ -41,9 +44,14 @@ pub fn whole_diff(file: &FileChange, outline: &Outline) -> String {
     if file.hunks.is_empty() { String::new() } else { diff(file, around_edits(file, outline)) }
 }
 
+/// Whether a patch holds only parts of the file.
+pub fn is_fragment(file: &FileChange) -> bool {
+    file.new_text().lines().next_back() == Some(UNKNOWN_LINE)
+}
+
 /// The lines of the new side that a reader needs to judge a file's edits.
 pub fn around_edits(file: &FileChange, outline: &Outline) -> Vec<Range<usize>> {
-    if file.new_text().len() <= SMALL_FILE_BYTES {
+    if file.new_text().len() <= SMALL_FILE_BYTES || is_fragment(file) {
         return vec![EVERY_LINE];
     }
     let around = file.hunks.iter().flat_map(|hunk| {
@@ -142,7 +150,11 @@ fn gap(shown: &mut String, next_line: usize) {
 }
 
 fn row(shown: &mut String, at: usize, sign: char, line: &str) {
-    let _ = writeln!(shown, "{} {sign} {}", at + 1, text::inert(line));
+    if line != UNKNOWN_LINE {
+        let _ = writeln!(shown, "{} {sign} {}", at + 1, text::inert(line));
+    } else if shown.lines().next_back() != Some("...") {
+        shown.push_str("...\n");
+    }
 }
 
 #[cfg(test)]

@@ -128,7 +128,7 @@ pub fn is_high_risk(file: &FileChange, settings: &Settings) -> bool {
     file.renamed_from.iter().chain([&file.path]).any(|path| settings.high_risk.matches_path(path))
 }
 
-fn omission(file: &FileChange, subject: &Subject) -> Option<Omission> {
+pub fn omission(file: &FileChange, subject: &Subject) -> Option<Omission> {
     let settings = &subject.settings;
     // A file cannot escape review by moving to such a path, or by being a program or a link there.
     let all_paths = |matches: &dyn Fn(&str) -> bool| {

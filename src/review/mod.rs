@@ -3,6 +3,7 @@
 mod anchor;
 mod answers;
 pub mod archive;
+pub mod automatic;
 mod brief;
 mod callers;
 mod case;
@@ -19,6 +20,7 @@ pub mod outcome;
 mod outline;
 mod packet;
 mod panel;
+pub mod post;
 mod prescan;
 mod prompt;
 mod request;
@@ -38,7 +40,7 @@ pub use subject::{Selector, Subject};
 pub use workspace::Workspace;
 
 use self::archive::Record;
-use self::outcome::{Report, Verdict};
+use self::outcome::{Kind, Report, Unreviewed, Verdict};
 use self::panel::Roster;
 use self::session::Session;
 use crate::clearance::{Clearance, Cleared, Ruling};
@@ -49,6 +51,9 @@ use crate::ui::Ui;
 pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> {
     let mut subject = request.subject.resolve(workspace)?;
     subject.settings = request.apply_to(subject.settings);
+    if request.automatic.is_some() {
+        automatic::permit(&request.subject, &subject.settings)?;
+    }
     let guard = Guard::new(&subject.settings, &workspace.store)?;
     let roster = Roster::new(request, &subject.settings)?;
     if !request.dry_run {
@@ -57,6 +62,7 @@ pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> 
     }
 
     let mut report = Report::new(subject.kind, subject.label.clone());
+    report.notes = std::mem::take(&mut subject.notes);
     report.fingerprint = Some(subject.fingerprint());
     report.tree = subject.range.as_ref().map(|range| range.tree().to_string());
     report.base = subject.range.as_ref().map(|range| range.base.to_string());
@@ -66,6 +72,7 @@ pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> 
     let is_refused = screening::refuses(&mut report, &subject, &roster.regular, request);
     if is_refused
         || is_empty(&mut report, &subject)
+        || lacks_a_document(&mut report, &subject)
         || is_carried_over(workspace, &mut report, &subject, request)?
     {
         if !request.dry_run && report.verdict != Verdict::Empty {
@@ -79,6 +86,9 @@ pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> 
             record.file(workspace, &format!("{}-unheard", subject.key()))?;
         }
         return Ok(report);
+    }
+    if let Some(conversation) = request.automatic.as_ref().filter(|_| !request.dry_run) {
+        report.notes.push(automatic::reserve(conversation, &subject)?);
     }
     let session = Session { workspace, request, subject: &subject, guard: &guard, ui };
     let mut report = session.run(report, masked, roster)?;
@@ -95,6 +105,11 @@ pub fn dispute(workspace: &Workspace, mut dispute: Dispute, timeout: Option<u64>
             Error::new("that finding's review is no longer stored").hint("Run `gainsay review` first.")
         })?
         .request;
+    if matches!(&request.subject, Selector::Patch(source) if source == subject::STDIN) {
+        return Err(Error::new("that finding is about a patch from stdin, which was not kept").hint(
+            "Save the patch and run `gainsay review --diff FILE`, which uses the stored answers. Then dispute it again.",
+        ));
+    }
     // A command that held a secret was stored masked, so it cannot be run again.
     if request.reviewers.iter().any(|spec| spec.contains(crate::egress::MASK)) {
         request.reviewers = std::mem::take(&mut dispute.judges);
@@ -111,6 +126,19 @@ fn is_empty(report: &mut Report, subject: &Subject) -> bool {
         report.next.extend(subject.range.as_ref().map(|_| elsewhere.into()));
     }
     subject.files.is_empty()
+}
+
+/// Documents are read together, so without one of them the others cannot pass.
+fn lacks_a_document(report: &mut Report, subject: &Subject) -> bool {
+    let unreadable = subject.files.iter().filter(|_| subject.is_prose()).filter_map(|file| {
+        Some(Unreviewed { path: file.path.clone(), reason: material::omission(file, subject)? })
+    });
+    report.coverage.unreviewed = unreadable.collect();
+    let Some(Unreviewed { path, reason }) = report.coverage.unreviewed.first() else { return false };
+    report.reason = format!("reviewers cannot read {path} ({}), so none was started", reason.describe());
+    report.next.push("Leave it out, or name a plain-text file that may be sent.".into());
+    report.verdict = Verdict::Inconclusive;
+    true
 }
 
 fn is_carried_over(
@@ -153,6 +181,7 @@ fn is_carried_over(
 
 fn warn_of_uncleared_base(workspace: &Workspace, subject: &Subject, report: &mut Report) {
     if let (Some(range), Ok(repo)) = (&subject.range, workspace.repo())
+        && subject.kind == Kind::Change
         && (report.stamped && report.verdict != Verdict::Fail && !range.from_fork_point)
         && let Ok(Ruling::Blocked(_)) =
             Clearance::new(repo, &range.trunk, &workspace.store).judge(&range.candidate, None)

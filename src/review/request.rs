@@ -27,6 +27,9 @@ pub struct Request {
     pub dry_run: bool,
     #[serde(skip)]
     pub synthesize: bool,
+    /// The agent conversation that pays for an automatic review.
+    #[serde(skip)]
+    pub automatic: Option<String>,
     #[serde(skip)]
     pub dispute: Option<Dispute>,
 }

@@ -20,7 +20,13 @@ pub fn screen(
     report: &mut Report,
 ) -> Result<BTreeMap<String, usize>> {
     let screening = match &subject.range {
-        None => guard.screen(&mut subject.files)?,
+        None => match workspace.repo() {
+            Ok(repo) => {
+                let trunk = workspace.policy_commit(subject)?.unwrap_or(repo.empty_tree());
+                guard.screen_in(repo, trunk, &mut subject.files)?
+            }
+            Err(_) => guard.screen(&mut subject.files)?,
+        },
         Some(range) => {
             let repo = workspace.repo()?;
             let screening = guard.screen_in(repo, range.base, &mut subject.files)?;
@@ -66,6 +72,8 @@ pub fn refuses(report: &mut Report, subject: &Subject, reviewers: &[Reviewer], r
         report.reason =
             format!("the guard found {}, so nothing was sent", text::count(report.refusals.len(), "secret"));
         report.next = vec![format!("Deal with each as it says, then run `{}`.", request.command())];
+        let elsewhere = "Or leave those files out of what you name for review.";
+        report.next.extend(subject.range.is_none().then(|| elsewhere.into()));
     } else if is_barred {
         report.reason =
             format!("`local-only` is in force, and {} can leave this machine", barred.join(" and "));

@@ -187,6 +187,7 @@ impl Session<'_> {
                 decision: finding.waiver.clone()?,
             })
         }));
+        report.stale = self.request.subject.has_moved(self.workspace, self.subject)?;
         let masked_in = |path: &str| hearing.sources.masked_in(path);
         report.reviewers = panel.reports(masked_in);
         verdict::decide(&mut report, &circumstances);

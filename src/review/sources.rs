@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 use std::rc::Rc;
 
+use super::excerpt::UNKNOWN_LINE;
 use super::outline::{Outline, indent};
 use crate::change::{Content, FileChange};
 use crate::egress::Guard;
@@ -111,7 +112,7 @@ impl Source {
 
     /// Counted from 0, as all lines here are.
     pub fn line(&self, at: usize) -> Option<&str> {
-        Some(&self.text[self.lines.get(at)?.clone()])
+        Some(&self.text[self.lines.get(at)?.clone()]).filter(|line| *line != UNKNOWN_LINE)
     }
 
     pub fn line_at_byte(&self, offset: usize) -> usize {
@@ -132,8 +133,8 @@ impl Source {
 
     /// A short digest of each line, white space aside, by which code is known again without being stored.
     pub fn marks(&self) -> &[String] {
-        let mark = |line: &Range<usize>| text::digest([squash(&self.text[line.clone()])])[..12].to_owned();
-        self.marks.get_or_init(|| self.lines.iter().map(mark).collect())
+        let mark = |at| self.line(at).map_or(String::new(), |line| text::digest([squash(line)])[..12].into());
+        self.marks.get_or_init(|| (0..self.line_count()).map(mark).collect())
     }
 
     /// A digest of these lines that only an edit to more than white space changes. Where indentation

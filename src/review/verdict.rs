@@ -48,6 +48,10 @@ fn judge(report: &Report, circumstances: &Circumstances) -> (Verdict, String, Ve
         remedies.chain(panel_advice.clone())
     };
 
+    if report.stale {
+        let reason = "the head moved during the review, so nothing was stamped or posted".into();
+        return (Verdict::Inconclusive, reason, vec![format!("Run `{again}`; only what differs is sent.")]);
+    }
     if !blocking.is_empty() || !failed_checks.is_empty() {
         let findings = (!blocking.is_empty()).then(|| count(blocking.len(), "blocking finding"));
         let checks = failed_checks.iter().map(|check| format!("the check `{}` failed", check.name));

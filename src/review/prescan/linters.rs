@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use crate::change::{FileChange, Mode};
 use crate::process::{self, Job};
+use crate::review::excerpt::is_fragment;
 use crate::review::outcome::{Lead, ToolState};
 use crate::reviewer;
 
@@ -75,7 +76,7 @@ pub const ALL: [Linter; 5] = [
 impl Linter {
     pub fn reads(&self, file: &FileChange) -> bool {
         let is_file = file.new.as_ref().is_some_and(|side| side.mode != Mode::Link);
-        is_file && !file.hunks.is_empty() && self.extensions.contains(&extension(file))
+        is_file && !file.hunks.is_empty() && !is_fragment(file) && self.extensions.contains(&extension(file))
     }
 
     pub fn run(&self, files: &[&FileChange], semgrep_rules: Option<&[u8]>) -> (ToolState, Vec<Lead>) {

@@ -1,18 +1,28 @@
 //! Subjects: each way of naming something to review ends as a list of changed files.
 
+mod design;
+mod disk;
+mod files;
+mod github;
+mod patch;
 mod range;
+
+use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
+pub use patch::STDIN;
 pub use range::Range;
 
 use super::Workspace;
 use super::outcome::Kind;
 use crate::change::FileChange;
 use crate::error::Result;
+use crate::forge::Gh;
 use crate::settings::Settings;
 use crate::text;
 
+/// Paths are absolute, so that a review can be repeated from any folder.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Selector {
@@ -28,6 +38,21 @@ pub enum Selector {
     },
     /// Part of a change, so it never stamps.
     Since(String),
+    /// A path, or [`STDIN`].
+    Patch(String),
+    Files {
+        files: Vec<String>,
+        folders: Vec<String>,
+    },
+    Design {
+        documents: Vec<String>,
+        sources: Vec<String>,
+    },
+    PullRequest {
+        number: u64,
+        with_discussion: bool,
+    },
+    Issue(u64),
 }
 
 pub struct Subject {
@@ -39,6 +64,8 @@ pub struct Subject {
     pub references: Vec<String>,
     /// More untrusted text for reviewers, as (title, text).
     pub background: Vec<(String, String)>,
+    /// For the report.
+    pub notes: Vec<String>,
     /// Where it stands in git, for a change between two trees.
     pub range: Option<Range>,
     /// The settings in force for it.
@@ -65,25 +92,88 @@ impl Selector {
                 subject.range.iter_mut().for_each(|range| range.stamps = false);
                 Ok(subject)
             }
+            Self::Patch(source) => patch::subject(workspace, source),
+            Self::Files { files, folders } => files::subject(workspace, files, folders),
+            Self::Design { documents, sources } => design::subject(workspace, documents, sources),
+            Self::PullRequest { number, with_discussion } => {
+                github::pull_request(workspace, *number, *with_discussion)
+            }
+            Self::Issue(number) => github::issue(workspace, *number),
         }
+    }
+
+    /// Whether the subject has become another since it was resolved, as a pull request can.
+    pub fn has_moved(&self, workspace: &Workspace, subject: &Subject) -> Result<bool> {
+        let (Self::PullRequest { number, .. }, Some(range)) = (self, &subject.range) else {
+            return Ok(false);
+        };
+        let now = Gh::at(&workspace.root).pull_request(&[&number.to_string()]);
+        let now =
+            now.map_err(|error| error.hint("The reviewers' answers are stored, so a second run is free."))?;
+        Ok(Some(now.head()) != range.candidate.commit)
+    }
+
+    /// The paths that the user named, each with its flag.
+    pub fn paths(&self) -> Vec<(&'static str, &Path)> {
+        let lists: Vec<(_, &[String])> = match self {
+            Self::Patch(source) if source != STDIN => vec![("--diff", std::slice::from_ref(source))],
+            Self::Files { files, folders } => vec![("--file", files), ("--dir", folders)],
+            Self::Design { documents, sources } => vec![("--design", documents), ("--with", sources)],
+            _ => Vec::new(),
+        };
+        lists
+            .into_iter()
+            .flat_map(|(flag, paths)| paths.iter().map(move |path| (flag, Path::new(path))))
+            .collect()
     }
 
     /// The flags that select this subject.
     pub fn arguments(&self) -> Vec<String> {
-        let (flags, base) = match self {
-            Self::Working { base } => (vec![], base),
-            Self::Staged { base } => (vec!["--staged"], base),
-            Self::Head { revision, base } => (vec!["--head", revision], base),
-            Self::Since(revision) => (vec!["--since", revision], &None),
+        let words = |words: &[&str], base: &Option<String>| {
+            let base = base.iter().flat_map(|base| ["--base", base]);
+            words.iter().copied().chain(base).map(Into::into).collect()
         };
-        flags.into_iter().chain(base.iter().flat_map(|base| ["--base", base])).map(Into::into).collect()
+        match self {
+            Self::Working { base } => words(&[], base),
+            Self::Staged { base } => words(&["--staged"], base),
+            Self::Head { revision, base } => words(&["--head", revision], base),
+            Self::Since(revision) => words(&["--since", revision], &None),
+            Self::Patch(source) if source == STDIN => words(&["--diff", STDIN], &None),
+            Self::PullRequest { number, with_discussion } => ["--pr".into(), number.to_string()]
+                .into_iter()
+                .chain(with_discussion.then(|| "--discussion".into()))
+                .collect(),
+            Self::Issue(number) => words(&["--issue", &number.to_string()], &None),
+            Self::Patch(_) | Self::Files { .. } | Self::Design { .. } => {
+                self.paths().into_iter().flat_map(|(flag, path)| [flag.into(), from_here(path)]).collect()
+            }
+        }
     }
 }
 
+/// A path as one would type it in the current folder.
+fn from_here(path: &Path) -> String {
+    let here = std::env::current_dir().unwrap_or_default();
+    match path.strip_prefix(here).unwrap_or(path).display().to_string() {
+        path if path.is_empty() => ".".into(),
+        path if path.starts_with('-') => format!("./{path}"),
+        path => path,
+    }
+}
+
+fn spell(path: &[u8]) -> String {
+    text::one_line(&String::from_utf8_lossy(path)).into()
+}
+
 impl Subject {
-    /// A digest of every path and both of its sides.
+    fn new(kind: Kind, label: String, settings: Settings) -> Self {
+        let (files, references, background, notes) = Default::default();
+        Self { kind, label, files, references, background, notes, range: None, settings }
+    }
+
+    /// A digest of every path, both of its sides, and which are only for reference.
     pub fn fingerprint(&self) -> String {
-        text::digest(self.files.iter().map(FileChange::digest))
+        text::digest(self.files.iter().map(FileChange::digest).chain(self.references.iter().cloned()))
     }
 
     /// The name under which its report is stored.

@@ -69,15 +69,9 @@ pub fn subject(repo: &Repo, tip: Tip, base: Option<&str>) -> Result<Subject> {
             base.into()
         }
     };
-    Ok(Subject {
-        kind: Kind::Change,
-        label: format!("{name} since {start}"),
-        files: repo.changes(range.base, range.tree())?,
-        references: Vec::new(),
-        background: Vec::new(),
-        settings: repo.settings_at(Some(range.base))?,
-        range: Some(range),
-    })
+    let subject =
+        Subject::new(Kind::Change, format!("{name} since {start}"), repo.settings_at(Some(range.base))?);
+    Ok(Subject { files: repo.changes(range.base, range.tree())?, range: Some(range), ..subject })
 }
 
 /// Where the change left `base`. What `base` has gained since is no part of the change.

@@ -1,0 +1,99 @@
+//! Puts a finished report on its pull request or issue.
+
+use super::outcome::{Disposition, Finding, Report, Verdict};
+use super::{Selector, Workspace};
+use crate::change::FileChange;
+use crate::egress::Masked;
+use crate::error::{Context, Error, Result};
+use crate::forge::{Gh, Remark};
+use crate::repo::{ObjectId, Repo};
+use crate::text;
+
+/// The summary has every finding. More inline comments than this only flood the page.
+const MAX_INLINE: usize = 30;
+/// How many unchanged lines GitHub's diff has around an edit.
+const CONTEXT_LINES: usize = 3;
+
+#[derive(Clone, Copy)]
+pub enum Destination {
+    PullRequest(u64),
+    Issue(u64),
+}
+
+pub struct Wording {
+    pub summary: fn(&Report) -> Masked,
+    pub finding: fn(&Finding) -> Masked,
+}
+
+impl Destination {
+    pub fn of(selector: &Selector) -> Option<Self> {
+        match *selector {
+            Selector::PullRequest { number, .. } => Some(Self::PullRequest(number)),
+            Selector::Issue(number) => Some(Self::Issue(number)),
+            _ => None,
+        }
+    }
+
+    /// A refusal is never posted: it would tell everyone where a secret is.
+    pub fn takes(report: &Report) -> bool {
+        let is_result = !matches!(report.verdict, Verdict::Refused | Verdict::Empty | Verdict::Error);
+        is_result && !report.stale && !report.dry_run
+    }
+
+    /// Returns what was done, in a sentence.
+    pub fn post(self, workspace: &Workspace, report: &Report, wording: &Wording) -> Result<String> {
+        let gh = Gh::at(&workspace.root);
+        let (number, url, head) = match self {
+            Self::Issue(number) => (number, gh.description("issue", number)?.url, None),
+            Self::PullRequest(number) => {
+                let pull = gh.pull_request(&[&number.to_string()])?;
+                let tree = workspace.repo()?.tree_of(pull.head()).ok().map(|tree| tree.to_string());
+                if tree != report.tree {
+                    return Err(Error::new("the head has moved since the review, so nothing was posted"));
+                }
+                (number, pull.url.clone(), Some(pull.head()))
+            }
+        };
+        let thread = gh.thread(number, &url, workspace.repo().ok());
+        let verb = if thread.keep_summary(&(wording.summary)(report))? { "Updated" } else { "Posted" };
+        let mut done = format!("{verb} the summary comment on {}", report.subject);
+        if let Some(head) = head {
+            let (taken, refused) =
+                thread.add_remarks(head, &remarks(workspace.repo()?, head, report, wording)?)?;
+            done.extend((taken > 0).then(|| format!(", and added {}", text::count(taken, "inline comment"))));
+            done.extend(
+                (refused > 0).then(|| format!("; GitHub refused {}", text::count(refused, "inline comment"))),
+            );
+        }
+        Ok(done + ".")
+    }
+}
+
+fn remarks(repo: &Repo, head: ObjectId, report: &Report, wording: &Wording) -> Result<Vec<Remark>> {
+    let stands = |finding: &&Finding| {
+        finding.anchored && (finding.disposition.is_open() || finding.disposition == Disposition::Advisory)
+    };
+    let findings: Vec<_> = report.findings.iter().filter(stands).collect();
+    let Some(base) = report.base.as_ref().filter(|_| !findings.is_empty()) else { return Ok(Vec::new()) };
+    let files = repo.changes(base.parse().context("the report's base")?, head)?;
+    let remark = |finding: &Finding| {
+        let file = files.iter().find(|file| file.path == finding.file)?;
+        let (line, old_side) = (finding.line?, finding.old_side);
+        is_in_diff(file, line.checked_sub(1)?, old_side).then(|| Remark {
+            key: finding.id.clone(),
+            path: file.path.clone(),
+            line,
+            old_side,
+            body: (wording.finding)(finding),
+        })
+    };
+    Ok(findings.into_iter().filter_map(remark).take(MAX_INLINE).collect())
+}
+
+/// On GitHub's left side, only removed lines take a comment.
+fn is_in_diff(file: &FileChange, line: usize, old_side: bool) -> bool {
+    file.hunks.iter().any(|hunk| match old_side {
+        true => hunk.old.contains(&line),
+        false => (hunk.new.start.saturating_sub(CONTEXT_LINES)..hunk.new.end + CONTEXT_LINES).contains(&line),
+    })
+}

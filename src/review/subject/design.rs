@@ -1,0 +1,51 @@
+//! Design documents and the sources that they rest on, read whole and together.
+
+use std::collections::BTreeSet;
+
+use super::Subject;
+use super::disk::{self, Disk};
+use crate::change::{Content, Mode};
+use crate::error::{Error, Result};
+use crate::review::Workspace;
+use crate::review::outcome::Kind;
+
+const MAX_DOCUMENTS: usize = 8;
+const MAX_BYTES: usize = 512 << 10;
+
+pub fn subject(workspace: &Workspace, documents: &[String], sources: &[String]) -> Result<Subject> {
+    let disk = Disk::new(workspace)?;
+    let locate =
+        |named: &[String]| named.iter().map(|path| disk.locate(path)).collect::<Result<BTreeSet<_>>>();
+    let documents = locate(documents)?;
+    let sources = &locate(sources)? - &documents;
+    if documents.len() + sources.len() > MAX_DOCUMENTS {
+        return Err(Error::new(format!(
+            "a design review takes at most {MAX_DOCUMENTS} documents, sources included"
+        ))
+        .hint("Name fewer, or review the design in parts."));
+    }
+    let names: Vec<_> = documents.iter().map(|path| disk.spell(path)).collect();
+    let mut subject =
+        Subject::new(Kind::Design, format!("the design in {}", names.join(", ")), disk.settings.clone());
+    let mut held = 0;
+    for path in documents.iter().chain(&sources) {
+        // With no design to go with them, sources are nothing to review.
+        if sources.contains(path) && subject.files.is_empty() {
+            break;
+        }
+        let mut file = disk.read(path)?;
+        let side = file.new.as_mut().expect("a file on disk has a new side");
+        side.mode = Mode::File;
+        let is_too_large = side.content == Content::TooLarge;
+        held += file.new_text().len();
+        if is_too_large || held > MAX_BYTES {
+            return Err(Error::new(format!("the documents are over {} KB together", MAX_BYTES >> 10))
+                .hint("Name fewer sources, or review the design in parts."));
+        }
+        if !disk::is_blank(&file) {
+            subject.references.extend(sources.contains(path).then(|| file.path.clone()));
+            subject.files.push(file);
+        }
+    }
+    Ok(subject)
+}

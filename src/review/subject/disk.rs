@@ -1,0 +1,113 @@
+//! Files that a user names. Their names go past the guard before anything is opened.
+
+use std::fs::Metadata;
+use std::path::{Path, PathBuf};
+
+use super::spell;
+use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side};
+use crate::egress::Guard;
+use crate::error::{Context, Error, Result};
+use crate::review::Workspace;
+use crate::settings::Settings;
+use crate::{platform, text};
+
+pub struct Disk<'a> {
+    pub workspace: &'a Workspace,
+    pub settings: Settings,
+    guard: Guard,
+}
+
+impl<'a> Disk<'a> {
+    pub fn new(workspace: &'a Workspace) -> Result<Self> {
+        let settings = workspace.settings()?;
+        Ok(Self { workspace, guard: Guard::new(&settings, &workspace.store)?, settings })
+    }
+
+    /// A path as the project's globs know it.
+    pub fn spell(&self, path: &Path) -> String {
+        let path = path.strip_prefix(&self.workspace.root).unwrap_or(path);
+        if path.as_os_str().is_empty() { ".".into() } else { spell(platform::path_bytes(path)) }
+    }
+
+    pub fn never_sends(&self, path: &str) -> bool {
+        !matches!(self.guard.source(path, ""), Ok(Some(_)))
+    }
+
+    /// The real path of what a user named. A link is followed only to somewhere in the project.
+    pub fn locate(&self, named: &str) -> Result<PathBuf> {
+        let (path, root) = (Path::new(named), &self.workspace.root);
+        let name = self.spell(path);
+        let real = path.canonicalize().hint(format_args!("cannot read {name}"), "Check the path.")?;
+        let is_ours = |link: &Path| {
+            link.parent()
+                .and_then(|folder| folder.canonicalize().ok())
+                .is_some_and(|folder| folder.starts_with(root))
+        };
+        let mut links = path.ancestors().filter(|step| step.is_symlink());
+        if !self.workspace.holds(&real) && links.any(|link| link == path || is_ours(link)) {
+            return Err(Error::new(format!("{name} leads out of the project through a symbolic link"))
+                .hint("If you mean what it leads to, name that by its own path."));
+        }
+        // A link called `.env` says what its target is.
+        Ok(if self.never_sends(&name) && !real.is_dir() { path.into() } else { real })
+    }
+
+    /// Stands in for a file that must not be sent, so that the guard can refuse it or list it.
+    pub fn unopened(&self, path: &Path) -> Option<FileChange> {
+        let name = Some(self.spell(path)).filter(|name| self.never_sends(name))?;
+        Some(whole(name, unread_id(&path.metadata().ok()), Mode::File, Content::Withheld))
+    }
+
+    /// A file as if it were new. A link stands for the path that it holds.
+    pub fn read(&self, path: &Path) -> Result<FileChange> {
+        if let Some(unopened) = self.unopened(path) {
+            return Ok(unopened);
+        }
+        let name = self.spell(path);
+        let attempt = format!("cannot read {name}");
+        let metadata = path.symlink_metadata().context(&attempt)?;
+        let (mode, bytes) = if metadata.is_symlink() {
+            (Mode::Link, platform::path_bytes(&path.read_link().context(&attempt)?).into())
+        } else if !metadata.is_file() {
+            return Err(Error::new(format!("{name} is not a regular file"))
+                .hint("Name a file. For a folder of code, run `gainsay review --dir DIR`."));
+        } else if metadata.len() > MAX_FILE_BYTES {
+            return Ok(whole(name, unread_id(&Some(metadata)), Mode::File, Content::TooLarge));
+        } else {
+            let mode = if platform::is_executable(&metadata) { Mode::Executable } else { Mode::File };
+            (mode, std::fs::read(path).hint(&attempt, "Check its permissions.")?)
+        };
+        let id = text::digest([&bytes]);
+        Ok(match Content::from_bytes(bytes) {
+            Content::Text(text) => document(name, mode, &text),
+            content => whole(name, id, mode, content),
+        })
+    }
+}
+
+/// Text that is the same snapshot whatever encoding and line ends it was saved with.
+pub fn document(path: String, mode: Mode, text: &str) -> FileChange {
+    let text = text.replace("\r\n", "\n");
+    whole(path, text::digest([&text]), mode, Content::Text(text))
+}
+
+pub fn is_blank(file: &FileChange) -> bool {
+    file.new.as_ref().and_then(Side::text).is_some_and(|text| text.trim().is_empty())
+}
+
+/// How many bytes of a file are held.
+pub fn size(file: &FileChange) -> usize {
+    match file.new.as_ref().map(|side| &side.content) {
+        Some(Content::Binary(bytes)) => bytes.len(),
+        _ => file.new_text().len(),
+    }
+}
+
+fn whole(path: String, id: String, mode: Mode, content: Content) -> FileChange {
+    FileChange::new(path, None, None, Some(Side { id, mode, content }))
+}
+
+/// Changes when the file does, so that a waiver lapses.
+fn unread_id(metadata: &Option<Metadata>) -> String {
+    text::digest([format!("{:?}", metadata.as_ref().map(|file| (file.len(), file.modified().ok())))])
+}

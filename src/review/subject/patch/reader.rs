@@ -1,0 +1,266 @@
+//! Reads the files out of a unified diff. The text between them, such as a mail's, is dropped.
+
+use super::fragment::Piece;
+use super::names::{self, Label};
+use crate::change::Mode;
+use crate::error::{Error, Result};
+
+/// How git names the empty file, with SHA-1 and with SHA-256.
+const EMPTY_BLOBS: [&str; 2] = ["e69d", "473a"];
+const AGAIN: &str = "Save it again, whole and unedited: `git diff > FILE` or `diff -u OLD NEW > FILE`.";
+
+/// One patch to one file.
+#[derive(Debug, Default)]
+pub struct Section<'a> {
+    pub path: String,
+    /// Where a renamed or copied file came from.
+    pub origin: Option<String>,
+    pub is_copy: bool,
+    /// The other names that the patch has for it, where they are more than `path` with a prefix.
+    pub aliases: Vec<String>,
+    /// Old and new. A side that does not exist has none.
+    pub modes: [Option<Mode>; 2],
+    /// For a binary file, what the patch says of it.
+    pub binary: Option<String>,
+    pub pieces: Vec<Piece<'a>>,
+}
+
+#[derive(Debug, Default)]
+pub struct Patch<'a> {
+    pub sections: Vec<Section<'a>>,
+    /// Files that `diff -r` named and left out, because one side lacks them.
+    pub only_named: Vec<String>,
+}
+
+struct Reader<'a> {
+    rest: std::str::SplitTerminator<'a, char>,
+    /// Of the last line that was taken, counted from 1.
+    number: usize,
+}
+
+pub fn read(text: &str) -> Result<Patch<'_>> {
+    let (mut reader, mut patch) = (Reader { rest: text.split_terminator('\n'), number: 0 }, Patch::default());
+    while let Some(line) = reader.peek(0) {
+        if reader.is_at_labels() {
+            patch.sections.push(reader.plain_section()?);
+            continue;
+        }
+        reader.take();
+        if let Some(names) = line.strip_prefix("diff --git ") {
+            patch.sections.push(reader.git_section(names)?);
+        } else if let Some((old, new)) = binary_names(line) {
+            let (path, modes) = (names::path(Some(&old), Some(&new)), [Some(Mode::File); 2]);
+            patch.sections.push(Section { path, modes, binary: Some(line.into()), ..Section::default() });
+        } else if let Some((folder, name)) =
+            line.strip_prefix("Only in ").and_then(|rest| rest.split_once(": "))
+        {
+            patch.only_named.push(names::read(&format!("{}/{name}", folder.trim_end_matches('/'))));
+        } else if line.starts_with("diff --cc ") || line.starts_with("diff --combined ") {
+            return Err(Error::new("this is the combined diff of a merge, which has no one old side")
+                .hint("Compare the merge with one parent: `git diff COMMIT^ COMMIT`."));
+        } else if line.eq_ignore_ascii_case("content-transfer-encoding: quoted-printable") {
+            return Err(Error::new("this mail is encoded, so its lines are not the patch's")
+                .hint("Decode it with `git mailinfo /dev/null FILE < MAIL`, and review FILE."));
+        } else if ranges(line).is_some() {
+            return Err(reader.fault("has a hunk that belongs to no file"));
+        } else if (line.starts_with("diff -") || line.starts_with("--- ")) && reader.peek(0).is_none() {
+            return Err(reader.cut_off());
+        }
+    }
+    Ok(patch)
+}
+
+impl<'a> Reader<'a> {
+    /// A line that is yet to be taken, as a header: without what an editor may have put around it.
+    fn peek(&self, ahead: usize) -> Option<&'a str> {
+        Some(self.rest.clone().nth(ahead)?.trim_start_matches('\u{feff}').trim_end())
+    }
+
+    fn take(&mut self) -> Option<&'a str> {
+        self.rest.next().inspect(|_| self.number += 1)
+    }
+
+    fn fault(&self, what: &str) -> Error {
+        Error::new(format!("the patch {what}, at line {}", self.number)).hint(AGAIN)
+    }
+
+    fn cut_off(&self) -> Error {
+        self.fault("is cut off")
+    }
+
+    fn is_at_labels(&self) -> bool {
+        let starts = |ahead, sign| self.peek(ahead).is_some_and(|line| line.starts_with(sign));
+        starts(0, "--- ") && starts(1, "+++ ")
+    }
+
+    fn labels(&mut self) -> [Label; 2] {
+        [(); 2].map(|()| {
+            let label = Label::parse(&self.peek(0).expect("at two labels")["--- ".len()..]);
+            self.take();
+            label
+        })
+    }
+
+    fn plain_section(&mut self) -> Result<Section<'a>> {
+        let [old, new] = self.labels();
+        let pieces = self.hunks()?;
+        let mode = |label: &Label, is_foreign: fn(&Piece) -> bool| {
+            let is_missing = label.is_undated && pieces.iter().all(is_foreign);
+            (label.name.is_some() && !is_missing).then_some(Mode::File)
+        };
+        let modes = [
+            mode(&old, |piece| matches!(piece, Piece::Added(_))),
+            mode(&new, |piece| matches!(piece, Piece::Removed(_))),
+        ];
+        let path = names::path(old.name.as_deref(), new.name.as_deref());
+        let aliases = [new.name, old.name].into_iter().flatten().collect();
+        self.checked(Section { path, aliases, modes, pieces, ..Section::default() })
+    }
+
+    fn git_section(&mut self, both: &str) -> Result<Section<'a>> {
+        let (mut old, mut new) = names::pair(both, " ").ok_or_else(|| self.cut_off())?;
+        let mut section = Section { modes: [Some(Mode::File); 2], ..Section::default() };
+        let (mut index, mut target) = ("", None);
+        while let Some(line) = self.peek(0) {
+            match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
+                ["old", "mode", mode] => section.modes[0] = Some(mode_of(mode)),
+                ["new", "mode", mode] => section.modes[1] = Some(mode_of(mode)),
+                ["new", "file", mode] => section.modes = [None, Some(mode_of(mode))],
+                ["deleted", "file", mode] => section.modes = [Some(mode_of(mode)), None],
+                [how @ ("rename" | "copy"), "from", name] => {
+                    (section.origin, section.is_copy) = (Some(names::read(name)), how == "copy");
+                }
+                ["rename" | "copy", "to", name] => target = Some(names::read(name)),
+                ["index", ids] => index = ids,
+                ["index", ids, mode] => (index, section.modes) = (ids, [Some(mode_of(mode)); 2]),
+                ["similarity" | "dissimilarity", "index", _] => {}
+                _ => break,
+            }
+            self.take();
+        }
+        if self.is_at_labels() {
+            let labels = self.labels();
+            for ((label, name), mode) in labels.into_iter().zip([&mut old, &mut new]).zip(&mut section.modes)
+            {
+                label.name.map_or_else(|| *mode = None, |labelled| *name = labelled);
+            }
+            section.pieces = self.hunks()?;
+        } else if self.peek(0).is_some_and(|line| line == "GIT binary patch" || binary_names(line).is_some())
+        {
+            self.take();
+            section.binary = Some(index.into());
+        } else {
+            // Only a move, a mode, a deletion or an empty file is told by its header alone.
+            let new_id = index.rsplit('.').next().unwrap_or_default();
+            let is_whole = match section.modes {
+                [_, None] => true,
+                [None, _] => EMPTY_BLOBS.iter().any(|empty| new_id.starts_with(empty)),
+                [old, new] => index.is_empty() && (old != new || target.is_some()),
+            };
+            if !is_whole {
+                return Err(self.cut_off());
+            }
+        }
+        section.path = target.unwrap_or_else(|| names::path(Some(&old), Some(&new)));
+        // `git diff --no-index` compares any two paths.
+        let named = [new.strip_prefix("b/"), old.strip_prefix("a/")].into_iter().flatten();
+        section.aliases = named.filter(|_| section.origin.is_none()).map(Into::into).collect();
+        self.checked(section)
+    }
+
+    /// No line may be on a side that does not exist, where nobody would see it.
+    fn checked(&self, section: Section<'a>) -> Result<Section<'a>> {
+        let fits = |piece: &Piece| match piece {
+            Piece::Added(_) => section.modes[1].is_some(),
+            Piece::Removed(_) => section.modes[0].is_some(),
+            Piece::Gap(_) | Piece::Kept(_) => section.modes.iter().all(Option::is_some),
+        };
+        match section.pieces.iter().all(fits) && !section.path.is_empty() {
+            true => Ok(section),
+            false => Err(self.fault("has a file whose header does not fit its lines")),
+        }
+    }
+
+    /// At least one hunk, and the gaps before each.
+    fn hunks(&mut self) -> Result<Vec<Piece<'a>>> {
+        let (mut pieces, mut reached) = (Vec::new(), 0);
+        while let Some((start, counts)) = self.peek(0).and_then(ranges) {
+            // A carriage return on the header is the editor's. Otherwise it is the file's own.
+            let is_crlf = self.take().is_some_and(|header| header.ends_with('\r'));
+            // A hunk that removes nothing names the line before it.
+            let start = if counts[0] == 0 { start } else { start.saturating_sub(1) };
+            let gap = start.checked_sub(reached).ok_or_else(|| self.fault("has hunks that overlap"))?;
+            pieces.extend((gap > 0).then_some(Piece::Gap(gap)));
+            self.lines(counts, is_crlf, &mut pieces)?;
+            reached = start + counts[0];
+            self.leave_hunk()?;
+        }
+        if pieces.is_empty() { Err(self.cut_off()) } else { Ok(pieces) }
+    }
+
+    fn lines(&mut self, mut left: [usize; 2], is_crlf: bool, pieces: &mut Vec<Piece<'a>>) -> Result<()> {
+        while left != [0, 0] {
+            let line = self.take().ok_or_else(|| self.cut_off())?;
+            let line = if is_crlf { line.trim_end_matches('\r') } else { line };
+            let (piece, used) = match line.as_bytes().first() {
+                Some(b'\\') => continue,
+                Some(b' ') => (Piece::Kept(&line[1..]), [1, 1]),
+                Some(b'-') => (Piece::Removed(&line[1..]), [1, 0]),
+                Some(b'+') => (Piece::Added(&line[1..]), [0, 1]),
+                // Editors strip the space from a blank line, and from before a tab.
+                None | Some(b'\r' | b'\t') => (Piece::Kept(line), [1, 1]),
+                Some(_) => return Err(self.fault("has a hunk that is shorter than its header says")),
+            };
+            for (left, used) in left.iter_mut().zip(used) {
+                *left = left
+                    .checked_sub(used)
+                    .ok_or_else(|| self.fault("has a hunk that its header miscounts"))?;
+            }
+            pieces.push(piece);
+        }
+        Ok(())
+    }
+
+    /// Edits that follow a hunk's last line would go unreviewed.
+    fn leave_hunk(&mut self) -> Result<()> {
+        while self.peek(0).is_some_and(|line| line.is_empty() || line.starts_with([' ', '\\'])) {
+            self.take();
+        }
+        // Two dashes begin a mail's signature, or the next file.
+        match self.peek(0) {
+            Some(line) if line.starts_with(['+', '-']) && !line.starts_with("--") => {
+                self.take();
+                Err(self.fault("has a hunk that is longer than its header says"))
+            }
+            Some(line) if line.starts_with('@') && ranges(line).is_none() => {
+                self.take();
+                Err(self.fault("has a hunk whose header is damaged"))
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// From `@@ -12,3 +14,5 @@`: the first old line, and how many lines each side has.
+fn ranges(line: &str) -> Option<(usize, [usize; 2])> {
+    let (old, new) = line.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
+    let range = |range: &str| {
+        let (start, count) = range.split_once(',').unwrap_or((range, "1"));
+        Some((start.parse::<u32>().ok()? as usize, count.parse::<u32>().ok()? as usize))
+    };
+    let ((start, old), (_, new)) = (range(old)?, range(new)?);
+    Some((start, [old, new]))
+}
+
+fn binary_names(line: &str) -> Option<(String, String)> {
+    names::pair(line.strip_prefix("Binary files ")?.strip_suffix(" differ")?, " and ")
+}
+
+fn mode_of(text: &str) -> Mode {
+    match text.rsplit(' ').next() {
+        Some("100755") => Mode::Executable,
+        Some("120000") => Mode::Link,
+        Some("160000") => Mode::Submodule,
+        _ => Mode::File,
+    }
+}
