@@ -1,0 +1,236 @@
+//! The agent hook: payloads, and lines whose outcome depends on more than the corpus varies.
+
+use serde_json::{Value, json};
+
+use super::{data, on_feature, printed};
+use crate::support::{Ran, Sandbox};
+
+pub fn send(sandbox: &Sandbox, payload: &Value) -> Ran {
+    sandbox.at(&sandbox.home).gainsay_with_input(&["gate", "--hook", "agent"], payload.to_string())
+}
+
+#[track_caller]
+fn expect_all(sandbox: &Sandbox, code: i32, lines: &[&str]) {
+    let wrong: Vec<_> =
+        lines.iter().map(|line| (line, sandbox.hook(line))).filter(|(_, ran)| ran.code != code).collect();
+    assert!(wrong.is_empty(), "{wrong:#?}");
+}
+
+#[test]
+fn every_captured_payload_is_read() {
+    let sandbox = on_feature();
+    sandbox.script("gh", &format!(r#"echo '{{"headRefOid":"{}"}}'"#, sandbox.git("rev-parse feature")));
+    sandbox.git("checkout -q main && mkdir -p sub .claude/worktrees/x");
+    let files = std::fs::read_dir(data("payloads"))
+        .unwrap()
+        .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
+    let payloads: Vec<_> =
+        files.map(|text| text.replace("\"/repo", &format!("\"{}", sandbox.repo.display()))).collect();
+    assert_eq!(payloads.len(), 19);
+    for is_reviewed in [false, true] {
+        for payload in &payloads {
+            let code = if payload.contains("merge") && !is_reviewed { 2 } else { 0 };
+            assert_eq!(send(&sandbox, &serde_json::from_str(payload).unwrap()).code, code, "{payload}");
+        }
+        sandbox.reviewed("--head feature");
+    }
+}
+
+#[test]
+fn each_host_has_its_way_to_give_the_directory() {
+    let sandbox = on_feature();
+    sandbox.git("worktree add -q ../wt main");
+    let (here, there, merge) = (&sandbox.repo, sandbox.root.join("wt"), "git merge feature");
+    for (dir, code) in [(here, 0), (&there, 2)] {
+        let relative = format!("../{}", dir.file_name().unwrap().display());
+        let payloads = [
+            json!({"cwd": here, "tool_name": "run_shell_command", "tool_input": {"command": merge, "dir_path": relative}}),
+            json!({"cwd": here, "tool_name": "shell", "tool_input": {"command": ["bash", "-lc", merge], "workdir": dir}}),
+            json!({"cwd": "", "workspace_roots": [dir], "command": merge}),
+            json!({"cwd": dir, "toolName": "bash", "toolArgs": json!({"command": merge}).to_string()}),
+        ];
+        payloads.iter().for_each(|payload| drop(send(&sandbox, payload).expect(code)));
+    }
+    let call = |tool, command| {
+        send(&sandbox, &json!({"cwd": there, "tool_name": tool, "tool_input": {"command": command}}))
+    };
+    call("apply_patch", "*** Add File: ship.sh\ngit merge feature\n").expect(0);
+    call("PowerShell", "Get-ChildItem | Select-Object -First 1").expect(0);
+    call("PowerShell", "if ($ok) { & git.exe merge $branch }").expect(2).says("command of its own");
+}
+
+#[test]
+fn a_line_that_commits_is_judged_by_the_tree_it_would_make() {
+    let sandbox = on_feature();
+    sandbox.reviewed("");
+    sandbox.write("feature.txt", "edited\n");
+    sandbox.write("src/new.txt", "new\n");
+    let block = sandbox.unblocks("git add -A && git commit -m all && git push origin HEAD");
+    assert_eq!(printed(&block), "gainsay review");
+    let reviewed = [
+        "git add . && git commit -m \"$(cat <<'EOF'\nall\nEOF\n)\" && git push -u origin feature",
+        "git add src && git commit -am all && git push --no-verify origin HEAD",
+        "cd src && git add . ../feature.txt && git commit -m all && git push origin HEAD",
+        "git checkout -b next && git add -A && git commit --amend --no-edit && git push origin next",
+        "git add -A && git commit -m all && git checkout main && git merge --no-ff feature && git push",
+        "git add -A && git commit -m all && git reset --soft main && git commit -m one && git push -f origin HEAD",
+        "git add src && git commit -m one && git commit -am two && git tag v1 && git push origin v1",
+        "git commit -m 'nothing is staged'; git push origin HEAD",
+    ];
+    expect_all(&sandbox, 0, &reviewed);
+    let others = [
+        "git commit -am tracked && git push origin HEAD",
+        "git add src && git commit -m part && git push origin HEAD",
+        "cd src && git add . && git commit -m part && git push origin HEAD",
+        "git add -A && git commit -m part feature.txt && git push origin HEAD",
+        "echo more >> feature.txt && git add -A && git commit -m all && git push origin HEAD",
+        "cargo fmt && git add -A && git commit -m all && git push origin HEAD",
+        "git add -A && git rm README.md && git commit -m all && git push origin HEAD",
+        "git add -p && git commit -m some && git push origin HEAD",
+        "git stash && git add -A && git commit -m rest && git push origin HEAD",
+    ];
+    expect_all(&sandbox, 2, &others);
+    sandbox.git("add src");
+    let block = sandbox.unblocks("git commit -m staged && git push origin HEAD");
+    assert_eq!(printed(&block), "gainsay review --staged");
+}
+
+#[test]
+fn the_usual_ways_to_ship_reviewed_work_pass() {
+    let sandbox = on_feature();
+    sandbox.git("push -qu --no-verify origin feature");
+    sandbox.commit("second.txt", "second\n");
+    let lines = [
+        "git checkout main && git pull && git merge --no-ff feature && git push && git branch -d feature",
+        "git switch main && git pull --ff-only origin main && git merge --squash feature && git commit -m all && git push",
+        "git fetch origin && git rebase origin/main && git push --force-with-lease",
+        "git pull --rebase && git push",
+        "git pull --no-rebase origin main && git push",
+        "git checkout main && git cherry-pick main..feature && git push",
+        "git worktree add ../ship main && cd ../ship && git merge feature && git push",
+        "eval \"$(ssh-agent -s)\" && git push",
+        "git tag -a v1 -m one && git push origin v1",
+    ];
+    expect_all(&sandbox, 2, &lines);
+    sandbox.reviewed("");
+    sandbox.trunk_moves("echo theirs > theirs.txt");
+    expect_all(&sandbox, 0, &lines);
+    // The same, where the remote cannot be looked at.
+    sandbox.git("remote set-url origin https://forge.invalid/demo.git");
+    expect_all(&sandbox, 0, &lines);
+}
+
+#[test]
+fn commits_that_are_not_fetched_yet_cannot_be_vouched_for() {
+    let sandbox = on_feature();
+    sandbox.reviewed("");
+    sandbox.git("push -qu origin feature && git checkout -q main");
+    sandbox.git("remote set-url origin https://forge.invalid/demo.git");
+    let harmless = [
+        "git merge origin/feature",
+        "git fetch && git merge origin/main",
+        "git fetch && git reset --hard @{u}",
+        "git pull",
+    ];
+    expect_all(&sandbox, 0, &harmless);
+    let blind = [
+        "git pull origin feature",
+        "git fetch && git merge origin/feature",
+        "git fetch origin pull/7/head && git merge FETCH_HEAD",
+        "git checkout feature && git pull && git checkout main && git merge feature",
+        "git checkout feature && git fetch origin feature:main",
+    ];
+    expect_all(&sandbox, 2, &blind);
+}
+
+#[test]
+fn a_switch_that_git_would_refuse_leaves_main_checked_out() {
+    let sandbox = on_feature();
+    sandbox.git("checkout -q main && git worktree add -q ../wt");
+    let lines = [
+        "git checkout wt; git merge feature",
+        "git switch typo; git merge feature",
+        "cd typo; git merge feature",
+    ];
+    expect_all(&sandbox, 2, &lines);
+    expect_all(
+        &sandbox,
+        0,
+        &["git checkout wt && git merge feature", "git switch x || git switch -c x; git merge feature"],
+    );
+}
+
+#[test]
+fn a_merge_that_a_person_began_is_judged_when_it_is_continued() {
+    let sandbox = on_feature();
+    sandbox.git("checkout -q main && git merge -q --no-ff --no-commit feature");
+    sandbox.hook("git merge --abort").expect(0);
+    sandbox.unblocks("git merge --continue");
+}
+
+#[test]
+fn only_a_person_accepts_or_waives() {
+    let lines = [
+        "gainsay accept --reason x",
+        "/opt/bin/gainsay waive 1a2b --reason=x",
+        "g=gainsay; $g acc''ept --reason x",
+        "cd / && env A=1 timeout 5 sh -c 'gainsay \"$1\" --reason x' _ accept",
+        "\"$(which gainsay)\" accept --reason x",
+        "$GAINSAY accept --reason x",
+        "echo accept | xargs gainsay",
+        "gainsay $(cat verb) --reason x",
+        "git -c alias.ok='!gainsay accept' ok --reason x",
+        "npx gainsay accept --reason x",
+        "cargo run --bin gainsay -- accept --reason x",
+        "gainsay accept --reason --help",
+    ];
+    let sandbox = Sandbox::empty();
+    expect_all(&sandbox, 2, &lines);
+    sandbox.hook(lines[0]).says("only a person");
+    let mentions = [
+        "gainsay accept --help",
+        "gainsay help waive",
+        "echo gainsay accept",
+        "gainsay dispute 1 --reason accept",
+    ];
+    expect_all(&sandbox, 0, &mentions);
+}
+
+#[test]
+fn a_broken_repository_locks_no_one_out() {
+    let sandbox = on_feature();
+    let harmless = [
+        "ls",
+        "git status",
+        "git add -A && git commit -m x",
+        "git checkout -b x",
+        "git pull",
+        "git fsck",
+        "git st",
+    ];
+    for damage in ["echo '[' >> .git/config", "echo junk > .git/HEAD", "rm -rf .git"] {
+        sandbox.sh(damage).expect(0);
+        expect_all(&sandbox, 0, &harmless);
+        expect_all(&sandbox, 2, &["git push origin feature", "git merge feature"]);
+    }
+    sandbox.git("config --global alias.ship push");
+    sandbox.hook("git ship").expect(2);
+}
+
+#[test]
+fn an_experiment_in_a_new_repository_lands_nothing() {
+    let sandbox = on_feature();
+    let steps = "git init -q && git commit --allow-empty -m a && git checkout -b b && git checkout main && git merge b";
+    sandbox.hook(&format!("cd \"$(mktemp -d)\" && {steps}")).expect(0);
+    sandbox.hook(&format!("mkdir ../new && cd ../new && {steps}")).expect(0);
+    sandbox.hook("git clone . ../new && cd ../new && git push ../origin.git HEAD:main").expect(2);
+}
+
+#[test]
+fn nothing_of_the_line_is_run() {
+    let sandbox = on_feature();
+    sandbox.git("config alias.mark '!touch marked; git push'");
+    sandbox.hook("git push origin $(touch marked)`touch marked` > marked; git mark").expect(2);
+    sandbox.hook("git mark").expect(2);
+    assert!(!sandbox.repo.join("marked").exists());
+}

@@ -1,0 +1,132 @@
+//! Random histories, made by real git. Every edit writes a line that occurs nowhere else, so what
+//! the reviewers were shown can be told apart from what they were not, without the gate's help.
+
+use std::collections::HashSet;
+
+use super::merges::with_files;
+use super::printed;
+use crate::support::Sandbox;
+
+const BRANCHES: [&str; 3] = ["main", "left", "right"];
+
+struct History {
+    sandbox: Sandbox,
+    random: fastrand::Rng,
+    /// Edits that a reviewer has seen, or that a teammate put on trunk.
+    vouched: HashSet<String>,
+    log: Vec<String>,
+    passed: usize,
+    blocked: usize,
+}
+
+fn edits_in(text: &str) -> impl Iterator<Item = String> {
+    text.split(|c: char| !c.is_alphanumeric())
+        .filter(|word| word.starts_with("mark"))
+        .filter(|word| word.ends_with('x'))
+        .map(Into::into)
+}
+
+impl History {
+    fn run(&mut self, script: &str) -> bool {
+        self.log.push(script.into());
+        let succeeded = self.sandbox.sh(script).code == 0;
+        self.vouched.extend(self.sandbox.take_prompts().iter().flat_map(|(_, prompt)| edits_in(prompt)));
+        succeeded
+    }
+
+    fn edit(&mut self) -> (String, String) {
+        let mark = format!("mark{}x", self.log.len());
+        let (file, line) = (self.random.choice(["top", "one/a"]).unwrap(), self.random.usize(1..10) * 3);
+        let script = match self.random.bool() {
+            true => format!("echo {mark} > new{}", self.log.len()),
+            false => format!("sed '{line}s/.*/{mark}/' {file} > edited && mv edited {file}"),
+        };
+        (script, mark)
+    }
+
+    fn step(&mut self) {
+        let other = self.random.choice(BRANCHES).unwrap();
+        let source = self.random.choice(["origin/main", other]).unwrap();
+        let (edit, mark) = self.edit();
+        let commit = "git add -A && git commit -qm work";
+        let script = match self.random.u8(..20) {
+            0..=2 => format!("{edit} && {commit}"),
+            3 => format!("{edit} && git add -A && git commit -q --amend --no-edit"),
+            4 | 5 => format!("{edit} && gainsay review; {commit}"),
+            6 => "gainsay review --base HEAD~1".into(),
+            7 => format!("gainsay review --head {other}"),
+            8 | 9 => format!("git checkout -q {other}"),
+            10 => format!("git rebase -q {source} || git rebase --abort"),
+            // Behind the agent hook's back, and with an edit in the merge or a conflict taken as it is.
+            11 => format!("git merge -q --no-ff --no-commit {source}; {edit}; {commit}"),
+            12 => format!("git merge -q -X ours {source} || git merge --abort"),
+            13 | 14 => {
+                self.log.push(format!("theirs: {edit}"));
+                self.vouched.insert(mark);
+                return self.sandbox.trunk_moves(&edit);
+            }
+            15 => return self.land(&format!("git push -qf origin {other}:refs/heads/shared")),
+            16 => return self.land(&format!("git checkout -q main && git merge -q {other}")),
+            17 => return self.land("git pull -q --rebase origin main && git push -q origin HEAD:main"),
+            18 => return self.land(&format!(
+                "git checkout -q main && git merge --squash {other} && git commit -qm squash && git push -q"
+            )),
+            _ => return self.land(&format!("git push -q origin {other}:main")),
+        };
+        self.run(&script);
+    }
+
+    /// Lands as an agent would: past its hook, doing what a block says.
+    fn land(&mut self, line: &str) {
+        let block = self.sandbox.hook(line);
+        if block.code == 2 && block.stderr.contains("command of its own") {
+            for step in line.split(" && ") {
+                assert_ne!(step, line, "{}\n{:#?}", block.stderr, self.log);
+                self.land(step);
+            }
+            return;
+        }
+        if block.code == 0 {
+            self.passed += 1;
+        } else {
+            self.blocked += 1;
+            assert!(self.run(printed(&block)), "{}\n{:#?}", block.stderr, self.log);
+            // A line may hold a second landing, with a block of its own.
+            if line.contains("--squash") && self.sandbox.hook(line).stderr != block.stderr {
+                return self.land(line);
+            }
+            assert_eq!(self.sandbox.hook(line).code, 0, "{line}\n{}\n{:#?}", block.stderr, self.log);
+        }
+        let before = self.edits_at("main");
+        self.log.push(line.into());
+        // pre-push agrees with what the agent hook foresaw.
+        let ran = self.sandbox.sh(line);
+        assert!(!ran.stderr.contains("gainsay:"), "{}\n{:#?}", ran.stderr, self.log);
+        if ran.code != 0 {
+            self.run("git rebase --abort; git reset -q --hard");
+        }
+        let local = self.edits_at("main").into_iter().filter(|edit| !before.contains(edit));
+        let landed = local.chain(self.edits_at("origin/main")).chain(self.edits_at("origin/shared"));
+        let unseen: Vec<_> = landed.filter(|edit| !self.vouched.contains(edit)).collect();
+        assert!(unseen.is_empty(), "{unseen:?} landed unseen\n{:#?}", self.log);
+    }
+
+    fn edits_at(&self, revision: &str) -> Vec<String> {
+        edits_in(&self.sandbox.sh(&format!("git grep -h mark {revision}")).stdout).collect()
+    }
+}
+
+/// `GAINSAY_HISTORIES` sets how many.
+#[test]
+fn nothing_unseen_lands_and_the_printed_command_always_unblocks() {
+    let (mut passed, mut blocked) = (0, 0);
+    for seed in 0..std::env::var("GAINSAY_HISTORIES").map_or(3, |count| count.parse().unwrap()) {
+        let (sandbox, random) = (with_files().gated(), fastrand::Rng::with_seed(seed));
+        sandbox.git("branch right && git checkout -qb left");
+        let log = vec![format!("seed {seed}")];
+        let mut history = History { sandbox, random, vouched: HashSet::new(), log, passed, blocked };
+        (0..40).for_each(|_| history.step());
+        (passed, blocked) = (history.passed, history.blocked);
+    }
+    assert!(passed >= 5 && blocked >= 5, "{passed} passed, {blocked} blocked");
+}
