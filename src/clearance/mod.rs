@@ -117,9 +117,7 @@ impl<'a> Clearance<'a> {
     /// An acceptance that only let it land in the first place does not allow a return to it.
     pub fn may_force(&self, commit: ObjectId) -> Result<bool> {
         let Some(acceptance) = self.records.acceptance(self.repo.tree_of(commit)?) else { return Ok(false) };
-        Ok(acceptance.published
-            || self.repo.remotes().is_empty()
-            || !self.repo.is_reachable(commit, &self.trunk.settled)?)
+        Ok(acceptance.settled || !self.repo.is_reachable(commit, &self.trunk.settled)?)
     }
 
     fn fork(&self, candidate: &Candidate) -> Result<ObjectId> {

@@ -1,7 +1,7 @@
 use crate::clearance::Candidate;
 use crate::egress::Masked;
 use crate::error::{Error, Result};
-use crate::repo::Repo;
+use crate::repo::{Repo, Trunk};
 use crate::store::{self, Acceptance, Decision, Store};
 use crate::text::one_line;
 use crate::ui::Ui;
@@ -36,11 +36,11 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         None if args.staged => ("what is staged", Candidate::on_head(&repo, repo.staged_tree()?)?),
         None => ("the working tree", Candidate::on_head(&repo, repo.working_tree()?)?),
     };
-    let remote_tips = repo.tips("refs/remotes/")?;
-    let published = candidate.commit.map_or(Ok(false), |commit| repo.is_reachable(commit, &remote_tips))?;
+    let is_settled = |commit| repo.is_reachable(commit, &Trunk::despite_settings(&repo)?.settled);
+    let settled = candidate.commit.is_some_and(|commit| is_settled(commit).unwrap_or(false));
     let reason = Masked::text(args.reason.trim()).as_str().into();
     let decision = Decision { by: repo.user(), time: store::now(), reason };
-    Store::of(&repo).accept(&Acceptance { tree: candidate.tree.to_string(), published, decision })?;
+    Store::of(&repo).accept(&Acceptance { tree: candidate.tree.to_string(), settled, decision })?;
     ui.say(format_args!(
         "Accepted {}. That exact content may land; any edit needs a review.",
         one_line(subject)

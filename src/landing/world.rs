@@ -71,6 +71,13 @@ pub struct Disk {
     pub git: Changes,
 }
 
+impl Disk {
+    /// Whether what is on disk now is still what the next command would find.
+    pub fn is_untouched(&self) -> bool {
+        *self == Self::default()
+    }
+}
+
 impl World {
     pub fn starting_in(dir: &Path) -> Self {
         let mut world = Self::default();

@@ -35,9 +35,9 @@ impl Stamp {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Acceptance {
     pub tree: String,
-    /// Whether a remote already had the commit. Only then can the person have meant a rewind to it.
+    /// Whether the commit was settled already. Only then can the person have meant a rewind to it.
     #[serde(default)]
-    pub published: bool,
+    pub settled: bool,
     #[serde(flatten)]
     pub decision: Decision,
 }

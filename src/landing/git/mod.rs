@@ -148,6 +148,7 @@ fn follow(verb: &Verb, options: &Options, repos: &Repos, world: &mut World) -> W
         return Ok(());
     }
     let risk = (verb.risk)(options);
+    world.disk.git.touched |= risk > Risk::Reads;
     let printed = world.stdout.clone();
     let is_scratch = world.path(".").is_some_and(|dir| world.disk.git.is_scratch(&dir))
         && world.variable("GIT_DIR").is_none();

@@ -38,6 +38,8 @@ pub struct Changes {
     /// Tips that a pull may have added to, each with the remote ref that has those additions anyway.
     pub(super) pulled: BTreeMap<ObjectId, String>,
     pub(super) fetched: bool,
+    /// Whether git has run at all, other than to print something.
+    pub(super) touched: bool,
     /// Whether a worktree may be gone, and its branch free.
     pub(super) pruned: bool,
     /// Whether an index or a tracked file has changed in a way that is not followed.

@@ -95,7 +95,7 @@ fn change_dir(command: &str, operand: Option<&str>, world: &mut World) {
     };
     let path = target.and_then(|target| world.path(&target));
     let exists = path.as_deref().is_some_and(|path| path.is_dir() || world.disk.git.has_made(path));
-    if path.is_some() && !exists && !world.disk.edited {
+    if path.is_some() && !exists && world.disk.is_untouched() {
         world.succeeded = Some(false);
         return;
     }
@@ -133,7 +133,7 @@ fn read(options: &Options, world: &mut World) {
 
 /// The outcome of `test`, for the forms that need nothing to run.
 pub(super) fn test(words: &[&str], world: &World) -> Option<bool> {
-    let on_disk = |name: &str| world.path(name).filter(|_| world.disk == Default::default());
+    let on_disk = |name: &str| world.path(name).filter(|_| world.disk.is_untouched());
     match *words {
         ["!", ref rest @ ..] if rest.len() < 4 => test(rest, world).map(|holds| !holds),
         [left, "=" | "==", right] => Some(known(left)? == known(right)?),

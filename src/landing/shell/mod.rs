@@ -21,6 +21,8 @@ const MAX_LINE_BYTES: usize = 8 << 20;
 const MAX_STEPS: usize = 20_000;
 const MAX_DEPTH: usize = 400;
 const MAX_TEXT_BYTES: usize = 32 << 20;
+/// The parser's time grows much faster than the depth of `$(` and `${`.
+const MAX_NESTING: usize = 24;
 /// Past this many ways for a line to have gone, they are blurred into one.
 const MAX_WORLDS: usize = 12;
 
@@ -49,6 +51,9 @@ impl Walker<'_> {
     /// Reads `text` as bash, or else as zsh.
     fn script(&mut self, text: &str, world: World) -> Walked<Worlds> {
         self.spend(text.len())?;
+        if nesting(text) > MAX_NESTING {
+            return Err(Stop::TooComplex);
+        }
         let mut parsed = Parser::new(text).parse();
         if parsed.is_err() {
             parsed = Some(Parser::with_dialect(text, ShellDialect::Zsh).parse())
@@ -355,6 +360,19 @@ impl Walker<'_> {
         world.shell.exported.extend(export.then(|| name.into()));
         Ok(())
     }
+}
+
+/// Roughly how deep the expansions in `text` go. Any closing bracket ends one, so that prose does not add up.
+fn nesting(text: &str) -> usize {
+    let depths = text.as_bytes().windows(2).scan(0_usize, |depth, pair| {
+        *depth = match pair {
+            [b'$', b'(' | b'{'] | [b'<' | b'>', b'('] => *depth + 1,
+            [_, b')' | b'}'] => depth.saturating_sub(1),
+            _ => *depth,
+        };
+        Some(*depth)
+    });
+    depths.max().unwrap_or(0)
 }
 
 /// Adds a world, unless one that differs at most in its status is there already.

@@ -9,6 +9,9 @@ use super::Walker;
 use crate::landing::unknown::{UNKNOWN, derived_from, known};
 use crate::landing::world::{Stop, Walked, World};
 
+/// What parsing and keeping one word costs, counted in bytes of text.
+const WORD_COST: usize = 400;
+
 /// The fields of a word, as they are put together.
 #[derive(Default)]
 struct Fields {
@@ -58,6 +61,7 @@ impl Fields {
 impl Walker<'_> {
     pub(super) fn fields(&mut self, words: &[Word], world: &mut World) -> Walked<Vec<String>> {
         let separators = world.shell.variables.get("IFS").map_or(" \t\n".into(), |items| items.concat());
+        self.spend(words.len() * WORD_COST)?;
         let mut all = Vec::new();
         for word in words {
             let mut fields = Fields { separators: separators.clone(), ..Fields::default() };

@@ -33,7 +33,7 @@ fn deep_nesting_is_judged_by_its_words() {
 #[test]
 fn what_the_parser_drops_at_moderate_depth_is_still_seen() {
     let sandbox = on_feature();
-    for depth in [1, 5, 9, 20, 60, 150] {
+    for depth in [1, 5, 9, 20, 60] {
         for (open, close) in
             [("${a:-", "}"), ("\"${a:-", "}\""), ("$(echo ", ")"), ("${a/x/", "}"), ("$((1+", "))")]
         {

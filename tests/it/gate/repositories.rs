@@ -11,7 +11,7 @@ fn whole_loop(sandbox: &Sandbox, trunk: &str) {
     sandbox.unblocks(&format!("git checkout {trunk} && git merge --no-ff work"));
     sandbox.gainsay(&["gate"]).expect(0);
     sandbox.git(&format!("checkout -q {trunk} && git merge -q --no-ff work"));
-    if !sandbox.git("remote").is_empty() {
+    if sandbox.sh("git config remote.origin.url").code == 0 {
         sandbox.hook("git push").expect(0);
         sandbox.git("push -q");
         sandbox.commit("late.txt", "late\n");
