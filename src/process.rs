@@ -108,6 +108,15 @@ pub fn scratch_dir() -> io::Result<TempDir> {
     })
 }
 
+/// Does `work`. If a signal ends gainsay meanwhile, `last_words` is called, and `work` never returns.
+pub fn with_last_words<T>(last_words: impl FnOnce() + Send + 'static, work: impl FnOnce() -> T) -> T {
+    let set = |words| with_janitor(|janitor| Ok(std::mem::replace(&mut janitor.last_words, words))).is_ok();
+    set(Some(Box::new(last_words)));
+    let result = work();
+    set(None);
+    result
+}
+
 /// Ends whatever still runs. Call it last, so that no process at all is left when gainsay exits.
 pub fn finish() {
     drop(dismiss_janitor());
@@ -179,6 +188,7 @@ struct Janitor {
     temp: PathBuf,
     /// How the names of this run's scratch folders begin.
     prefix: String,
+    last_words: Option<Box<dyn FnOnce() + Send>>,
 }
 
 static JANITOR: Mutex<Option<Janitor>> = Mutex::new(None);
@@ -197,8 +207,11 @@ fn with_janitor<T>(work: impl FnOnce(&mut Janitor) -> io::Result<T>) -> io::Resu
 /// While the result is held, nothing starts and no `run` returns.
 fn dismiss_janitor() -> MutexGuard<'static, Option<Janitor>> {
     let mut slot = lock_janitor();
-    // Waiting closes its stdin first.
-    let _ = slot.take().map(|mut janitor| janitor.process.wait());
+    if let Some(mut janitor) = slot.take() {
+        // Waiting closes its stdin first.
+        let _ = janitor.process.wait();
+        janitor.last_words.into_iter().for_each(|say| say());
+    }
     slot
 }
 
@@ -209,7 +222,7 @@ impl Janitor {
         let mut command = platform::janitor(&temp.join(&prefix));
         let process = command.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
         platform::on_interrupt(dismiss_janitor)?;
-        Ok(Self { process, groups: Vec::new(), temp, prefix })
+        Ok(Self { process, groups: Vec::new(), temp, prefix, last_words: None })
     }
 
     fn spawn(&mut self, command: &mut Command) -> io::Result<Child> {

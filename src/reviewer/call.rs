@@ -83,9 +83,11 @@ impl Reviewer {
         if !self.may_start() {
             return Err(Failure::NotLocal);
         }
-        if self.program.is_none() && !matches!(self.kind, Kind::Ollama(_)) {
-            return Err(Failure::Missing);
-        }
+        let _turn = match &self.kind {
+            Kind::Ollama(ollama) => ollama.wait_for_turn(),
+            _ if self.program.is_none() => return Err(Failure::Missing),
+            _ => None,
+        };
         let lease = self.limit.take(call.progress)?;
         let (started, mut pauses) = (Instant::now(), PAUSES.into_iter());
         let left = || call.timeout.saturating_sub(started.elapsed());

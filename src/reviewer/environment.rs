@@ -55,6 +55,8 @@ pub fn author_vendor() -> Option<&'static str> {
         ("CODEX_THREAD_ID", "openai"),
         ("CODEX_SANDBOX", "openai"),
         ("GEMINI_CLI", "google"),
+        ("ANTIGRAVITY_CONVERSATION_ID", "google"),
+        ("GROK_AGENT", "xai"),
     ];
     marks.into_iter().find_map(|(name, vendor)| variable(name).map(|_| vendor))
 }

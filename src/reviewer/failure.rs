@@ -103,7 +103,6 @@ impl Failure {
 
     /// What happened and what to do, in sentences that do not name the reviewer.
     pub fn remedy(self, reviewer: &Reviewer) -> String {
-        const AGAIN: &str = "run `gainsay review` again";
         const OTHER: &str = "or name another with `--reviewer SPEC`";
         let table = format!("`[reviewer.{:?}]`", reviewer.name);
         match (self, &reviewer.kind) {
@@ -124,44 +123,42 @@ impl Failure {
             }
             (Self::Outdated, _) => format!("It rejected an argument. Update it, {OTHER}."),
             (Self::Auth, Kind::Client(client)) => {
-                format!("It is not logged in, or its key was refused. {}, then {AGAIN}.", client.login)
+                format!("It is not logged in, or its key was refused. {}, then try again.", client.login)
             }
             (Self::Auth, _) => format!(
                 "It is not logged in, or its key was refused. List any variable that it needs in `pass_env` \
-                 under {table}, then {AGAIN}."
+                 under {table}, then try again."
             ),
             (Self::Quota, _) => {
-                format!("Its quota or credit is used up. Wait or top up and {AGAIN}, {OTHER}.")
+                format!("Its quota or credit is used up. Wait or top up and try again, {OTHER}.")
             }
             (Self::RateLimited, _) => {
-                format!("Its provider is limiting the rate of calls. Wait a minute and {AGAIN}.")
+                "Its provider is limiting the rate of calls. Wait a minute and try again.".into()
             }
             (Self::Unavailable, _) => {
-                format!("Its provider is overloaded or down. Wait a little and {AGAIN}, {OTHER}.")
+                format!("Its provider is overloaded or down. Wait a little and try again, {OTHER}.")
             }
             (Self::Offline, Kind::Ollama(_)) => {
-                format!("No server answers at OLLAMA_HOST. Start one with `ollama serve`, then {AGAIN}.")
+                "No server answers at OLLAMA_HOST. Start one with `ollama serve`, then try again.".into()
             }
             (Self::Offline, _) => {
-                format!("It cannot reach its provider. Check the network and any proxy, then {AGAIN}.")
+                "It cannot reach its provider. Check the network and any proxy, then try again.".into()
             }
-            (Self::Timeout, _) => {
-                "It ran out of time. Allow more with `gainsay review --timeout SECONDS`.".into()
-            }
+            (Self::Timeout, _) => "It ran out of time. Allow more with `--timeout SECONDS`.".into(),
             (Self::TooLarge, _) => format!(
-                "The prompt is too large for it. Set `max_prompt_bytes` below {} under {table}, then {AGAIN}.",
+                "The prompt is too large for it. Set `max_prompt_bytes` below {} under {table}, then try again.",
                 reviewer.max_prompt_bytes()
             ),
-            (Self::Silent, _) => format!("It ended without an answer. You can {AGAIN}, {OTHER}."),
+            (Self::Silent, _) => format!("It ended without an answer. Try again, {OTHER}."),
             (Self::Flooded, _) => {
-                format!("It printed without end and was stopped. You can {AGAIN}, {OTHER}.")
+                format!("It printed without end and was stopped. Try again, {OTHER}.")
             }
             (Self::Unparseable, _) => {
-                format!("It did not give one whole answer in JSON. You can {AGAIN}, {OTHER}.")
+                format!("It did not give one whole answer in JSON. Try again, {OTHER}.")
             }
-            (Self::Declined, _) => format!(
-                "It could not review the change, or failed it with no finding. You can {AGAIN}, {OTHER}."
-            ),
+            (Self::Declined, _) => {
+                format!("It could not review the change, or failed it with no finding. Try again, {OTHER}.")
+            }
             (Self::WrongModel, _) => {
                 format!("Another model answered than the one asked for. Ask for that one, {OTHER}.")
             }
@@ -175,15 +172,14 @@ impl Failure {
                     .into()
             }
             (Self::NoLease, _) if reviewer.limit.url.is_some() => {
-                format!(
-                    "The server at `limit_url` cannot be used. Start it or correct that setting, then {AGAIN}."
-                )
+                "The server at `limit_url` cannot be used. Start it or correct that setting, then try again."
+                    .into()
             }
             (Self::NoLease | Self::NoScratch, _) => {
-                format!("Its temporary files cannot be written. Free some space or set TMPDIR, then {AGAIN}.")
+                "Its temporary files cannot be written. Free some space or set TMPDIR, then try again.".into()
             }
             (Self::Crashed, _) => {
-                format!("It ended with an error. Run it by hand to see why and {AGAIN}, {OTHER}.")
+                format!("It ended with an error. Run it by hand to see why, {OTHER}.")
             }
         }
     }

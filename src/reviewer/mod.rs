@@ -112,7 +112,8 @@ impl Reviewer {
     pub fn max_prompt_bytes(&self) -> usize {
         self.own.max_prompt_bytes.unwrap_or_else(|| match &self.kind {
             Kind::Ollama(ollama) => ollama.max_prompt_bytes(),
-            Kind::Client(_) | Kind::Custom(_) => MAX_PROMPT_BYTES,
+            Kind::Client(client) => client.max_prompt_bytes,
+            Kind::Custom(_) => MAX_PROMPT_BYTES,
         })
     }
 

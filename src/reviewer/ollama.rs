@@ -1,13 +1,14 @@
 //! ollama, over HTTP: its CLI cuts a long prompt silently, and pulls a missing model unasked.
 
 use std::net::IpAddr;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use ureq::http::Uri;
 
 use super::Failure;
+use super::answer::with_short_texts;
 use super::call::{Request, Said};
 use super::environment::variable;
 use super::launch::MAX_OUTPUT;
@@ -50,6 +51,12 @@ impl Ollama {
         (*window as f64 * 0.75 * BYTES_PER_TOKEN) as usize
     }
 
+    /// A local server answers one request at a time, and a place in its queue would use up the deadline.
+    pub fn wait_for_turn(&self) -> Option<MutexGuard<'static, ()>> {
+        static TURN: Mutex<()> = Mutex::new(());
+        self.looks_local().then(|| TURN.lock().unwrap_or_else(PoisonError::into_inner))
+    }
+
     pub fn version(&self) -> Option<String> {
         self.send("version", None, QUICK).ok()?["version"].as_str().map(String::from)
     }
@@ -68,7 +75,8 @@ impl Ollama {
         // The server lowers this to what the model has. A steady value spares it a reload.
         let window = WINDOW.max((request.prompt.len() as f64 / BYTES_PER_TOKEN / 0.75) as usize);
         let body = json!({
-            "model": self.model, "messages": [{"role": "user", "content": request.prompt}], "format": request.schema,
+            "model": self.model, "messages": [{"role": "user", "content": request.prompt}],
+            "format": with_short_texts(request.schema),
             "stream": false, "truncate": false, "shift": false, "options": {"num_ctx": window, "num_predict": window / 4},
         });
         let reply = self.send("chat", Some(body), request.timeout.saturating_sub(started.elapsed()))?;

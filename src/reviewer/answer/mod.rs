@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use fields::{Fields, is_one_of};
 pub use read::read_answer;
-pub use schema::relaxed;
+pub use schema::{relaxed, with_short_texts};
 
 use super::Failure;
 use crate::settings::Severity;

@@ -13,6 +13,8 @@ use super::fields::{Fields, is_one_of};
 use crate::egress::mask_data;
 use crate::reviewer::Failure;
 
+/// Several times what any model can write.
+const MAX_ANSWER_BYTES: usize = 2 << 20;
 const MAX_TEXT_CHARS: usize = 4000;
 /// A line of the prompt that is this long does not turn up in an answer by chance.
 const TELLING_LINE: usize = 24;
@@ -23,6 +25,9 @@ const SHORT_MESSAGE: usize = 400;
 pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> {
     if output.trim().is_empty() {
         return Err(Failure::Silent);
+    }
+    if output.len() > prompt.len() + MAX_ANSWER_BYTES {
+        return Err(Failure::Flooded);
     }
     let own_words = without_echo(without_thinking(output), prompt);
     let (objects, mut prose) = split(&own_words);
@@ -118,6 +123,9 @@ fn holds_key(prose: &str, keys: &str) -> bool {
 /// Whether the reviewer says that it did not get to see the change. A caveat about other code is no excuse.
 pub fn is_excuse(text: &str) -> bool {
     const UNABLE: &str = r"(?:(?:could|can|was|were)(?: ?not|n?(?:'|\xE2\x80\x99)t)(?: able to)?|unable to|not able to|failed to)";
+    /// A sentence about what users or callers cannot do is about the code.
+    const SPEAKER: &str =
+        r"(?:^\W*|[.,:;!] +|\b(?:but|I|we|reviewer)(?:(?:'|\xE2\x80\x99)m| am| are| was| were)? (?:\w+ly )?)";
     const CHANGE: &str = r"(?:diff|patch|changes?|pull request|prompt|input)";
     static EXCUSE: LazyLock<Regex> = LazyLock::new(|| {
         let the =
@@ -125,14 +133,14 @@ pub fn is_excuse(text: &str) -> bool {
         let ending = r"\s*(?:[.,;:!(]|$|because|due|so\b|as\b|but\b|you\b|under review)";
         let verbs = "read|access|see|open|review|view|load|retrieve|fetch|inspect|examine|analy[sz]e|parse";
         let patterns = [
-            format!(r"{UNABLE} (?:\w+ly )?(?:{verbs})(?: or \w+)? {the}(?:diff\b|patch\b|(?:{CHANGE}|code|files?|it|this|anything){ending})"),
-            format!(r"{UNABLE} (?:review|(?:complete|perform|do) {the}review){ending}"),
-            format!(r"(?:did|have|do)(?: not|n't) (?:\w+ly )?(?:read|review(?:ed)?|received?|have access to) {the}{CHANGE}{ending}"),
-            format!(r"no (?:{CHANGE}|code) (?:was |were |has been )?(?:provided|attached|included|supplied|received)"),
+            format!(r"{SPEAKER}{UNABLE} (?:\w+ly )?(?:{verbs})(?: or \w+)? {the}(?:diff\b|patch\b|(?:{CHANGE}|code|files?|it|this|anything){ending})"),
+            format!(r"{SPEAKER}{UNABLE} (?:review|(?:complete|perform|do) {the}review){ending}"),
+            format!(r"{SPEAKER}(?:did|have|do)(?: not|n't) (?:\w+ly )?(?:read|review(?:ed)?|received?|have access to) {the}{CHANGE}{ending}"),
+            r"\bno (?:diff|patch|changes|code) (?:was |were |has been )?(?:provided|attached|included|supplied|received)".into(),
             r"diff (?:is|was|seems|appears)(?: to be)? (?:empty|missing|unavailable|unreadable|truncated|not (?:provided|available))".into(),
-            format!(r"(?:{CHANGE}|review) could not be (?:read|reviewed|accessed|loaded|completed|performed)|review (?:was )?(?:skipped|not performed)"),
+            r"\b(?:diff|patch|changes?|review) could not be (?:read|reviewed|accessed|loaded|completed|performed)|review (?:was )?(?:skipped|not performed)".into(),
         ];
-        Regex::new(&format!(r"(?im-u)\b(?:{})", patterns.join("|"))).expect("the pattern is valid")
+        Regex::new(&format!(r"(?im-u){}", patterns.join("|"))).expect("the pattern is valid")
     });
     // Most answers have no sentence around them, and need not pay for building the pattern.
     text.contains(' ') && EXCUSE.is_match(text.as_bytes())

@@ -70,3 +70,13 @@ pub fn relaxed(schema: &Value) -> Value {
     };
     Value::Object(entries.iter().filter_map(relax).collect())
 }
+
+/// For a server that holds its model to the schema. A small model may otherwise repeat itself inside
+/// one string until time is up.
+pub fn with_short_texts(schema: &Value) -> Value {
+    match schema {
+        _ if *schema == text() => json!({"type": "string", "maxLength": 500}),
+        Value::Object(entries) => entries.iter().map(|(key, value)| (key, with_short_texts(value))).collect(),
+        other => other.clone(),
+    }
+}

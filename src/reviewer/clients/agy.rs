@@ -1,6 +1,8 @@
-//! Google's Antigravity CLI, from its changelog and issues. It has not been run against the real client.
+//! Google's Antigravity CLI, from its help text and issues. It has not been run against the real client.
 
 use std::io;
+
+use serde_json::json;
 
 use super::{Client, answer, failure, objects, sum};
 use crate::process::Finished;
@@ -14,6 +16,8 @@ pub const CLIENT: Client = Client {
     confined: false,
     login: "Run `agy` once to log in",
     two_models: ["MODEL", "OTHER"],
+    // Its users report that it silently drops the end of a prompt past about 180 KB.
+    max_prompt_bytes: 150_000,
     variables: "AGY_* GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL",
     default_model: || None,
     alias: |_| None,
@@ -22,16 +26,23 @@ pub const CLIENT: Client = Client {
     read,
 };
 
-/// With no `-p`, agy takes the prompt from a stdin that is not a terminal.
+/// A stream of events is its one documented way to take a prompt that is not on the command line.
 fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
-    launch.command.envs(inherited(GOOGLE_CLOUD)).args(["--output-format", "json", "--sandbox"]);
+    launch.stdin = format!("{}\n", json!({"event": "user", "message": {"content": request.prompt}})).into();
+    launch.command.envs(inherited(GOOGLE_CLOUD));
+    launch.command.args(["--input-format", "stream-json", "--output-format", "stream-json", "--sandbox"]);
     launch.command.arg("--json-schema").arg(request.schema.to_string());
     launch.command.arg("--print-timeout").arg(format!("{}s", request.timeout.as_secs().saturating_add(1)));
     Ok(())
 }
 
 fn read(finished: &Finished) -> Said {
-    let envelope = objects(&finished.stdout).pop().unwrap_or_default();
+    let events = objects(&finished.stdout);
+    let last = events
+        .into_iter()
+        .rfind(|event| event["event"] == "result" || event["event"].is_null())
+        .unwrap_or_default();
+    let envelope = last.get("result").unwrap_or(&last);
     let text = match envelope["status"].as_str() {
         Some("SUCCESS") | None => answer(&envelope["structured_output"], &envelope["response"]),
         Some(_) => Err(failure(&[&envelope["error"], &envelope["response"]])),

@@ -6,11 +6,11 @@ use serde_json::Value;
 
 use super::{Client, answer, busiest_model, failure, objects, string, sum, user_folder, user_json};
 use crate::process::Finished;
-use crate::reviewer::Failure;
 use crate::reviewer::answer::relaxed;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{CONNECTION, GOOGLE_CLOUD, inherited, is_listed, variable};
 use crate::reviewer::launch::Launch;
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
 
 pub const CLIENT: Client = Client {
     name: "claude",
@@ -18,6 +18,7 @@ pub const CLIENT: Client = Client {
     confined: true,
     login: "Run `claude auth login` or set ANTHROPIC_API_KEY",
     two_models: ["opus", "sonnet"],
+    max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "ANTHROPIC_* CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* CLAUDE_CODE_SKIP_* \
         CLAUDE_CODE_CLIENT_* CLAUDE_CODE_CERT_STORE CLAUDE_CODE_PROXY_RESOLVES_HOSTS CLAUDE_CODE_MAX_OUTPUT_TOKENS \
         CLAUDE_CODE_DISABLE_* DISABLE_TELEMETRY DISABLE_ERROR_REPORTING DISABLE_PROMPT_CACHING API_TIMEOUT_MS \

@@ -7,10 +7,10 @@ use toml::{Table, Value};
 
 use super::{Client, failure, objects, string, sum, user_folder, user_text};
 use crate::process::Finished;
-use crate::reviewer::Failure;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{inherited, is_listed, variable};
 use crate::reviewer::launch::Launch;
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
 use crate::{platform, text};
 
 pub const CLIENT: Client = Client {
@@ -19,6 +19,7 @@ pub const CLIENT: Client = Client {
     confined: true,
     login: "Run `codex login` or set CODEX_API_KEY",
     two_models: ["MODEL", "OTHER"],
+    max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "OPENAI_* CODEX_API_KEY CODEX_ACCESS_TOKEN CODEX_HOME CODEX_CA_CERTIFICATE CODEX_OSS_*",
     default_model: || user_settings().get("model")?.as_str().map(String::from),
     alias: |_| None,

@@ -9,10 +9,10 @@ use serde_json::{Value, json};
 use super::{Client, failure, objects, string, sum, user_folder, user_json};
 use crate::platform;
 use crate::process::Finished;
-use crate::reviewer::Failure;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited, variable};
 use crate::reviewer::launch::Launch;
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
 
 pub const CLIENT: Client = Client {
     name: "gemini",
@@ -20,6 +20,7 @@ pub const CLIENT: Client = Client {
     confined: true,
     login: "Run `gemini` once to log in, or set GEMINI_API_KEY",
     two_models: ["pro", "flash"],
+    max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "GEMINI_API_* GEMINI_MODEL GEMINI_DEFAULT_AUTH_TYPE GEMINI_CLI_CUSTOM_HEADERS GEMINI_FORCE_* \
         GEMINI_CLI_USE_COMPUTE_ADC GEMINI_CLI_SYSTEM_* GOOGLE_API_KEY GOOGLE_GENAI_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL \
         GOOGLE_CLOUD_ACCESS_TOKEN CLOUD_SHELL",

@@ -4,6 +4,7 @@ use std::io;
 
 use super::{Client, answer, busiest_model, failure, objects};
 use crate::process::Finished;
+use crate::reviewer::MAX_PROMPT_BYTES;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::launch::Launch;
 
@@ -13,6 +14,7 @@ pub const CLIENT: Client = Client {
     confined: false,
     login: "Run `grok login` or set XAI_API_KEY",
     two_models: ["MODEL", "OTHER"],
+    max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "XAI_* GROK_HOME GROK_CODE_XAI_API_KEY GROK_DEPLOYMENT_KEY GROK_AUTH_* GROK_OIDC_* \
         GROK_CLI_CHAT_PROXY_BASE_URL GROK_MODELS_*",
     default_model: || None,

@@ -32,6 +32,7 @@ pub struct Client {
     pub login: &'static str,
     /// What to suggest to someone who has only this client.
     pub two_models: [&'static str; 2],
+    pub max_prompt_bytes: usize,
     /// Its provider's variables, as a list for `environment::inherited`.
     pub variables: &'static str,
     /// The model that the user's settings for this client choose.

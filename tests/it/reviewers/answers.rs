@@ -154,6 +154,8 @@ fn other_phases_have_their_own_answers() {
         read_answer(r#"So: {"Ruling": "Confirmed", "reason": "r", "line": null}"#, PROMPT).unwrap();
     assert_eq!((ruling.ruling, ruling.line), (Decision::Upheld, None));
     assert_eq!(read_answer::<Ruling>(PASS, PROMPT), Err(Failure::Unparseable));
+    let sound = r#"{"ruling": "refuted", "reason": "A guest cannot access the file. With no input provided it exits."}"#;
+    assert_eq!(read_answer::<Ruling>(sound, PROMPT).unwrap().ruling, Decision::Refuted);
     let blind = r#"{"ruling": "refuted", "reason": "I cannot see the code."}"#;
     assert_eq!(read_answer::<Ruling>(blind, PROMPT), Err(Failure::Declined));
     assert_eq!(read_answer::<Summary>(r#"{"summary": "Sound."}"#, PROMPT).unwrap().summary, "Sound.");

@@ -131,3 +131,14 @@ fn a_call_ends_when_its_lease_cannot_be_renewed() {
     let stops_the_server = format!("kill -9 {}; sleep 600", server.0.id());
     assert_status(review(&sandbox, &sandbox.reviewer("a", &stops_the_server)), "no-lease");
 }
+
+#[test]
+fn a_server_that_does_not_speak_tls_or_a_bad_url_is_a_status() {
+    let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap();
+    std::thread::spawn(move || listener.incoming().for_each(drop));
+    for url in [format!("rediss://:{PASSWORD}@{address}"), format!("{PASSWORD}://{address}")] {
+        let sandbox = limited(&format!("limit_url = '{url}'"));
+        assert_status(review(&sandbox, &sandbox.answering("a", PASS)), "no-lease").never_says(PASSWORD);
+    }
+}

@@ -108,7 +108,8 @@ fn grok_gets_its_prompt_in_a_file_and_agy_on_stdin() {
     let sandbox = changed();
     sandbox.script("agy", r#"echo '{"status":"SUCCESS","response":""}'"#);
     assert_status(review(&sandbox, "agy"), "unparseable");
-    let envelope = format!(r#"{{"status":"SUCCESS","structured_output":{PASS}}}"#);
+    let envelope =
+        format!(r#"{{"event":"result","result":{{"status":"SUCCESS","structured_output":{PASS}}}}}"#);
     sandbox.script("agy", &format!("grep -q 'given != stored' && echo '{envelope}'"));
     review(&sandbox, "agy").expect(0);
 }
