@@ -4,7 +4,7 @@ use super::name::{Kind, Name, STEMS};
 use super::shape::{self, Shape};
 use super::verdict::judge;
 use super::{
-    Hit, REACH, after, before, is_quote, is_token_char, leading, nearby, range_in, skip_blanks, skip_space,
+    Hit, REACH, Syntax, after, before, is_quote, is_token_char, leading, nearby, range_in, skip_blanks, skip_space,
 };
 
 const RULE: &str = "secret-assignment";
@@ -12,9 +12,11 @@ const LONGEST_NAME: usize = 64;
 /// Longest first, so that `=>` is not read as `=`.
 const OPERATORS: [&str; 16] =
     ["===", "!==", "||=", "??=", ":=", "=>", "==", "!=", "?=", "<-", "||", "??", "or ", ":-", "=", ":"];
+/// Calls that only change a string's type.
+const CONVERSIONS: [&str; 7] = ["::from(", "Some(", "String(", "SecretStr(", "Secret::new(", "[]byte(", "Buffer.from("];
 const SCHEMES: [&str; 7] = ["bearer ", "basic ", "token ", "bot ", "apikey ", "key ", "ssws "];
 
-pub(super) fn find(text: &str, lower: &str, is_settings: bool) -> Vec<Hit> {
+pub(super) fn find(text: &str, lower: &str, syntax: Syntax) -> Vec<Hit> {
     let stems = STEMS.iter().flat_map(|stem| memchr::memmem::find_iter(lower.as_bytes(), stem.as_bytes()));
     let mut starts: Vec<_> = stems.collect();
     starts.sort_unstable();
@@ -28,18 +30,19 @@ pub(super) fn find(text: &str, lower: &str, is_settings: bool) -> Vec<Hit> {
         let start = at - (head.len() - head.trim_end_matches(is_name_char).len());
         done = at + leading(after(text, at, LONGEST_NAME), is_name_char).len();
         let (head, rest) = (before(text, start, REACH), &text[done..]);
-        let site = Site { name: Name::after(head, &text[start..done]), head, is_settings };
+        let site = Site { name: Name::after(head, &text[start..done]), head, syntax };
         if site.name.kind == Kind::Ordinary {
             continue;
         }
         let hit = |value: &str, sure| Hit::new(range_in(text, value), RULE, sure);
         let assigned = site.value(rest).map(without_scheme);
         if let Some((value, sure)) = assigned.and_then(|value| Some((value, judge(&site.name, value)?))) {
+            let value = whole(text, value);
             hits.push(hit(value, sure));
             hits.extend(nearby::continuations(rest, value).map(|part| hit(part, false)));
             done = hits.last().map_or(done, |last| last.range.end);
-        } else if site.name.kind > Kind::Hint && at >= near_until {
-            let first = nearby::tokens(rest).next();
+        } else if (site.name.kind > Kind::Hint || site.name.text.ends_with("Cookie")) && at >= near_until {
+            let first = nearby::value(rest);
             let all = first
                 .into_iter()
                 .flat_map(|first| [first].into_iter().chain(nearby::continuations(rest, first)));
@@ -51,12 +54,20 @@ pub(super) fn find(text: &str, lower: &str, is_settings: bool) -> Vec<Hit> {
     hits
 }
 
+/// A value with no quotes is judged by its start. This gives all of it.
+fn whole<'t>(text: &'t str, value: &'t str) -> &'t str {
+    let range = range_in(text, value);
+    let is_cut = value.len() > REACH - 16;
+    let more = leading(&text[range.end..], |c| is_cut && !c.is_whitespace() && !is_quote(c) && c != '<');
+    &text[range.start..range.end + more.len()]
+}
+
 /// A secret-like name where it stands.
 struct Site<'a> {
     name: Name<'a>,
     /// The text just before it.
     head: &'a str,
-    is_settings: bool,
+    syntax: Syntax,
 }
 
 impl Site<'_> {
@@ -83,8 +94,7 @@ impl Site<'_> {
         };
         let mut value = &spaced[operator.len()..];
         // In `c ? "password" : "text"` and `case "password":` the name is given nothing.
-        let is_choice = self.head.strip_suffix(is_quote).is_some_and(|head| head.trim_end().ends_with('?'))
-            || self.line_head().contains("case ");
+        let is_choice = self.head.strip_suffix(is_quote).map(str::trim_end).is_some_and(|head| head.ends_with('?') || head.ends_with("case"));
         if *operator == ":" && (is_choice || value.starts_with(':')) {
             return None;
         }
@@ -103,11 +113,17 @@ impl Site<'_> {
         let in_list = self.head.ends_with([';', '?', '&']) || self.name.text.starts_with('-');
         let is_constant = !self.name.text.contains(char::is_lowercase);
         let is_text = match *operator {
-            "=" if is_tight => self.is_settings || in_list || is_constant,
+            "=" if is_tight => self.syntax != Syntax::Other || in_list || is_constant,
             ":-" => true,
-            _ => self.is_settings,
+            _ => self.syntax == Syntax::Settings,
         };
-        self.bare(self.past_line_break(value), is_text).filter(|_| !is_fallback)
+        let value = self.past_line_break(value);
+        if self.syntax == Syntax::Settings && self.line_head().trim().is_empty() {
+            return Some(rest_of_line(value));
+        }
+        // `pw = width2` is how programs are written.
+        let is_variable = |value: &str| *operator == "=" && !is_tight && Shape::of(value) == Shape::Mixed && shape::is_common(value);
+        self.bare(value, is_text).filter(|value| is_text || !is_variable(value)).filter(|_| !is_fallback)
     }
 
     /// `setPassword("x")`, `getenv("TOKEN", "x")`, `var key string = "x"`, `--password x`, `#define KEY "x"`.
@@ -131,7 +147,7 @@ impl Site<'_> {
             return None;
         }
         let line = self.line_head().trim_start();
-        let is_directive = line == "ENV " || (self.is_settings && line.is_empty());
+        let is_directive = line == "ENV " || (self.syntax == Syntax::Settings && line.is_empty());
         let is_flag = self.name.text.starts_with("--");
         let spaced = spaced.strip_prefix("is ").unwrap_or(spaced);
         match quoted(spaced) {
@@ -153,9 +169,7 @@ impl Site<'_> {
         let in_list = self.head.ends_with(';') || self.head.ends_with("; ");
         let ends =
             |c: char| c.is_whitespace() || is_quote(c) || (c == '&' && in_query) || (c == ';' && in_list);
-        let probe = leading(after(rest, 0, REACH), |c| !ends(c));
-        let word =
-            if probe.len() == REACH && shape::is_random(probe) { leading(rest, |c| !ends(c)) } else { probe };
+        let word = leading(after(rest, 0, REACH), |c| !ends(c));
         let word = word.split_once("\\n").filter(|_| !is_text).map_or(word, |(word, _)| word);
         let value = word.trim_end_matches([',', ';', ')', '}', ']', '\\', '.']);
         let callee = leading(value, |c| c.is_ascii_alphanumeric() || "_.:$@&*!?->".contains(c));
@@ -165,7 +179,7 @@ impl Site<'_> {
             return Some(value);
         }
         let is_last = value.len() == word.trim_end_matches('.').len()
-            && skip_blanks(&rest[word.len()..])
+            && skip_blanks(after(rest, word.len(), 16))
                 .lines()
                 .next()
                 .is_none_or(|tail| tail.is_empty() || tail.starts_with('#'));
@@ -173,16 +187,15 @@ impl Site<'_> {
         let stem = value.trim_end_matches('=');
         let is_token =
             value.chars().all(is_token_char) && !stem.contains('=') && !value.starts_with(['-', '.']);
-        let is_number = value.starts_with("0x") && value.len() < 34;
         let longest_part = shape::longest_part(value);
         let is_literal = match Shape::of(value) {
             Shape::Random if is_token => {
-                value.contains(char::is_numeric) && longest_part >= 10 || longest_part >= 16
+                value.contains(char::is_numeric) && longest_part >= 10 || longest_part >= 12
             }
             Shape::Random => {
                 is_last
                     && !is_call
-                    && value.contains(char::is_numeric)
+                    && (value.contains(char::is_numeric) || value.len() >= 12 && !value.contains(['.', '[', '(']))
                     && !value.contains("->")
                     && !value.contains("::")
             }
@@ -198,7 +211,7 @@ impl Site<'_> {
             }
             Shape::Words | Shape::Placeholder => false,
         };
-        (is_literal && !is_number).then_some(value)
+        is_literal.then_some(value)
     }
 
     /// The value may be on the next line: after `=`, `= (`, or YAML's `|` and `>-`.
@@ -237,7 +250,7 @@ fn quoted(rest: &str) -> Option<&str> {
     let value = opened[..end].trim_end_matches(['\\', '\r']);
     // An argument is as likely to say where the secret is, as in `env("TOKEN")`.
     let is_wrapped = || wrapper.ends_with('(') && value.len() >= 16 && Shape::of(value) == Shape::Random;
-    (is_prefix || is_wrapped()).then_some(value)
+    (is_prefix || CONVERSIONS.iter().any(|name| wrapper.ends_with(name)) || is_wrapped()).then_some(value)
 }
 
 /// What follows the `=` of a declaration with a type: `: &str =`, ` string =`, `[] =`.
@@ -266,6 +279,14 @@ fn paired_value<'t>(rest: &'t str, head: &str) -> Option<&'t str> {
         .strip_prefix([':', '='])
         .filter(|_| label.ends_with("name") || label.ends_with("key"))
         .map(skip_blanks)
+}
+
+/// A setting's value: up to a comment, and without YAML's tag or anchor.
+fn rest_of_line(rest: &str) -> &str {
+    let line = leading(after(rest, 0, REACH), |c| c != '\n');
+    let line = line.split(" #").next().filter(|_| !line.starts_with("# ")).unwrap_or(&line[..0]).trim_end();
+    let marked = line.split_once(' ').filter(|(mark, _)| mark.starts_with('&') || mark.starts_with("!!"));
+    marked.map_or(line, |(_, value)| value.trim_matches(is_quote))
 }
 
 /// `Bearer x` gives `x`.

@@ -9,7 +9,7 @@ use super::{Hit, after, is_quote, leading, range_in};
 const REACH: usize = 300;
 
 /// A word in lower case, what then comes before the password, and whether `user:` does too.
-const CARRIERS: [(&str, &[&str], bool); 13] = [
+const CARRIERS: [(&str, &[&str], bool); 14] = [
     ("curl ", &[" -u ", " -u", " --user ", " --user=", " --proxy-user "], true),
     ("mysql", &[" -p"], false),
     ("mariadb", &[" -p"], false),
@@ -18,7 +18,8 @@ const CARRIERS: [(&str, &[&str], bool); 13] = [
     (" login ", &[" -p "], false),
     ("sqlcmd ", &[" -P "], false),
     ("redis-cli ", &[" -a "], false),
-    ("identified ", &[" BY "], false),
+    ("identified ", &[" BY ", " by "], false),
+    ("securestring ", &[" "], false),
     ("machine ", &[" password "], false),
     ("bearer ", &[" "], false),
     ("authorization: ", &[" Basic ", " basic ", " Token ", " token ", " Bot ", " ApiKey "], false),
@@ -37,6 +38,10 @@ pub(super) fn find(text: &str, lower: &str) -> Vec<Hit> {
             let Some((_, argument)) = flags.iter().find_map(|flag| command.split_once(flag)) else {
                 continue;
             };
+            let is_sentence = word == "identified " && !argument.starts_with('\'') && !command.contains(" BY ");
+            if is_sentence || (word == "securestring " && !argument.starts_with(is_quote)) {
+                continue;
+            }
             let argument = first_word(&text[range_in(text, argument).start..]);
             done = range_in(text, argument).end;
             let (name, value) = match argument.split_once(':') {

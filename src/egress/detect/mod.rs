@@ -24,12 +24,31 @@ pub use library::VERSION as LIBRARY_VERSION;
 use name::Name;
 use shape::Shape;
 
-/// Files in which a value needs no quotes.
-const SETTINGS_EXTENSIONS: [&str; 8] = ["yml", "yaml", "ini", "cfg", "conf", "cnf", "properties", "npmrc"];
 /// Encoding within encoding is followed this far.
 const MAX_DECODINGS: usize = 2;
 /// How far after a name its value may start.
 const REACH: usize = 160;
+
+/// Where a word with no quotes is a value, and not a variable.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Syntax {
+    /// After any name.
+    Settings,
+    /// In `name=word`.
+    Shell,
+    /// In `NAME=word`.
+    Other,
+}
+
+impl Syntax {
+    fn of(path: &str) -> Self {
+        match &*path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase() {
+            "yml" | "yaml" | "ini" | "cfg" | "conf" | "cnf" | "properties" | "npmrc" => Self::Settings,
+            "sh" | "bash" | "zsh" | "envrc" => Self::Shell,
+            _ => Self::Other,
+        }
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct Hit {
@@ -48,8 +67,7 @@ impl Hit {
 /// The secrets in `text`, in order. Sure hits do not overlap each other. `path` is empty for text
 /// that is no file.
 pub fn find(path: &str, text: &str) -> Result<Vec<Hit>> {
-    let extension = path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase();
-    let mut hits = find_within(text, SETTINGS_EXTENSIONS.contains(&&*extension), MAX_DECODINGS)?;
+    let mut hits = find_within(text, Syntax::of(path), MAX_DECODINGS)?;
     // The sort is stable, so of equal hits the most specific rule stays.
     hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end)));
     let mut sure_until = 0;
@@ -60,21 +78,26 @@ pub fn find(path: &str, text: &str) -> Result<Vec<Hit>> {
     Ok(hits)
 }
 
-fn find_within(text: &str, is_settings: bool, decodings: usize) -> Result<Vec<Hit>> {
+fn find_within(text: &str, syntax: Syntax, decodings: usize) -> Result<Vec<Hit>> {
     if text.len() < 8 {
         return Ok(Vec::new());
     }
     let lower = text.to_ascii_lowercase();
     let mut hits = library::providers(text)?;
-    hits.extend(keys::find(text));
     hits.extend(prefixes::find(text));
+    // Somewhere in a long encoded blob, any short prefix turns up by chance.
+    for hit in &mut hits {
+        let head = before(text, hit.range.start, 32);
+        hit.sure &= !(head.len() == 32 && head.bytes().all(|byte| is_base64(byte) && byte != b'=') && shape::is_random(head));
+    }
+    hits.extend(keys::find(text));
     hits.extend(urls::find(text));
     hits.extend(commands::find(text, &lower));
-    hits.extend(assignment::find(text, &lower, is_settings));
+    hits.extend(assignment::find(text, &lower, syntax));
     hits.extend(nearby::find(text, &lower));
     if decodings > 0 {
         for (range, decoded) in encoded::texts(text) {
-            let inner = find_within(&decoded, false, decodings - 1)?;
+            let inner = find_within(&decoded, Syntax::Other, decodings - 1)?;
             let surest = inner.iter().min_by_key(|hit| !hit.sure);
             hits.extend(surest.map(|hit| Hit::new(range, &format!("encoded-{}", hit.rule), hit.sure)));
         }

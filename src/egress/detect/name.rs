@@ -6,8 +6,8 @@ pub(super) const STEMS: [&str; 17] = [
     "_pat", "mnemonic", "pepper", "seed",
 ];
 
-const PASSWORDS: [&str; 7] =
-    ["password", "passwd", "passphrase", "passcode", "requirepass", "masterauth", "mnemonic"];
+const PASSWORDS: [&str; 9] =
+    ["password", "passwd", "passphrase", "passcode", "requirepass", "masterauth", "bindpw", "rootpw", "mnemonic"];
 /// These have other meanings too, as in `render_pass`.
 const SHORT_PASSWORDS: [&str; 5] = ["pass", "pwd", "pw", "psk", "sshpass"];
 const NOT_A_PASSWORD: [&str; 14] = [
@@ -81,7 +81,7 @@ const HARMLESS: [&str; 32] = [
     "hash",
 ];
 /// Words that make it the topic of a switch, a label or an error, as in `require_password`.
-const TOPICS: [&str; 24] = [
+const TOPICS: [&str; 27] = [
     "is",
     "has",
     "use",
@@ -103,7 +103,7 @@ const TOPICS: [&str; 24] = [
     "incorrect",
     "no",
     "err",
-    "error",
+    "error", "errors", "labels", "messages",
     "label",
     "pull",
 ];
@@ -250,7 +250,7 @@ fn kind_of(word: &str, earlier: &[&str], is_constant: bool) -> Kind {
         let is_public = earlier.iter().any(|word| matches!(*word, "publishable" | "public" | "pub"));
         return match () {
             () if follows(&HARMLESS) || HARMLESS.contains(&head) => Kind::Ordinary,
-            () if is_public => Kind::Hint,
+            () if is_public && !follows(&["secret"]) => Kind::Ordinary,
             () if qualified || follows(&QUALIFIERS) => Kind::Secret,
             () if singular.ends_with("token") || (is_constant && head.is_empty() && !earlier.is_empty()) => {
                 Kind::Token

@@ -34,6 +34,7 @@ const PREFIXES: [(&str, &[&str]); 24] = [
         "provider-token",
         &[
             "lin_api_",
+            "sl.",
             "ntn_",
             "figd_",
             "sbp_",
@@ -87,7 +88,7 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
             Some((at, (rule, sure))) => {
                 hits.push(Hit::new(run.start + at..run.start + word.len(), rule, sure))
             }
-            None if has_token_form(word) => {
+            None if has_token_form(word) || has_provider_form(word, before(text, run.start, 3)) => {
                 hits.push(Hit::new(run.start..run.start + word.len(), "token-like", false))
             }
             None => {}
@@ -131,6 +132,20 @@ fn has_token_form(word: &str) -> bool {
             && shape::is_random(body)
             && Shape::of(word) == Shape::Random
     })
+}
+
+/// Forms with too short a prefix to be sure of: Twilio's, Meta's, Google's refresh tokens, and the
+/// id-dot-secret of Discord, Airtable and others.
+fn has_provider_form(word: &str, head: &str) -> bool {
+    let is_random = |part: &str, shortest| part.len() >= shortest && Shape::of(part) == Shape::Random;
+    let is_hex = |part: &str| part.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let id_and_secret = word.split_once('.').zip(word.rsplit_once('.'));
+    word.strip_prefix("SK").is_some_and(|body| body.len() == 32 && is_hex(body))
+        || (word.starts_with("EAA") && is_random(word, 80) && !head.ends_with(['+', '/']))
+        || (head == "1//" && is_random(word, 40))
+        || id_and_secret.is_some_and(|((id, _), (_, secret))| {
+            is_random(id, 16) && !is_hex(id) && is_random(secret, 24) && secret.contains(char::is_numeric) && shape::longest_part(secret) >= 12
+        })
 }
 
 /// `NAME=value` at the start of a line, as in a copy of `.env`: whatever the name, a long random

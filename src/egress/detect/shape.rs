@@ -33,6 +33,8 @@ const FOLLOWERS: [&str; 26] = [
     "inopst",
     "ae",
 ];
+/// Terms that make a name look random, as in `PBKDF2WithHmacSHA256`.
+const JARGON: [&str; 9] = ["sha256", "sha384", "sha512", "pbkdf", "x509", "base64", "25519", "pkcs", "secp256"];
 /// How much of a value is looked at.
 const SAMPLE: usize = 256;
 
@@ -148,6 +150,10 @@ fn is_rough(value: &str) -> bool {
     if value.len() < 8 || seen.iter().filter(|&&seen| seen).count() < 6 {
         return false;
     }
+    let lower = value.to_ascii_lowercase();
+    if value.len() <= 32 && JARGON.iter().any(|term| lower.contains(term)) {
+        return false;
+    }
     let digits = value.strip_prefix("0x").unwrap_or(value);
     if digits.len() >= 16 && digits.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
         return digits.contains(char::is_alphabetic) && digits.contains(char::is_numeric);
@@ -178,6 +184,8 @@ fn is_rough(value: &str) -> bool {
     let is_choppy = words(value).count() * 7 > value.len() * 2 && longest_part(value) >= 14;
     let percent = match pairs {
         13.. if is_choppy => 25,
+        // No word is this long.
+        _ if words(value).any(|word| word.len() >= 24) => 25,
         16.. => 38,
         _ => 50,
     };
@@ -204,14 +212,14 @@ fn is_filler(value: &str) -> bool {
         || value.contains('…')
 }
 
-/// A regular expression, a glob or a grammar's list of signs.
+/// A regular expression, a glob, a list of rules or a colour code.
 fn is_pattern(value: &str) -> bool {
     let has = |signs: &[&str]| signs.iter().any(|sign| value.contains(sign));
     (has(&["a-z", "A-Z", "0-9", "a-f"]) && value.contains('['))
-        || has(&["(?:", "(?=", "(?P<", "\\s+", "\\s*", "\\w+", "\\d+", "**/", "{}[]"])
+        || has(&["(?:", "(?=", "(?P<", "\\s+", "\\s*", "\\w+", "\\d+", "**/", "{}[]", "\\033[", "\\e[", "\\x1b[", "required|"])
 }
 
-/// A published key, a number, an alphabet, or a version as a dependency named `auth-token` has.
+/// A published key, a number, an address, an alphabet, or a version as a dependency named `auth-token` has.
 fn is_public(value: &str) -> bool {
     let mut numbers = value.trim_start_matches(['^', '~', '>', '<', '=', 'v']).split(['.', '-']);
     let is_number =
@@ -222,6 +230,7 @@ fn is_public(value: &str) -> bool {
             .strip_prefix("0x")
             .is_some_and(|digits| u64::from_str_radix(digits.trim_end_matches(['u', 'U', 'L']), 16).is_ok())
         || (value.len() > 50 && value.contains("abcdefghijklmnopqrstuvwxyz"))
+        || (value.starts_with("0x") && value.len() == 42)
         || PUBLISHED.iter().any(|prefix| value.starts_with(prefix))
 }
 
@@ -275,7 +284,9 @@ fn is_stand_in(value: &str) -> bool {
     let is_variable_name = value.contains('_')
         && value.chars().all(|c| c.is_ascii_uppercase() || c == '_')
         && words(value).last().is_some_and(|word| Name::new(word).kind > Kind::Ordinary);
+    let is_call = value.contains('(') && value.trim_end_matches('%').ends_with(')');
     is_one_of(value, &EMPTY_WORDS)
+ || is_call
         || words(value).any(|word| is_one_of(word, &PROMPT_WORDS))
         || is_variable_name
         || value.starts_with(['/', '-', '[', '{', '<', '('])
