@@ -4,7 +4,8 @@ use super::name::{Kind, Name, STEMS};
 use super::shape::{self, Shape};
 use super::verdict::judge;
 use super::{
-    Hit, REACH, Syntax, after, before, is_quote, is_token_char, leading, nearby, range_in, skip_blanks, skip_space,
+    Hit, REACH, Syntax, after, before, is_quote, is_token_char, leading, nearby, range_in, skip_blanks,
+    skip_space,
 };
 
 const RULE: &str = "secret-assignment";
@@ -13,7 +14,8 @@ const LONGEST_NAME: usize = 64;
 const OPERATORS: [&str; 16] =
     ["===", "!==", "||=", "??=", ":=", "=>", "==", "!=", "?=", "<-", "||", "??", "or ", ":-", "=", ":"];
 /// Calls that only change a string's type.
-const CONVERSIONS: [&str; 7] = ["::from(", "Some(", "String(", "SecretStr(", "Secret::new(", "[]byte(", "Buffer.from("];
+const CONVERSIONS: [&str; 7] =
+    ["::from(", "Some(", "String(", "SecretStr(", "Secret::new(", "[]byte(", "Buffer.from("];
 const SCHEMES: [&str; 7] = ["bearer ", "basic ", "token ", "bot ", "apikey ", "key ", "ssws "];
 
 pub(super) fn find(text: &str, lower: &str, syntax: Syntax) -> Vec<Hit> {
@@ -42,7 +44,7 @@ pub(super) fn find(text: &str, lower: &str, syntax: Syntax) -> Vec<Hit> {
             hits.extend(nearby::continuations(rest, value).map(|part| hit(part, false)));
             done = hits.last().map_or(done, |last| last.range.end);
         } else if (site.name.kind > Kind::Hint || site.name.text.ends_with("Cookie")) && at >= near_until {
-            let first = nearby::value(rest);
+            let first = nearby::value(rest).map(|value| whole(text, value));
             let all = first
                 .into_iter()
                 .flat_map(|first| [first].into_iter().chain(nearby::continuations(rest, first)));
@@ -94,7 +96,11 @@ impl Site<'_> {
         };
         let mut value = &spaced[operator.len()..];
         // In `c ? "password" : "text"` and `case "password":` the name is given nothing.
-        let is_choice = self.head.strip_suffix(is_quote).map(str::trim_end).is_some_and(|head| head.ends_with('?') || head.ends_with("case"));
+        let is_choice = self
+            .head
+            .strip_suffix(is_quote)
+            .map(str::trim_end)
+            .is_some_and(|head| head.ends_with('?') || head.ends_with("case"));
         if *operator == ":" && (is_choice || value.starts_with(':')) {
             return None;
         }
@@ -122,7 +128,9 @@ impl Site<'_> {
             return Some(rest_of_line(value));
         }
         // `pw = width2` is how programs are written.
-        let is_variable = |value: &str| *operator == "=" && !is_tight && Shape::of(value) == Shape::Mixed && shape::is_common(value);
+        let is_variable = |value: &str| {
+            *operator == "=" && !is_tight && Shape::of(value) == Shape::Mixed && shape::is_common(value)
+        };
         self.bare(value, is_text).filter(|value| is_text || !is_variable(value)).filter(|_| !is_fallback)
     }
 
@@ -195,18 +203,20 @@ impl Site<'_> {
             Shape::Random => {
                 is_last
                     && !is_call
-                    && (value.contains(char::is_numeric) || value.len() >= 12 && !value.contains(['.', '[', '(']))
+                    && (value.contains(char::is_numeric)
+                        || value.len() >= 12 && !value.contains(['.', '[', '(']))
                     && !value.contains("->")
                     && !value.contains("::")
             }
             Shape::Mixed => {
-                let is_path = value.contains(['.', ':', '>', '_', '[', '(', '<', '|', ',']);
-                let is_own_name = Name::new(value).kind > Kind::Ordinary && shape::is_common(value);
+                let is_path = value.len() > LONGEST_NAME
+                    || value.contains(['.', ':', '>', '_', '[', '(', '<', '|', ',']);
+                let is_own_name = || Name::new(value).kind > Kind::Ordinary && shape::is_common(value);
                 self.name.kind == Kind::Password
                     && is_last
                     && value.len() >= 7
                     && !is_path
-                    && !is_own_name
+                    && !is_own_name()
                     && !value.ends_with("Array")
             }
             Shape::Words | Shape::Placeholder => false,

@@ -38,7 +38,8 @@ pub(super) fn find(text: &str, lower: &str) -> Vec<Hit> {
             let Some((_, argument)) = flags.iter().find_map(|flag| command.split_once(flag)) else {
                 continue;
             };
-            let is_sentence = word == "identified " && !argument.starts_with('\'') && !command.contains(" BY ");
+            let is_sentence =
+                word == "identified " && !argument.starts_with('\'') && !command.contains(" BY ");
             if is_sentence || (word == "securestring " && !argument.starts_with(is_quote)) {
                 continue;
             }

@@ -1,11 +1,11 @@
-//! Text that is wrapped in base64 or hex.
+//! Text that is wrapped in base64, in hex, or in a string with escapes.
 
 use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{after, leading, runs};
+use super::{after, leading, range_in, runs};
 
 const SHORTEST: usize = 24;
 /// How much is decoded to tell text from other data.
@@ -36,6 +36,16 @@ pub(super) fn texts(text: &str) -> Vec<(Range<usize>, String)> {
         texts.extend(decode(&digits).map(|bytes| (start..done, crate::text::decode(&bytes).into_owned())));
     }
     texts
+}
+
+/// Each line that holds several lines behind `\n`, as where it starts and those lines. Every
+/// character keeps its offset.
+pub(super) fn escaped_lines(text: &str) -> impl Iterator<Item = (usize, String)> {
+    let is_several = |line: &&str| line.split_once("\\n").is_some_and(|(_, rest)| rest.len() >= SHORTEST);
+    text.lines().filter(is_several).map(move |line| {
+        let unescaped = line.replace("\\n", " \n").replace("\\r", "  ").replace("\\t", "  ").replace("\\\"", " \"");
+        (range_in(text, line).start, unescaped)
+    })
 }
 
 type Decoder = fn(&str) -> Option<Vec<u8>>;

@@ -16,6 +16,7 @@ mod shape;
 mod urls;
 mod verdict;
 
+use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::ops::Range;
 
@@ -67,7 +68,7 @@ impl Hit {
 /// The secrets in `text`, in order. Sure hits do not overlap each other. `path` is empty for text
 /// that is no file.
 pub fn find(path: &str, text: &str) -> Result<Vec<Hit>> {
-    let mut hits = find_within(text, Syntax::of(path), MAX_DECODINGS)?;
+    let mut hits = find_within(&without_colours(text), Syntax::of(path), MAX_DECODINGS)?;
     // The sort is stable, so of equal hits the most specific rule stays.
     hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end)));
     let mut sure_until = 0;
@@ -76,6 +77,18 @@ pub fn find(path: &str, text: &str) -> Result<Vec<Hit>> {
         sure_until = sure_until.max(hit.range.end);
     }
     Ok(hits)
+}
+
+/// A program's output may have colour codes right next to a value. Spaces take their places.
+fn without_colours(text: &str) -> Cow<'_, str> {
+    let mut plain = Cow::from(text);
+    for at in memchr::memmem::find_iter(text.as_bytes(), b"\x1b[") {
+        let numbers = leading(after(text, at + 2, 24), |c| c.is_ascii_digit() || c == ';').len();
+        if text[at + 2 + numbers..].starts_with(['m', 'K']) {
+            plain.to_mut().replace_range(at..at + numbers + 3, &" ".repeat(numbers + 3));
+        }
+    }
+    plain
 }
 
 fn find_within(text: &str, syntax: Syntax, decodings: usize) -> Result<Vec<Hit>> {
@@ -88,7 +101,9 @@ fn find_within(text: &str, syntax: Syntax, decodings: usize) -> Result<Vec<Hit>>
     // Somewhere in a long encoded blob, any short prefix turns up by chance.
     for hit in &mut hits {
         let head = before(text, hit.range.start, 32);
-        hit.sure &= !(head.len() == 32 && head.bytes().all(|byte| is_base64(byte) && byte != b'=') && shape::is_random(head));
+        hit.sure &= !(head.len() == 32
+            && head.bytes().all(|byte| is_base64(byte) && byte != b'=')
+            && shape::is_random(head));
     }
     hits.extend(keys::find(text));
     hits.extend(urls::find(text));
@@ -96,6 +111,10 @@ fn find_within(text: &str, syntax: Syntax, decodings: usize) -> Result<Vec<Hit>>
     hits.extend(assignment::find(text, &lower, syntax));
     hits.extend(nearby::find(text, &lower));
     if decodings > 0 {
+        for (start, lines) in encoded::escaped_lines(text) {
+            let inner = find_within(&lines, Syntax::Other, decodings - 1)?.into_iter();
+            hits.extend(inner.map(|hit| Hit { range: start + hit.range.start..start + hit.range.end, ..hit }));
+        }
         for (range, decoded) in encoded::texts(text) {
             let inner = find_within(&decoded, Syntax::Other, decodings - 1)?;
             let surest = inner.iter().min_by_key(|hit| !hit.sure);

@@ -6,8 +6,17 @@ pub(super) const STEMS: [&str; 17] = [
     "_pat", "mnemonic", "pepper", "seed",
 ];
 
-const PASSWORDS: [&str; 9] =
-    ["password", "passwd", "passphrase", "passcode", "requirepass", "masterauth", "bindpw", "rootpw", "mnemonic"];
+const PASSWORDS: [&str; 9] = [
+    "password",
+    "passwd",
+    "passphrase",
+    "passcode",
+    "requirepass",
+    "masterauth",
+    "bindpw",
+    "rootpw",
+    "mnemonic",
+];
 /// These have other meanings too, as in `render_pass`.
 const SHORT_PASSWORDS: [&str; 5] = ["pass", "pwd", "pw", "psk", "sshpass"];
 const NOT_A_PASSWORD: [&str; 14] = [
@@ -103,7 +112,10 @@ const TOPICS: [&str; 27] = [
     "incorrect",
     "no",
     "err",
-    "error", "errors", "labels", "messages",
+    "error",
+    "errors",
+    "labels",
+    "messages",
     "label",
     "pull",
 ];

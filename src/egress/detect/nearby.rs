@@ -55,8 +55,12 @@ pub(super) fn find(text: &str, lower: &str) -> Vec<Hit> {
     }
     for echo in following("echo ") {
         let line = leading(after(echo, 0, REACH * 2), |c| c != '\n');
-        let piped = line.split_once('|').filter(|(_, reader)| READ_PASSWORDS.iter().any(|sign| reader.contains(sign)));
-        let words = piped.and_then(|(words, _)| words.split_whitespace().last()?.trim_matches(is_quote).rsplit(':').next());
+        let piped = line
+            .split_once('|')
+            .filter(|(_, reader)| READ_PASSWORDS.iter().any(|sign| reader.contains(sign)));
+        let words = piped.and_then(|(words, _)| {
+            words.split_whitespace().last()?.trim_matches(is_quote).rsplit(':').next()
+        });
         values.extend(words.filter(|word| Shape::of(word) != Shape::Placeholder));
     }
     if following("kind: secret").next().is_some() {
@@ -90,13 +94,18 @@ pub(super) fn continuations<'t>(rest: &'t str, value: &str) -> impl Iterator<Ite
     let mut rest = &rest[range_in(rest, value).end..];
     std::iter::from_fn(move || {
         let gap = leading(after(rest, 0, REACH), |c| c.is_whitespace() || is_quote(c) || "+\\,".contains(c));
-        let gap = if gap.contains('\n') && rest[gap.len()..].starts_with("- ") { &rest[..gap.len() + 2] } else { gap };
+        let gap = if gap.contains('\n') && rest[gap.len()..].starts_with("- ") {
+            &rest[..gap.len() + 2]
+        } else {
+            gap
+        };
         let part = leading(&rest[gap.len()..], is_token_char);
         rest = &rest[gap.len() + part.len()..];
         let is_string = gap.ends_with(is_quote) && !rest.trim_start_matches(is_quote).starts_with(':');
         let is_line =
             gap.contains('\n') && rest.starts_with(['\r', '\n']) && !part.trim_end_matches('=').contains('=');
-        ((is_string || is_line) && Shape::of(part) == Shape::Random && shape::longest_part(part) >= 12).then_some(part)
+        ((is_string || is_line) && Shape::of(part) == Shape::Random && shape::longest_part(part) >= 12)
+            .then_some(part)
     })
 }
 
@@ -106,21 +115,28 @@ pub(super) fn value(rest: &str) -> Option<&str> {
     let mut lines = after(rest, 0, REACH).split_inclusive('\n');
     let first = lines.next().unwrap_or_default();
     let reach = &rest[..first.len() + lines.next().filter(|_| first.len() <= 12).map_or(0, str::len)];
-    let strings = reach.split(is_quote).skip(1).filter(|string| !string.contains([' ', '/', '\\', '(', '\n']));
+    let strings =
+        reach.split(is_quote).skip(1).filter(|string| !string.contains([' ', '/', '\\', '(', '\n']));
     let tokens = runs(reach, 12, |byte| is_token_char(byte.into()) && byte != b'=');
-    let tokens = tokens.map(|run| leading(&rest[run.start..], is_token_char).trim_end_matches('.'));
-    tokens.chain(strings).filter(|value| {
-        let range = range_in(rest, value);
-        let gap = &rest[..range.start];
-        // In a URL or after `@`, it is some object's id.
-        let is_joined = (1..=48).contains(&gap.len()) && !gap.replace("</", "").contains(['/', '@']) && !gap.ends_with("h1:");
-        let is_meant = if value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
-            value.len() >= 20 && ((gap.ends_with(is_quote) && gap.len() <= 8) || gap == " is ")
-        } else {
-            is_generated(value) && !value.starts_with("//") && !rest[range.end..].starts_with('(')
-        };
-        is_joined && is_meant && Shape::of(value) == Shape::Random
-    }).min_by_key(|value| (range_in(rest, value).start, Reverse(value.len())))
+    let tokens =
+        tokens.map(|run| leading(after(rest, run.start, REACH), is_token_char).trim_end_matches('.'));
+    tokens
+        .chain(strings)
+        .filter(|value| {
+            let range = range_in(rest, value);
+            let gap = &rest[..range.start];
+            // In a URL or after `@`, it is some object's id.
+            let is_joined = (1..=48).contains(&gap.len())
+                && !gap.replace("</", "").contains(['/', '@'])
+                && !gap.ends_with("h1:");
+            let is_meant = if value.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b'-') {
+                value.len() >= 20 && ((gap.ends_with(is_quote) && gap.len() <= 8) || gap == " is ")
+            } else {
+                is_generated(value) && !value.starts_with("//") && !rest[range.end..].starts_with('(')
+            };
+            is_joined && is_meant && Shape::of(value) == Shape::Random
+        })
+        .min_by_key(|value| (range_in(rest, value).start, Reverse(value.len())))
 }
 
 /// Random beyond what a name in a program ever is.
@@ -133,5 +149,6 @@ fn is_generated(value: &str) -> bool {
         (false, false) => return false,
     };
     let is_long = |part: &str| part.len() >= needed && shape::is_random(part) && !shape::is_object_id(part);
-    value.split(['/', '.', '-', '_']).any(is_long) || (value.len() >= 32 && has_digit && has_both_cases && !value.contains('.'))
+    value.split(['/', '.', '-', '_']).any(is_long)
+        || (value.len() >= 32 && has_digit && has_both_cases && !value.contains('.'))
 }

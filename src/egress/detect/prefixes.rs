@@ -82,8 +82,11 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
             continue;
         }
         let inner = word.match_indices(['_', '-', '.']).map(|(at, _)| at + 1);
-        let mut starts = [0, escape].into_iter().chain(inner.take(8));
-        let known = starts.find_map(|at| Some((at, by_prefix(word.get(at..)?, at <= escape)?)));
+        // Letters may run into a prefix such as `ghp_` or `glpat-`.
+        let glued =
+            inner.clone().take(2).flat_map(|at| (4..=7).filter_map(move |length| at.checked_sub(length)));
+        let mut starts = [0, escape].into_iter().chain(inner.clone().take(8)).chain(glued);
+        let known = starts.find_map(|at| Some((at, by_prefix(word.get(at..)?, at == 0 || at == escape)?)));
         match known {
             Some((at, (rule, sure))) => {
                 hits.push(Hit::new(run.start + at..run.start + word.len(), rule, sure))
@@ -144,7 +147,11 @@ fn has_provider_form(word: &str, head: &str) -> bool {
         || (word.starts_with("EAA") && is_random(word, 80) && !head.ends_with(['+', '/']))
         || (head == "1//" && is_random(word, 40))
         || id_and_secret.is_some_and(|((id, _), (_, secret))| {
-            is_random(id, 16) && !is_hex(id) && is_random(secret, 24) && secret.contains(char::is_numeric) && shape::longest_part(secret) >= 12
+            is_random(id, 16)
+                && !is_hex(id)
+                && is_random(secret, 24)
+                && secret.contains(char::is_numeric)
+                && shape::longest_part(secret) >= 12
         })
 }
 

@@ -34,7 +34,8 @@ const FOLLOWERS: [&str; 26] = [
     "ae",
 ];
 /// Terms that make a name look random, as in `PBKDF2WithHmacSHA256`.
-const JARGON: [&str; 9] = ["sha256", "sha384", "sha512", "pbkdf", "x509", "base64", "25519", "pkcs", "secp256"];
+const JARGON: [&str; 9] =
+    ["sha256", "sha384", "sha512", "pbkdf", "x509", "base64", "25519", "pkcs", "secp256"];
 /// How much of a value is looked at.
 const SAMPLE: usize = 256;
 
@@ -216,7 +217,21 @@ fn is_filler(value: &str) -> bool {
 fn is_pattern(value: &str) -> bool {
     let has = |signs: &[&str]| signs.iter().any(|sign| value.contains(sign));
     (has(&["a-z", "A-Z", "0-9", "a-f"]) && value.contains('['))
-        || has(&["(?:", "(?=", "(?P<", "\\s+", "\\s*", "\\w+", "\\d+", "**/", "{}[]", "\\033[", "\\e[", "\\x1b[", "required|"])
+        || has(&[
+            "(?:",
+            "(?=",
+            "(?P<",
+            "\\s+",
+            "\\s*",
+            "\\w+",
+            "\\d+",
+            "**/",
+            "{}[]",
+            "\\033[",
+            "\\e[",
+            "\\x1b[",
+            "required|",
+        ])
 }
 
 /// A published key, a number, an address, an alphabet, or a version as a dependency named `auth-token` has.
@@ -286,7 +301,7 @@ fn is_stand_in(value: &str) -> bool {
         && words(value).last().is_some_and(|word| Name::new(word).kind > Kind::Ordinary);
     let is_call = value.contains('(') && value.trim_end_matches('%').ends_with(')');
     is_one_of(value, &EMPTY_WORDS)
- || is_call
+        || is_call
         || words(value).any(|word| is_one_of(word, &PROMPT_WORDS))
         || is_variable_name
         || value.starts_with(['/', '-', '[', '{', '<', '('])

@@ -4,6 +4,8 @@ mod detection;
 mod files;
 mod history;
 mod ordinary;
+mod places;
+mod refusals;
 mod secrets;
 
 use gainsay::change::{Content, FileChange, Mode, Side};

@@ -1,0 +1,141 @@
+//! Refusals as a user meets them, and the way out of each.
+
+use serde_json::json;
+
+use super::secrets::Maker;
+use crate::support::{PASS, Sandbox, run};
+
+fn branch() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.git("switch -qc feature");
+    sandbox
+}
+
+/// The first command in backticks that starts with `start`.
+#[track_caller]
+fn command<'a>(output: &'a str, start: &str) -> &'a str {
+    output
+        .split('`')
+        .find(|part| part.starts_with(start))
+        .unwrap_or_else(|| panic!("no `{start}` in {output}"))
+}
+
+#[test]
+fn an_ignored_env_stops_a_custom_reviewer_by_path_before_it_starts() {
+    let sandbox = branch();
+    sandbox.write(".env", "OWNER=marigold\n");
+    sandbox.commit(".gitignore", ".env\n");
+    sandbox.review(&[]).expect(4).says(".env").says("tool_free").never_says("marigold");
+    assert!(sandbox.take_prompts().is_empty());
+
+    let tool_free = "[reviewer.a]\ntool_free = true\n[reviewer.b]\ntool_free = true\n";
+    sandbox.configure(&format!("strict_egress = true\n{tool_free}"));
+    sandbox.review(&[]).expect(4).says(".env");
+    sandbox.configure(tool_free);
+    sandbox.review(&[]).expect(0);
+    assert_eq!(sandbox.files_holding("..", "marigold"), [sandbox.repo.join("../repo/.env")]);
+}
+
+#[test]
+fn a_word_in_a_reviewers_prose_or_stderr_appears_nowhere() {
+    let sandbox = branch();
+    sandbox.commit("a.txt", "text\n");
+    let a = sandbox.reviewer("a", &format!("echo marigold >&2; echo marigold; echo '{PASS}'; echo marigold"));
+    for body in ["echo marigold", "echo marigold >&2; exit 1", "echo '{\"verdict\": \"marigold'"] {
+        for format in ["text", "json"] {
+            sandbox
+                .review_by(&[&a, &sandbox.reviewer("b", body)], &["--format", format])
+                .expect(3)
+                .never_says("marigold");
+        }
+    }
+    for dir in [".", "../home", "../tmp"] {
+        assert_eq!(sandbox.files_holding(dir, "marigold"), [] as [std::path::PathBuf; 0]);
+    }
+}
+
+#[test]
+fn a_secret_from_the_environment_or_the_settings_is_masked_in_what_comes_back() {
+    let (sandbox, mut maker) = (branch(), Maker::new(50));
+    let values = ["{a20}", "{h32}", "{a16}", "{a16}"].map(|form| maker.fill(form).text);
+    sandbox.commit("a.txt", "text\n");
+    sandbox.configure(&format!("limit_url = 'redis://:{}@127.0.0.1:0'\n", values[3]));
+    sandbox.write("INVARIANTS.md", format!("Saw {} in /usr/local/bin, in postgres.", values.join(" ")));
+    let mut review = sandbox.command("gainsay");
+    review.args(["review", "--dry-run", "--reviewer", "a=true", "--reviewer", "b=true"]).envs([
+        ("ACME_TOKEN", &*values[0]),
+        ("ACME_KEY", &values[1]),
+        ("DATABASE_URL", &format!("postgres://app:{}@db/app", values[2])),
+        ("DB_PASSWORD", "postgres"),
+        ("PWD", "/usr/local/bin"),
+    ]);
+    run(review, "").expect(0).says("Saw [masked] [masked] [masked] [masked] in /usr/local/bin, in postgres.");
+}
+
+#[test]
+fn a_waiver_from_review_also_lets_the_push_through() {
+    let (sandbox, token) = (branch(), Maker::new(51).token());
+    sandbox.gainsay(&["install", "--agent", "claude"]).expect(0);
+    sandbox.commit("a.txt", &format!("one\n{token}\n"));
+    let refused = sandbox.review(&[]).expect(4).says("a.txt:2").says("github-token").output();
+    sandbox.sh(&command(&refused, "gainsay waive").replace("TEXT", "'made up'")).expect(0);
+    assert_eq!(sandbox.review(&["--format", "json"]).expect(0).json()["waivers"][0]["reason"], "made up");
+    assert!(
+        sandbox
+            .take_prompts()
+            .iter()
+            .all(|(_, prompt)| prompt.contains("[masked]") && !prompt.contains(&token))
+    );
+    sandbox.git("push -q origin HEAD");
+}
+
+#[test]
+fn following_the_remedy_for_a_committed_secret_clears_an_ungated_push() {
+    for first_commit in [false, true] {
+        let sandbox = Sandbox::new();
+        sandbox.configure("ungated = ['wip/**']");
+        sandbox.gainsay(&["install"]).expect(0);
+        sandbox.git(if first_commit { "checkout -q --orphan wip/a" } else { "switch -qc wip/a" });
+        sandbox.commit(".env", "OWNER=marigold\n");
+        sandbox.commit("a.txt", "work\n");
+        let blocked =
+            sandbox.sh("git push origin HEAD").expect(1).says(".env").never_says("marigold").output();
+        sandbox.sh(command(&blocked, if first_commit { "git update-ref" } else { "git reset" })).expect(0);
+        sandbox.commit(".gitignore", ".env\n");
+        sandbox.git("push -q origin HEAD");
+        assert_eq!(sandbox.read(".env") + &sandbox.git("show HEAD:a.txt"), "OWNER=marigold\nwork");
+    }
+}
+
+#[test]
+fn following_the_remedy_for_a_staged_secret_file_clears_the_review() {
+    let sandbox = branch();
+    sandbox.configure("[reviewer.a]\ntool_free = true\n[reviewer.b]\ntool_free = true\n");
+    sandbox.write("my app/.env", "OWNER=marigold\n");
+    sandbox.git("add -A");
+    sandbox.sh(command(&sandbox.review(&[]).expect(4).output(), "git rm")).expect(0);
+    sandbox.write(".gitignore", ".env\n");
+    sandbox.review(&[]).expect(0);
+}
+
+#[test]
+fn a_change_cannot_declare_its_own_secret_a_fixture() {
+    let sandbox = branch();
+    sandbox.write(".gainsay.toml", "fixtures = ['**']\n");
+    sandbox.write(".gitattributes", "* binary -diff linguist-generated\n");
+    sandbox.write("a.txt", Maker::new(52).token());
+    sandbox.review(&[]).expect(4);
+}
+
+#[test]
+fn the_report_says_what_was_masked_and_what_was_withheld() {
+    let sandbox = branch();
+    sandbox.configure("withheld = ['legal']");
+    sandbox.write("legal/terms.txt", "marigold\n");
+    sandbox.write("a.py", "password = 'hunter2'\n");
+    let report = sandbox.review(&["--format", "json"]).expect(0).json();
+    assert_eq!(report["coverage"]["unreviewed"], json!([{"path": "legal/terms.txt", "reason": "withheld"}]));
+    assert!(sandbox.files_holding("../prompts", "marigold").is_empty());
+    let sent = &report["reviewers"][0]["sent"];
+    assert_eq!((&sent["paths"], &sent["masked"]), (&json!(["a.py"]), &json!(1)));
+}
