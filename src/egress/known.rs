@@ -24,7 +24,7 @@ fn known() -> MutexGuard<'static, Known> {
 
 fn from_environment() -> HashSet<String> {
     let mut values = HashSet::new();
-    for (name, value) in std::env::vars_os() {
+    for (name, value) in std::env::vars_os().filter(|(name, _)| name != "PWD") {
         if let (Some(name), Some(value)) = (name.to_str(), value.to_str()) {
             values.extend(detect::secrets_of_setting(name, value).map(String::from));
         }

@@ -43,7 +43,8 @@ pub(super) fn texts(text: &str) -> Vec<(Range<usize>, String)> {
 pub(super) fn escaped_lines(text: &str) -> impl Iterator<Item = (usize, String)> {
     let is_several = |line: &&str| line.split_once("\\n").is_some_and(|(_, rest)| rest.len() >= SHORTEST);
     text.lines().filter(is_several).map(move |line| {
-        let unescaped = line.replace("\\n", " \n").replace("\\r", "  ").replace("\\t", "  ").replace("\\\"", " \"");
+        let unescaped =
+            line.replace("\\n", " \n").replace("\\r", "  ").replace("\\t", "  ").replace("\\\"", " \"");
         (range_in(text, line).start, unescaped)
     })
 }

@@ -113,7 +113,9 @@ fn find_within(text: &str, syntax: Syntax, decodings: usize) -> Result<Vec<Hit>>
     if decodings > 0 {
         for (start, lines) in encoded::escaped_lines(text) {
             let inner = find_within(&lines, Syntax::Other, decodings - 1)?.into_iter();
-            hits.extend(inner.map(|hit| Hit { range: start + hit.range.start..start + hit.range.end, ..hit }));
+            hits.extend(
+                inner.map(|hit| Hit { range: start + hit.range.start..start + hit.range.end, ..hit }),
+            );
         }
         for (range, decoded) in encoded::texts(text) {
             let inner = find_within(&decoded, Syntax::Other, decodings - 1)?;

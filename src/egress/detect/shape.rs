@@ -252,8 +252,9 @@ fn is_public(value: &str) -> bool {
 /// A path, a URL, or something that only its owner can decrypt.
 fn is_location(value: &str) -> bool {
     let folder = value.trim_start_matches(['.', '~']).strip_prefix('/').and_then(|rest| rest.split_once('/'));
-    let is_path =
-        folder.is_some_and(|(folder, _)| reads_as_name(folder) && !folder[1..].contains(char::is_uppercase));
+    let is_path = folder
+        .map(|(folder, _)| folder.trim_start_matches('.').as_bytes())
+        .is_some_and(|folder| folder.len() >= 3 && folder[1..].iter().all(u8::is_ascii_lowercase));
     is_path
         || value.contains("://")
         || ["ENC[", "ENC(", "$ANSIBLE_VAULT", "arn:"].iter().any(|opener| value.starts_with(opener))

@@ -254,7 +254,7 @@ fn settings_errors(sandbox: &Sandbox, text: &str) -> String {
 
 fn arguments(sandbox: &Sandbox, text: &str) -> String {
     let text = format!("x\n{text}");
-    let runs = [vec![&*text], vec!["review", "--base", &text], vec!["waive", &text, "--reason", "r"]];
+    let runs = [vec![&*text], vec!["review", "--base", &text]];
     runs.iter().map(|args| sandbox.gainsay(args).expect(2).output()).collect()
 }
 

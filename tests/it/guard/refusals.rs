@@ -60,16 +60,22 @@ fn a_secret_from_the_environment_or_the_settings_is_masked_in_what_comes_back() 
     let values = ["{a20}", "{h32}", "{a16}", "{a16}"].map(|form| maker.fill(form).text);
     sandbox.commit("a.txt", "text\n");
     sandbox.configure(&format!("limit_url = 'redis://:{}@127.0.0.1:0'\n", values[3]));
-    sandbox.write("INVARIANTS.md", format!("Saw {} in /usr/local/bin, in postgres.", values.join(" ")));
+    sandbox.write(
+        "INVARIANTS.md",
+        format!("Saw {} in /x9/Zq8Xv2Lk and /tmp/.tmp5nyVKo7Qx/keys, in postgres.", values.join(" ")),
+    );
     let mut review = sandbox.command("gainsay");
     review.args(["review", "--dry-run", "--reviewer", "a=true", "--reviewer", "b=true"]).envs([
         ("ACME_TOKEN", &*values[0]),
         ("ACME_KEY", &values[1]),
         ("DATABASE_URL", &format!("postgres://app:{}@db/app", values[2])),
         ("DB_PASSWORD", "postgres"),
-        ("PWD", "/usr/local/bin"),
+        ("PWD", "/x9/Zq8Xv2Lk"),
+        ("APP_SECRET", "/tmp/.tmp5nyVKo7Qx/keys"),
     ]);
-    run(review, "").expect(0).says("Saw [masked] [masked] [masked] [masked] in /usr/local/bin, in postgres.");
+    run(review, "").expect(0).says(
+        "Saw [masked] [masked] [masked] [masked] in /x9/Zq8Xv2Lk and /tmp/.tmp5nyVKo7Qx/keys, in postgres.",
+    );
 }
 
 #[test]
