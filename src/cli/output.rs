@@ -1,7 +1,10 @@
 //! How the commands that end in a report print it.
 
+use std::borrow::Cow;
+use std::path::PathBuf;
+
 use crate::error::Result;
-use crate::report::{self, Format};
+use crate::report::{self, Folder, Format};
 use crate::review::outcome::Report;
 use crate::ui::Ui;
 
@@ -11,20 +14,33 @@ pub struct Output {
     /// How to print the report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
+    /// Also write the report to DIR, in every format
+    #[arg(long, value_name = "DIR")]
+    out: Option<PathBuf>,
 }
 
 impl Output {
-    /// Prints what `work` reports, and returns its exit code. JSON is one object whatever happens.
+    /// Prints what `work` reports, and returns the verdict's exit code, even if its files cannot be written.
     pub fn show(&self, ui: &Ui, work: impl FnOnce() -> Result<Report>) -> Result<u8> {
-        let result = super::guarded(work);
-        match &result {
-            Ok(report) => ui.document(&report::render(report, self.format, ui.colour())),
-            Err(error) if self.format == Format::Json => {
-                ui.document(&report::render(&Report::of_error(error), self.format, false));
-            }
-            Err(_) => {}
+        let (report, written) = self.deliver(ui, work)?;
+        written.unwrap_or_else(|error| ui.error(&error));
+        Ok(if report.dry_run { 0 } else { report.verdict.exit_code() })
+    }
+
+    /// Prints and writes what `work` reports. An error is a report too, except as text, where stderr
+    /// tells it. Returns the report, and how writing its files went.
+    pub fn deliver(&self, ui: &Ui, work: impl FnOnce() -> Result<Report>) -> Result<(Report, Result<()>)> {
+        let mut folder = None;
+        let result = super::guarded(|| {
+            folder = self.out.as_deref().map(Folder::prepare).transpose()?;
+            work()
+        });
+        let report = result.as_ref().map_or_else(|error| Cow::Owned(Report::of_error(error)), Cow::Borrowed);
+        if result.is_ok() || self.format != Format::Text {
+            ui.document(&report::render_within(&report, self.format, ui.colour(), None));
         }
-        result.map(|report| if report.dry_run { 0 } else { report.verdict.exit_code() })
+        let written = folder.map_or(Ok(()), |folder| folder.write(&report));
+        result.map(|report| (report, written))
     }
 }
 

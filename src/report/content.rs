@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::findings::{self, decision};
 use super::page::{Block, Entry, Line, Page, Section, Tone, code, phrase, prose, sentence, words};
-use crate::review::outcome::{Advice, Check, Prompt, Report, ReviewerReport, ToolState, Verdict};
+use crate::review::outcome::{Advice, Check, Lead, Prompt, Report, ReviewerReport, ToolState, Verdict};
 use crate::text::count;
 
 pub fn page(report: &Report) -> Page {
@@ -136,14 +136,16 @@ fn prescan(report: &Report) -> Section {
         ToolState::Partial => format!("{} partial", tool.name),
         ToolState::Unavailable => format!("{} unavailable", tool.name),
     });
-    let leads = report.prescan.leads.iter().map(|lead| {
-        let place = code(format!("{}:{}", lead.file, lead.line));
-        place.words(format!(" ({} {}) ", lead.tool, lead.rule)).then(phrase(&lead.message))
-    });
+    let leads = report.prescan.leads.iter().map(lead);
     Section {
         gist: words(tools.collect::<Vec<_>>().join(", ")),
         ..Section::of_blocks("Pre-scan", [Block::list("Leads, which are unchecked and never block", leads)])
     }
+}
+
+pub fn lead(lead: &Lead) -> Line {
+    let place = code(format!("{}:{}", lead.file, lead.line));
+    place.words(format!(" ({} {}) ", lead.tool, lead.rule)).then(phrase(&lead.message))
 }
 
 fn coverage(report: &Report) -> Section {
@@ -156,7 +158,17 @@ fn coverage(report: &Report) -> Section {
     }
     let omitted =
         omitted.into_iter().map(|(reason, paths)| Block::names(format!("Not reviewed ({reason})"), paths));
-    Section::of_blocks("Coverage", omitted.chain([Block::names("Reviewed", &report.coverage.reviewed)]))
+    let reviewed = &report.coverage.reviewed;
+    let (gist, names) = match &reviewed[..] {
+        [] => (Line::default(), None),
+        [first, rest @ ..] if rest.len() < 3 => {
+            (rest.iter().fold(words("reviewed ").code(first), |line, path| line.words(", ").code(path)), None)
+        }
+        _ => {
+            (words(format!("reviewed {}", count(reviewed.len(), "file"))), Block::names("Reviewed", reviewed))
+        }
+    };
+    Section { gist, ..Section::of_blocks("Coverage", omitted.chain([names])) }
 }
 
 fn reviewers(report: &Report) -> Section {

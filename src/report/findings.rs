@@ -1,6 +1,6 @@
 //! The wording of findings and refusals.
 
-use super::page::{Block, Entry, Line, Section, Source, Tone, code, phrase, prose, sentence, words};
+use super::page::{Block, Entry, Line, Section, Source, TAB, Tone, code, phrase, prose, sentence, words};
 use crate::egress::Refusal;
 use crate::review::outcome::{Disposition, Evidence, Finding, Origin, Report, RulingRecord};
 use crate::store::Decision;
@@ -27,6 +27,10 @@ pub fn sections(report: &Report) -> impl Iterator<Item = Section> {
         }
     });
     groups.filter(|section| !section.entries.is_empty())
+}
+
+pub fn meaning(disposition: Disposition) -> &'static str {
+    GROUPS.iter().find(|(listed, ..)| *listed == disposition).map_or("", |(.., meaning)| meaning)
 }
 
 pub fn entry(finding: &Finding) -> Entry {
@@ -87,12 +91,9 @@ pub fn decision(Decision { by, time, reason }: &Decision) -> Line {
 /// A fixed finding has none: its lines are gone.
 fn source(finding: &Finding) -> Option<Source> {
     let marked = finding.line.filter(|&line| finding.excerpt.iter().any(|shown| shown.line == line))?;
-    let lines = finding
-        .excerpt
-        .iter()
-        .map(|shown| text::one_line(&shown.text.trim_end().replace('\t', "    ")).into());
+    let lines =
+        finding.excerpt.iter().map(|shown| text::one_line(&shown.text.trim_end().replace('\t', TAB)).into());
     (finding.disposition != Disposition::Fixed).then(|| Source {
-        path: text::one_line(&finding.file).into(),
         first_line: finding.excerpt[0].line,
         lines: lines.collect(),
         marked,

@@ -2,11 +2,9 @@
 
 use std::fmt::Write;
 
-use super::page::{Block, Entry, Line, Page, Section, Source, Span};
+use super::page::{Block, Entry, FEW, Line, Page, Section, Source, Span};
 use crate::text::count;
 
-/// More names than this are folded away.
-pub const FEW_NAMES: usize = 8;
 /// Enough for the line that says how much was left out.
 const NOTICE_BYTES: usize = 100;
 
@@ -76,7 +74,7 @@ fn block(block: &Block) -> Pieces {
             let listed = names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", ");
             let (label, total) = (line(label), names.len());
             match total {
-                ..=FEW_NAMES => vec![format!("**{label}:** {listed}\n\n")],
+                ..=FEW => vec![format!("**{label}:** {listed}\n\n")],
                 _ => vec![
                     format!("**{label}:** {total} in all\n\n"),
                     format!("<details><summary>Show them</summary>\n\n{listed}\n\n</details>\n\n"),
@@ -94,7 +92,7 @@ fn block(block: &Block) -> Pieces {
     }
 }
 
-pub fn line(line: &Line) -> String {
+fn line(line: &Line) -> String {
     let mut out = String::new();
     for span in &line.0 {
         let piece = match span {

@@ -1,11 +1,19 @@
 //! A review's result, in every format.
+//!
+//! `content` and `findings` choose and word the sections, as a `page::Page`. The formats only lay that out.
 
 mod content;
 mod findings;
+mod folder;
+mod html;
+mod json;
 mod markdown;
 mod page;
+mod sarif;
+mod terminal;
 
-use std::fmt::Write;
+pub use folder::Folder;
+pub use json::schema;
 
 use crate::egress::Masked;
 use crate::review::outcome::{Finding, Report};
@@ -16,19 +24,28 @@ const COMMENT_BYTES: usize = 65_536 - 1_024;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
 pub enum Format {
     #[default]
+    #[value(alias = "txt")]
     Text,
     Json,
+    #[value(alias = "md")]
     Markdown,
+    Html,
+    Sarif,
 }
 
-pub fn render(report: &Report, format: Format, _colour: bool) -> Masked {
-    match format {
-        Format::Json => Masked::json(report),
-        Format::Markdown => {
-            Masked::render(report, |report| markdown::page(&content::page(report), usize::MAX))
-        }
-        Format::Text => Masked::render(report, |report| crate::text::inert(&text(report)).into()),
-    }
+pub fn render(report: &Report, format: Format, colour: bool) -> Masked {
+    render_within(report, format, colour, None)
+}
+
+/// As [`render`], with text wrapped to a terminal's width.
+pub fn render_within(report: &Report, format: Format, colour: bool, width: Option<usize>) -> Masked {
+    Masked::render(report, |report| match format {
+        Format::Text => terminal::page(&content::page(report), colour, width),
+        Format::Json => json::pretty(report),
+        Format::Markdown => markdown::page(&content::page(report), usize::MAX),
+        Format::Html => html::page(&content::page(report)),
+        Format::Sarif => json::pretty(&sarif::log(report)),
+    })
 }
 
 /// The report as a comment on GitHub. Where it is too long, it says what was left out.
@@ -41,22 +58,4 @@ pub fn markdown_finding(finding: &Finding) -> Masked {
     Masked::render(finding, |finding| {
         markdown::finding(&page::Entry { source: None, ..findings::entry(finding) }, COMMENT_BYTES)
     })
-}
-
-fn text(report: &Report) -> String {
-    let mut out = format!("{}: {}\n", report.verdict.as_str(), report.reason);
-    for refusal in &report.refusals {
-        let _ = writeln!(out, "{refusal}\n  {}", refusal.remedy());
-    }
-    for finding in &report.findings {
-        let (severity, disposition) = (finding.severity.as_str(), finding.disposition.as_str());
-        let _ =
-            writeln!(out, "{} {severity} {disposition} {}: {}", finding.id, finding.place(), finding.claim);
-    }
-    for line in
-        report.next.iter().chain(&report.notes).chain(report.prompts.iter().map(|prompt| &prompt.text))
-    {
-        let _ = writeln!(out, "{line}");
-    }
-    out
 }

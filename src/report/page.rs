@@ -1,6 +1,13 @@
 //! What a report is made of, whatever its format. Every constructor makes its text safe for a terminal.
 
+use std::fmt;
+
 use crate::text;
+
+/// A list of more names than this is folded away.
+pub const FEW: usize = 8;
+/// Stands in for a tab, whose width could not be known.
+pub const TAB: &str = "    ";
 
 pub struct Page {
     pub tone: Tone,
@@ -41,7 +48,6 @@ pub struct Entry {
 }
 
 pub struct Source {
-    pub path: String,
     pub first_line: usize,
     pub lines: Vec<String>,
     /// The number of the line that is meant.
@@ -98,7 +104,12 @@ pub fn sentence(text: &str) -> Line {
 /// What a model or a person wrote. It keeps its line breaks.
 pub fn prose(text: &str) -> Line {
     let lines = text.trim().lines().map(str::trim_end).filter(|line| !line.is_empty());
-    Line(lines.flat_map(|line| [Span::Break, Span::Words(text::inert(line).into())]).skip(1).collect())
+    Line(
+        lines
+            .flat_map(|line| [Span::Break, Span::Words(text::inert(&line.replace('\t', TAB)).into())])
+            .skip(1)
+            .collect(),
+    )
 }
 
 /// The same on one line, for a heading.
@@ -132,6 +143,16 @@ impl Line {
     }
 }
 
+impl fmt::Display for Line {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.iter().try_for_each(|span| match span {
+            Span::Words(text) | Span::Code(text) => f.write_str(text),
+            Span::Command(text) => write!(f, "`{text}`"),
+            Span::Break => f.write_str(" "),
+        })
+    }
+}
+
 impl Block {
     /// A field, unless it has nothing to say.
     pub fn field(label: impl AsRef<str>, value: Line) -> Option<Self> {
@@ -149,7 +170,7 @@ impl Block {
     }
 
     pub fn output(text: &str) -> Option<Self> {
-        let text = text.trim_end().replace("\r\n", "\n");
+        let text = text.trim_end().replace("\r\n", "\n").replace('\t', TAB);
         (!text.is_empty()).then(|| Self::Output(text::inert(&text).into()))
     }
 

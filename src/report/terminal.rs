@@ -1,0 +1,240 @@
+//! The terminal view. Only gainsay's own words start at the margin, a dry run's prompts aside.
+
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
+use anstyle::{AnsiColor, Style};
+
+use super::page::{Block, Entry, FEW, Line, Page, Section, Source, Span, Tone};
+
+const PLAIN: Style = Style::new();
+const BOLD: Style = Style::new().bold();
+const DIM: Style = Style::new().dimmed();
+const CODE: Style = AnsiColor::Cyan.on_default();
+/// Marks a line that goes on with what someone else wrote.
+const GOES_ON: &str = "│ ";
+/// How much of a list of names is shown after the first.
+const NAMES_BYTES: usize = 160;
+const LIST_ITEMS: usize = 3 * FEW;
+/// Lines longer than this are hard to read, however wide the terminal.
+const MAX_WIDTH: usize = 120;
+const MIN_WIDTH: usize = 30;
+
+#[derive(Default)]
+struct Screen {
+    out: String,
+    colour: bool,
+    width: Option<usize>,
+    indent: usize,
+    column: usize,
+}
+
+pub fn page(page: &Page, colour: bool, width: Option<usize>) -> String {
+    let width = width.map(|width| width.clamp(MIN_WIDTH, MAX_WIDTH));
+    let mut screen = Screen { colour, width, ..Screen::default() };
+    screen.start(0).put(&format!("{}: ", page.word), page.tone.style()).line(&page.reason, BOLD);
+    for step in &page.next {
+        screen.start(0).put("Next: ", BOLD).line(step, PLAIN);
+    }
+    page.facts.iter().for_each(|fact| screen.block(fact, 0));
+    let mut follows_entries = false;
+    for section in &page.sections {
+        let stands_apart = !section.entries.is_empty() || matches!(section.blocks[..], [Block::Verbatim(_)]);
+        if std::mem::replace(&mut follows_entries, stands_apart) || stands_apart {
+            screen.start(0);
+        }
+        screen.section(section);
+    }
+    screen.out + "\n"
+}
+
+/// An entry as plain text, for a viewer that shows the source itself.
+pub fn message(entry: &Entry) -> String {
+    let mut screen = Screen::default();
+    screen.line(&entry.title, PLAIN).start(0).line(&entry.facts, PLAIN);
+    entry.blocks.iter().for_each(|block| screen.block(block, 0));
+    screen.out
+}
+
+impl Tone {
+    fn style(self) -> Style {
+        let colour = match self {
+            Self::Good => AnsiColor::Green,
+            Self::Bad => AnsiColor::Red,
+            Self::Warning => AnsiColor::Yellow,
+            Self::Quiet => AnsiColor::Blue,
+        };
+        colour.on_default().bold()
+    }
+}
+
+impl Screen {
+    fn section(&mut self, section: &Section) {
+        let mut blocks = &section.blocks[..];
+        if let [Block::Table(rows), rest @ ..] = blocks {
+            self.table(Some(section.title), rows);
+            blocks = rest;
+        } else {
+            self.start(0).put(section.title, BOLD).put(":", BOLD);
+            if !section.gist.is_empty() {
+                self.put(" ", PLAIN).line(&section.gist, PLAIN);
+            }
+        }
+        blocks.iter().for_each(|block| self.block(block, 2));
+        section.entries.iter().for_each(|entry| self.entry(entry));
+    }
+
+    fn entry(&mut self, entry: &Entry) {
+        self.start(0)
+            .start(2)
+            .put(&format!("{}: ", entry.label), entry.tone.style())
+            .line(&entry.title, BOLD);
+        if !entry.facts.is_empty() {
+            self.start(4).line(&entry.facts, DIM);
+        }
+        entry.source.iter().for_each(|source| self.source(source, entry.tone));
+        entry.blocks.iter().for_each(|block| self.block(block, 4));
+    }
+
+    fn source(&mut self, source: &Source, tone: Tone) {
+        let (before, from_marked) = source.lines.split_at(source.marked - source.first_line);
+        let end = before.iter().map(|line| line.len() + 1).sum::<usize>() + from_marked[0].len();
+        let mark = AnnotationKind::Primary.span(end - from_marked[0].trim_start().len()..end);
+        let snippet = Snippet::source(source.lines.join("\n"))
+            .line_start(source.first_line)
+            .fold(false)
+            .annotation(mark);
+        let renderer = if self.colour {
+            Renderer::styled().error(tone.style()).line_num(DIM)
+        } else {
+            Renderer::plain()
+        };
+        let renderer = renderer.term_width(self.width.unwrap_or(2 * MAX_WIDTH) - 4);
+        for row in renderer.render(&[Group::with_level(Level::ERROR).element(snippet)]).lines() {
+            self.start(4).put(row, PLAIN);
+        }
+    }
+
+    fn block(&mut self, block: &Block, indent: usize) {
+        match block {
+            Block::Field(label, value) => {
+                self.label(label, indent).put(" ", PLAIN).line(value, PLAIN);
+            }
+            Block::List(label, items) => {
+                self.label(label, indent);
+                for item in items.iter().take(LIST_ITEMS) {
+                    self.start(indent + 2).put("- ", DIM).line(item, PLAIN);
+                }
+                if items.len() > LIST_ITEMS {
+                    let more = items.len() - LIST_ITEMS;
+                    self.start(indent + 2)
+                        .flow(&format!("and {more} more, in `gainsay report --format markdown`"), DIM);
+                }
+            }
+            Block::Names(label, names) => {
+                let mut room = NAMES_BYTES;
+                let fits =
+                    |name: &&String| room.checked_sub(name.len() + 2).map(|left| room = left).is_some();
+                let shown = 1 + names[1..].iter().take_while(fits).count();
+                self.label(label, indent).flow(&format!(" {}", names[..shown].join(", ")), PLAIN);
+                if shown < names.len() {
+                    self.flow(&format!(" and {} more", names.len() - shown), DIM);
+                }
+            }
+            Block::Table(rows) => self.table(None, rows),
+            Block::Output(text) => text.lines().for_each(|row| {
+                self.start(indent + 2).put(GOES_ON, DIM).flow(row, PLAIN);
+            }),
+            Block::Verbatim(text) => {
+                self.start(0).put(text.strip_suffix('\n').unwrap_or(text), PLAIN);
+            }
+        }
+    }
+
+    /// To save a line, a `title` stands in for the first column's heading.
+    fn table(&mut self, title: Option<&str>, rows: &[Vec<Line>]) {
+        let mut rows: Vec<Vec<_>> =
+            rows.iter().map(|row| row.iter().map(Line::to_string).collect()).collect();
+        rows.iter_mut().for_each(|row| row[0].insert_str(0, "  "));
+        if let Some(title) = title {
+            rows[0][0] = format!("{title}:");
+        }
+        let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
+        let widths: Vec<_> = (0..rows[0].len()).map(widest).collect();
+        for (at, row) in rows.iter().enumerate() {
+            self.start(0).indent = 2;
+            let mut gap = 0;
+            for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
+                let style = if at > 0 {
+                    PLAIN
+                } else if column > 0 {
+                    DIM
+                } else {
+                    BOLD
+                };
+                self.keep_together(gap, cell, style);
+                gap = width - cell.chars().count() + 2;
+            }
+        }
+    }
+
+    fn label(&mut self, label: &Line, indent: usize) -> &mut Self {
+        self.start(indent).line(label, BOLD).put(":", BOLD)
+    }
+
+    fn line(&mut self, line: &Line, style: Style) -> &mut Self {
+        for span in &line.0 {
+            match span {
+                Span::Words(text) => self.flow(text, style),
+                Span::Code(text) => self.flow(text, CODE),
+                // A command that was wrapped could not be pasted.
+                Span::Command(text) => self.keep_together(0, &format!("`{text}`"), CODE),
+                Span::Break => self.wrap().put(GOES_ON, DIM),
+            };
+        }
+        self
+    }
+
+    /// Wraps between words, and inside one that no line can hold.
+    fn flow(&mut self, text: &str, style: Style) -> &mut Self {
+        let Some(width) = self.width else { return self.put(text, style) };
+        for (at, word) in text.split(' ').enumerate() {
+            let pieces: Vec<_> = word.chars().collect();
+            self.put(if at > 0 && self.column < width { " " } else { "" }, PLAIN);
+            let room = width - self.indent - 2;
+            for piece in pieces.chunks(if columns(word) > room { room / 2 } else { room }) {
+                self.keep_together(0, &String::from_iter(piece), style);
+            }
+        }
+        self
+    }
+
+    fn keep_together(&mut self, gap: usize, text: &str, style: Style) -> &mut Self {
+        let overflows = self.width.is_some_and(|width| self.column + gap + columns(text) > width);
+        if overflows { self.wrap() } else { self.put(&" ".repeat(gap), PLAIN) }.put(text, style)
+    }
+
+    fn wrap(&mut self) -> &mut Self {
+        let indent = self.indent;
+        self.start(indent + 2).indent = indent;
+        self
+    }
+
+    fn start(&mut self, indent: usize) -> &mut Self {
+        if !self.out.is_empty() {
+            self.out.push('\n');
+        }
+        (self.indent, self.column) = (indent, 0);
+        self.put(&" ".repeat(indent), PLAIN)
+    }
+
+    fn put(&mut self, text: &str, style: Style) -> &mut Self {
+        let style = if self.colour { style } else { PLAIN };
+        self.out.push_str(&format!("{style}{text}{style:#}"));
+        self.column += columns(text);
+        self
+    }
+}
+
+/// Never fewer than a terminal takes, so that it has no line of ours to wrap.
+fn columns(text: &str) -> usize {
+    text.chars().map(|c| if c < '\u{1100}' { 1 } else { 2 }).sum()
+}

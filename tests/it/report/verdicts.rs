@@ -1,0 +1,108 @@
+//! What each kind of result says.
+
+use gainsay::report::Format;
+use serde_json::json;
+
+use super::{PROSE, branch, each_verdict, full, objection, render, sarif_run};
+
+#[test]
+fn every_verdict_leads_its_report_in_every_format() {
+    each_verdict(|sandbox, args, word, code| {
+        let ran = sandbox.gainsay(&[args, &["--out", "../out"]].concat()).expect(code);
+        let file = |extension| sandbox.read(format!("../out/gainsay-report.{extension}"));
+        assert!(file("txt").starts_with(&format!("{word}: ")), "{}", file("txt"));
+        assert_eq!(ran.stdout, if word == "error" { String::new() } else { file("txt") });
+        assert!(file("md").starts_with(&format!("## gainsay {word}: ")));
+        assert!(file("html").contains(&format!("<title>gainsay {word}: ")));
+        let is_complete = matches!(word, "pass" | "fail" | "empty" | "exempt");
+        assert!(file("sarif").contains(&format!("\"executionSuccessful\": {is_complete}")), "{word}");
+        assert_eq!(file("sarif").contains("\"results\""), !matches!(word, "error" | "dry run"));
+    });
+}
+
+#[test]
+fn a_clean_pass_is_a_few_lines_that_say_what_was_sent() {
+    let ran =
+        branch().review(&["--no-prescan"]).expect(0).says("Sent to a, b: auth.py").says(" bytes, 0 masked");
+    assert!(ran.stdout.lines().count() <= 7, "{}", ran.stdout);
+}
+
+#[test]
+fn report_repeats_the_last_review_and_exits_0() {
+    let sandbox = branch();
+    sandbox.gainsay(&["report"]).expect(2).says("`gainsay review`");
+    assert_eq!(sandbox.gainsay(&["report", "--format", "json"]).expect(2).json()["verdict"], "error");
+
+    let panel = ["a", "b"].map(|name| sandbox.answering(name, objection("auth.py", "A banned user gets in")));
+    let first = sandbox.review_by(&[&panel[0], &panel[1]], &[]).expect(1);
+    assert!(first.stdout.lines().nth(1).unwrap().starts_with("Next: Fix what blocks"));
+    let first = first.says("3 |         return True\n      |         ^^^^^^^^^^^\n");
+    sandbox.take_prompts();
+    assert_eq!(sandbox.gainsay(&["report"]).expect(0).stdout, first.stdout);
+    assert!(sandbox.take_prompts().is_empty());
+
+    sandbox.gainsay(&["accept", "--reason", "an outage"]).expect(0);
+    sandbox.gainsay(&["report", "--format", "MD"]).expect(0).says("**Accepted:**").says("an outage");
+}
+
+#[test]
+fn a_dry_run_shows_the_range_and_the_very_prompt() {
+    let sandbox = branch();
+    let dry = sandbox.review(&["--dry-run"]).expect(0).never_says("inconclusive");
+    let dry = dry.says(&sandbox.git("rev-parse main")).says(&sandbox.git("rev-parse HEAD^{tree}"));
+    sandbox.review(&[]).expect(0);
+    assert!(dry.stdout.contains(&sandbox.take_prompts()[0].1));
+}
+
+#[test]
+fn every_part_of_a_report_is_shown_once() {
+    let parts = "f0000001|f0000002|f0000003|f0000004|f0000005|f0000006|f0000007|Banned users are refused|\
+        with a live session|Refuse instead|The ban test is inverted|Severity: critical|awaits a ruling|\
+        The caller checks it|routes.py:2|Only owners reach this|pre-existing|on a removed line|The proxy logs it|\
+        cache.keep()|It is tested now|conf.py:4|gainsay waive s0000001|A test key|An outage|routes.py:12|\
+        It holds a migration|bandit unavailable|(ruff F401) os is unused|make test|1 failed|\
+        Build the small version|Buy one|It may be slow|Both free and paid|Who owns it|A ban holds at once|\
+        blob.bin|model-one|12.3 s|4567|$0.09|2 files, 9876 bytes, 3 masked|c login|The invariants differ|\
+        access check is inverted";
+    for format in PROSE {
+        let shown = render(&full(), format);
+        for part in parts.split('|') {
+            assert_eq!(shown.matches(part).count(), 1, "{part} in\n{shown}");
+        }
+    }
+}
+
+#[test]
+fn a_stale_pass_is_not_headed_as_a_pass() {
+    let report = json!({"verdict": "pass", "reason": "nothing blocks", "stale": true});
+    assert!(render(&report, Format::Text).starts_with("stale: "));
+    assert_eq!(sarif_run(&report)["invocations"][0]["executionSuccessful"], false);
+}
+
+#[test]
+fn a_design_shows_its_fingerprint() {
+    let fingerprint = gainsay::text::digest(["a design"]);
+    let report = json!({"verdict": "pass", "kind": "design", "fingerprint": fingerprint});
+    PROSE.into_iter().for_each(|format| assert!(render(&report, format).contains(&fingerprint)));
+}
+
+#[test]
+fn sarif_raises_errors_only_for_what_blocks_and_lines_only_where_they_are_real() {
+    let run = sarif_run(&full());
+    let rows = run["results"].as_array().unwrap().iter().map(|result| {
+        let line = &result["locations"][0]["physicalLocation"]["region"]["startLine"];
+        json!([result["ruleId"], result["level"], result["suppressions"] != json!([]), line])
+    });
+    let expected = json!([
+        ["verified", "error", false, 3],
+        ["human-decision", "warning", false, 10],
+        ["disputed", "note", true, 7],
+        ["advisory", "note", false, 20],
+        ["waived", "note", true, null],
+        ["rejected", "note", true, null],
+        ["secret", "error", false, 4],
+        ["lead", "note", false, 1],
+    ]);
+    assert_eq!(json!(rows.collect::<Vec<_>>()), expected);
+    assert_eq!(run["properties"]["reviewers"][0]["tokens"], 4567);
+}
