@@ -1,7 +1,7 @@
 //! Text from a model, a repository or a user stays text.
 
 use gainsay::report::{self, Format};
-use gainsay::text::is_deceptive;
+use gainsay::text::{is_deceptive, one_line};
 use serde_json::{Value, json};
 
 use super::{full, objection, parse, render, sarif_run};
@@ -91,8 +91,9 @@ fn sarif_messages_hold_no_link_or_placeholder_and_paths_are_uris() {
 fn a_real_review_keeps_a_claim_and_a_file_name_as_text() {
     let (sandbox, name) = (Sandbox::new(), "<b>@team\u{1b}[2J.py");
     sandbox.write(name, "a\nb\nreturn True\n");
-    let panel = ["a", "b"]
-        .map(|reviewer| sandbox.answering(reviewer, objection(name, "Ask @team about #12 <img src=x>")));
+    let panel = ["a", "b"].map(|reviewer| {
+        sandbox.answering(reviewer, objection(&one_line(name), "Ask @team about #12 <img src=x>"))
+    });
     let ran =
         sandbox.review_by(&[&panel[0], &panel[1]], &["--format", "markdown"]).expect(1).never_says("\u{1b}");
     ran.says("Ask `@team` about `#12` &lt;img src=x&gt;")

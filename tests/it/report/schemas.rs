@@ -12,8 +12,11 @@ const OURS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json
 
 #[test]
 fn the_published_schema_is_current() {
+    if std::env::var_os("GAINSAY_REGENERATE").is_some() {
+        std::fs::write(OURS, format!("{:#}\n", report::schema())).unwrap();
+    }
     let published: serde_json::Value = serde_json::from_str(&std::fs::read_to_string(OURS).unwrap()).unwrap();
-    assert!(published == report::schema(), "run `gainsay generate report-schema > docs/report.schema.json`");
+    assert!(published == report::schema(), "run this test with GAINSAY_REGENERATE=1");
 }
 
 #[test]

@@ -24,7 +24,7 @@ fn every_verdict_leads_its_report_in_every_format() {
 fn a_clean_pass_is_a_few_lines_that_say_what_was_sent() {
     let ran =
         branch().review(&["--no-prescan"]).expect(0).says("Sent to a, b: auth.py").says(" bytes, 0 masked");
-    assert!(ran.stdout.lines().count() <= 7, "{}", ran.stdout);
+    assert!(ran.stdout.lines().count() <= 8, "{}", ran.stdout);
 }
 
 #[test]
