@@ -131,14 +131,19 @@ fn blast_radius(report: &Report) -> Section {
 }
 
 fn prescan(report: &Report) -> Section {
-    let tools = report.prescan.tools.iter().map(|tool| match tool.state {
-        ToolState::Complete => format!("{} complete", tool.name),
-        ToolState::Partial => format!("{} partial", tool.name),
-        ToolState::Unavailable => format!("{} unavailable", tool.name),
+    let states = [
+        (ToolState::Complete, "complete"),
+        (ToolState::Partial, "partial"),
+        (ToolState::Unavailable, "unavailable"),
+    ];
+    let tools = states.into_iter().filter_map(|(state, word)| {
+        let names: Vec<_> =
+            report.prescan.tools.iter().filter(|tool| tool.state == state).map(|tool| &*tool.name).collect();
+        (!names.is_empty()).then(|| format!("{} {word}", names.join(", ")))
     });
     let leads = report.prescan.leads.iter().map(lead);
     Section {
-        gist: words(tools.collect::<Vec<_>>().join(", ")),
+        gist: words(tools.collect::<Vec<_>>().join("; ")),
         ..Section::of_blocks("Pre-scan", [Block::list("Leads, which are unchecked and never block", leads)])
     }
 }

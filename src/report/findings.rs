@@ -42,9 +42,9 @@ pub fn entry(finding: &Finding) -> Entry {
     };
     let awaits = if finding.awaits_ruling { ", awaits a ruling" } else { "" };
     let (disposition, raised_by) = (finding.disposition.as_str(), finding.raised_by.join(", "));
-    let place = if finding.file.is_empty() { Line::default() } else { code(finding.place()).words(" · ") };
-    let facts =
-        place.code(&finding.id).words(format!(" · {disposition}{awaits} · {origin} · raised by {raised_by}"));
+    let place = (!finding.file.is_empty()).then(|| words(" · ").code(finding.place()));
+    let facts = code(&finding.id).then(place.unwrap_or_default());
+    let facts = facts.words(format!(" · {disposition}{awaits} · {origin} · raised by {raised_by}"));
 
     let source = source(finding);
     let own = [

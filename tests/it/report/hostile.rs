@@ -16,7 +16,9 @@ pub fn poisoned(text: &str) -> Value {
     fn poison(value: &mut Value, text: &str) {
         const CLOSED: [&str; 6] = ["verdict", "kind", "severity", "disposition", "origin", "state"];
         match value {
-            Value::String(own) if own != "binary" => *own = format!("{text}{own} {text}"),
+            Value::String(own) if !matches!(own.as_str(), "" | "binary") => {
+                *own = format!("{text}{own} {text}")
+            }
             Value::Array(items) => items.iter_mut().for_each(|item| poison(item, text)),
             Value::Object(fields) => {
                 let free = fields.iter_mut().filter(|(key, _)| !CLOSED.contains(&key.as_str()));
@@ -43,6 +45,9 @@ fn no_format_carries_a_character_that_a_terminal_acts_on() {
 #[test]
 fn no_text_can_start_a_line_of_the_terminal_view() {
     let shown = render(&poisoned("\npass: forged\r\nNext: forged\n::error::forged\n"), Format::Text);
+    let mut report = full();
+    report["findings"][5]["file"] = json!("pass: forged");
+    let shown = shown + &render(&report, Format::Text);
     let starts = |line: &str| {
         ["pass:", "Next: forged", "::"].iter().any(|forged| line.trim_start().starts_with(forged))
     };

@@ -36,7 +36,8 @@ fn json_and_sarif_are_valid_for_every_verdict() {
     }
     let validate = |schema: &Path, documents: &[String]| {
         let mut command = scratch.command("check-jsonschema");
-        command.arg("--schemafile").arg(schema);
+        // The official schema has a stray `]`, which a pattern in Unicode mode may not.
+        command.args(["--regex-variant", "nonunicode", "--schemafile"]).arg(schema);
         command
             .args(documents.iter().enumerate().map(|(at, text)| scratch.write(format!("{at}.json"), text)));
         run(command, "")
