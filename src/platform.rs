@@ -100,6 +100,12 @@ fn ignores_hang_up() -> bool {
     unsafe { signal(SIGHUP, IGNORE) == IGNORE }
 }
 
+/// How many columns stdout has, if it is a terminal.
+pub fn terminal_width() -> Option<usize> {
+    let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
+    (size.ws_col > 0).then_some(size.ws_col.into())
+}
+
 pub fn user_id() -> u32 {
     rustix::process::getuid().as_raw()
 }

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 
 use crate::error::Result;
+use crate::platform;
 use crate::report::{self, Folder, Format};
 use crate::review::outcome::Report;
 use crate::ui::Ui;
@@ -37,7 +38,12 @@ impl Output {
         });
         let report = result.as_ref().map_or_else(|error| Cow::Owned(Report::of_error(error)), Cow::Borrowed);
         if result.is_ok() || self.format != Format::Text {
-            ui.document(&report::render_within(&report, self.format, ui.colour(), None));
+            ui.document(&report::render_within(
+                &report,
+                self.format,
+                ui.colour(),
+                platform::terminal_width(),
+            ));
         }
         let written = folder.map_or(Ok(()), |folder| folder.write(&report));
         result.map(|report| (report, written))

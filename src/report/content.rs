@@ -99,10 +99,7 @@ fn waivers(report: &Report) -> Section {
         .collect();
     let waivers = report.waivers.iter().filter(|waiver| !shown.contains(&waiver.id));
     let fields = waivers.map(|waiver| {
-        Some(Block::Field(
-            code(&waiver.id).words(" in ").code(&waiver.path),
-            words("waived ").then(decision(&waiver.decision)),
-        ))
+        Block::field(&waiver.id, code(&waiver.path).words(", waived ").then(decision(&waiver.decision)))
     });
     Section::of_blocks("Waivers", fields)
 }
@@ -124,10 +121,15 @@ fn blast_radius(report: &Report) -> Section {
     }
     let uses = uses.into_iter().map(|(symbol, places)| format!("{symbol} at {}", places.join(", ")));
     let risks = report.blast_radius.revert_risks.iter().map(|risk| sentence(risk));
-    Section::of_blocks(
+    let section = Section::of_blocks(
         "Blast radius",
-        [Block::names("Callers", uses), Block::list("A revert may be unsafe", risks)],
-    )
+        [Block::names("Callers", uses), Block::list("Revert risks", risks)],
+    );
+    let was_searched = report.tree.is_some() && !report.reviewers.is_empty();
+    if was_searched && section.is_empty() {
+        return Section { gist: words("no caller or revert risk was found"), is_aside: true, ..section };
+    }
+    section
 }
 
 fn prescan(report: &Report) -> Section {
@@ -144,7 +146,7 @@ fn prescan(report: &Report) -> Section {
     let leads = report.prescan.leads.iter().map(lead);
     Section {
         gist: words(tools.collect::<Vec<_>>().join("; ")),
-        ..Section::of_blocks("Pre-scan", [Block::list("Leads, which are unchecked and never block", leads)])
+        ..Section::of_blocks("Pre-scan", [Block::list("Unchecked leads", leads)])
     }
 }
 

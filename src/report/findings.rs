@@ -123,7 +123,7 @@ fn ruling(record: &RulingRecord) -> [Option<Block>; 2] {
     let ruling =
         words(format!("{} by {}{}", record.ruling, record.by, if reason.is_empty() { "" } else { ": " }));
     [
-        record.rebuttal.as_ref().and_then(|rebuttal| Block::field("The author's rebuttal", prose(rebuttal))),
+        record.rebuttal.as_ref().and_then(|rebuttal| Block::field("Rebuttal", prose(rebuttal))),
         Block::field("Ruling", ruling.then(reason)),
     ]
 }

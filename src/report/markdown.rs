@@ -7,6 +7,7 @@ use crate::text::count;
 
 /// Enough for the line that says how much was left out.
 const NOTICE_BYTES: usize = 100;
+const LONG_RUN: usize = 40;
 
 /// Markdown in pieces, any of which can be left out without changing how the others render.
 type Pieces = Vec<String>;
@@ -148,17 +149,19 @@ fn word(word: &str) -> String {
 }
 
 fn code(text: &str) -> String {
-    let fence = fence(text, 1);
+    let (fence, text) = fence(text, 1);
     let pad = if text.is_empty() || text.starts_with(['`', ' ']) || text.ends_with('`') { " " } else { "" };
     format!("{fence}{pad}{text}{pad}{fence}")
 }
 
 fn fenced(text: &str) -> String {
-    let fence = fence(text, 3);
-    format!("{fence}text\n{}\n{fence}\n\n", text.strip_suffix('\n').unwrap_or(text))
+    let (fence, text) = fence(text, 3);
+    format!("{fence}text\n{}\n{fence}\n\n", text.strip_suffix('\n').unwrap_or(&text))
 }
 
-/// More backticks than any run of them in `text`.
-fn fence(text: &str, at_least: usize) -> String {
-    "`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max))
+/// More backticks than any run of them in the text, and that text. GitHub's parser does not count
+/// very long runs, so those are spelled out.
+fn fence(text: &str, at_least: usize) -> (String, String) {
+    let text = text.replace(&"`".repeat(LONG_RUN), &"\\u{60}".repeat(LONG_RUN));
+    ("`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max)), text)
 }

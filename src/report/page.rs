@@ -35,6 +35,8 @@ pub struct Section {
     pub gist: Line,
     pub blocks: Vec<Block>,
     pub entries: Vec<Entry>,
+    /// It says only that there is nothing to say, so the terminal leaves it out.
+    pub is_aside: bool,
 }
 
 /// A finding, a refusal, or one reviewer's advice.

@@ -36,7 +36,7 @@ pub fn page(page: &Page, colour: bool, width: Option<usize>) -> String {
     }
     page.facts.iter().for_each(|fact| screen.block(fact, 0));
     let mut follows_entries = false;
-    for section in &page.sections {
+    for section in page.sections.iter().filter(|section| !section.is_aside) {
         let stands_apart = !section.entries.is_empty() || matches!(section.blocks[..], [Block::Verbatim(_)]);
         if std::mem::replace(&mut follows_entries, stands_apart) || stands_apart {
             screen.start(0);

@@ -14,7 +14,7 @@ const MARKUP: &str = "<script>x</script> <img src=x> ![i](x) [l](x) **b** _i_ ~~
 /// The full report, with `text` added to every string that is free text.
 pub fn poisoned(text: &str) -> Value {
     fn poison(value: &mut Value, text: &str) {
-        const CLOSED: [&str; 6] = ["verdict", "kind", "severity", "disposition", "origin", "state"];
+        const CLOSED: [&str; 7] = ["id", "verdict", "kind", "severity", "disposition", "origin", "state"];
         match value {
             Value::String(own) if !matches!(own.as_str(), "" | "binary") => {
                 *own = format!("{text}{own} {text}")
@@ -127,7 +127,8 @@ fn markdown_gains_no_element_and_no_mention() {
     let pieces: Vec<_> =
         MARKUP.split(' ').chain(starts).chain([" ", " ", "\n", "`", "\\", "|", "@", "#", "1"]).collect();
     let mixed = (0..40).map(|_| (0..6).map(|_| pieces[random.usize(..pieces.len())]).collect());
-    for text in starts.into_iter().chain([MARKUP]).map(String::from).chain(mixed) {
+    let long_runs = format!("{0}@team<b>\n{0}\n<b>", "`".repeat(300));
+    for text in starts.into_iter().chain([MARKUP, &long_runs]).map(String::from).chain(mixed) {
         assert_eq!(structure(&text), plain, "{text:?}");
     }
 }
