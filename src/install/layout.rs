@@ -72,7 +72,9 @@ impl Layout {
             let link = admin.join(platform::path_from_bytes(link.trim_ascii_end())).canonicalize().ok()?;
             Some((format!("worktrees/{id}"), link.parent()?.to_owned()))
         });
-        let mut roots: Vec<_> = linked.collect();
+        // After a move or a copy of the clone, one may be broken, or be the original's.
+        let is_ours = |root: &Path| Repo::discover(root).is_ok_and(|repo| resolve(repo.common_dir()) == git);
+        let mut roots: Vec<_> = linked.filter(|(_, root)| is_ours(root)).collect();
         let main = match here.as_ref().filter(|here| roots.iter().all(|(_, root)| root != *here)) {
             Some(here) => Some(here.clone()),
             None => Repo::discover(&git)?.workdir().map(resolve).filter(|root| root.join(".git").exists()),

@@ -302,3 +302,13 @@ fn hard_links_stay_linked_and_a_shared_hook_is_left_alone() {
     sandbox.uninstall();
     assert_eq!(sandbox.read("../twin"), "{}");
 }
+
+#[test]
+fn uninstall_in_a_copy_leaves_the_originals_worktrees_alone() {
+    let sandbox = Sandbox::new();
+    sandbox.git("worktree add -q ../linked");
+    sandbox.install(&[]);
+    sandbox.sh("cp -R . ../copy").expect(0);
+    sandbox.at("../copy").uninstall().never_says("linked");
+    assert!(sandbox.hook_command(&format!("../linked/{LOCAL}")).contains("gainsay"));
+}
