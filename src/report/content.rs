@@ -126,8 +126,13 @@ fn blast_radius(report: &Report) -> Section {
         [Block::names("Callers", uses), Block::list("Revert risks", risks)],
     );
     let was_searched = report.tree.is_some() && !report.reviewers.is_empty();
-    if was_searched && section.is_empty() {
-        return Section { gist: words("no caller or revert risk was found"), is_aside: true, ..section };
+    if was_searched && report.blast_radius.revert_risks.is_empty() {
+        let gist = if section.is_empty() {
+            "no caller or revert risk was found"
+        } else {
+            "no revert risk was found"
+        };
+        return Section { gist: words(gist), is_aside: section.is_empty(), ..section };
     }
     section
 }

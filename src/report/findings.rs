@@ -90,7 +90,7 @@ pub fn decision(Decision { by, time, reason }: &Decision) -> Line {
 
 /// A fixed finding has none: its lines are gone.
 fn source(finding: &Finding) -> Option<Source> {
-    let marked = finding.line.filter(|&line| finding.excerpt.iter().any(|shown| shown.line == line))?;
+    let marked = finding.excerpt.iter().position(|shown| Some(shown.line) == finding.line)?;
     let lines =
         finding.excerpt.iter().map(|shown| text::one_line(&shown.text.trim_end().replace('\t', TAB)).into());
     (finding.disposition != Disposition::Fixed).then(|| Source {

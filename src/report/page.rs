@@ -52,7 +52,7 @@ pub struct Entry {
 pub struct Source {
     pub first_line: usize,
     pub lines: Vec<String>,
-    /// The number of the line that is meant.
+    /// Which of `lines` is meant.
     pub marked: usize,
 }
 
@@ -198,6 +198,6 @@ impl Section {
 impl Source {
     /// Each line with its number, and whether it is the one that is meant.
     pub fn rows(&self) -> impl Iterator<Item = (usize, bool, &str)> {
-        (self.first_line..).zip(&self.lines).map(|(number, line)| (number, number == self.marked, &**line))
+        self.lines.iter().enumerate().map(|(at, line)| (self.first_line + at, at == self.marked, &**line))
     }
 }

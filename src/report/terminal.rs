@@ -95,7 +95,7 @@ impl Screen {
     }
 
     fn source(&mut self, source: &Source, tone: Tone) {
-        let (before, from_marked) = source.lines.split_at(source.marked - source.first_line);
+        let (before, from_marked) = source.lines.split_at(source.marked);
         let end = before.iter().map(|line| line.len() + 1).sum::<usize>() + from_marked[0].len();
         let mark = AnnotationKind::Primary.span(end - from_marked[0].trim_start().len()..end);
         let snippet = Snippet::source(source.lines.join("\n"))

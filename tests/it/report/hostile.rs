@@ -71,6 +71,22 @@ fn a_long_line_is_wrapped_before_the_terminal_can_wrap_it() {
 }
 
 #[test]
+fn any_source_lines_can_be_shown_at_any_width() {
+    let (mut report, mut random) =
+        (parse(&json!({"findings": [full()["findings"][0]]})), fastrand::Rng::with_seed(7));
+    let pieces = ["", " ", "\t", "x", "語", "é", "e\u{301}", "\u{3000}", "\u{200d}", "👍", "\r", "\u{1b}"];
+    for _ in 0..300 {
+        for shown in &mut report.findings[0].excerpt {
+            let mut run = || pieces[random.usize(..pieces.len())].repeat([0, 1, 3, 70][random.usize(..4)]);
+            shown.text = run() + &run() + &run();
+        }
+        report.findings[0].line = Some(random.usize(2..=4));
+        let shown = report::render_within(&report, Format::Text, random.bool(), Some(random.usize(1..130)));
+        assert!(shown.as_str().contains('^'), "{}", shown.as_str());
+    }
+}
+
+#[test]
 fn html_gains_no_tag() {
     let tags = |text| render(&poisoned(text), Format::Html).matches('<').count();
     assert_eq!(tags("<script>x</script></title><!--\"><a href='x'>"), tags("x"));
