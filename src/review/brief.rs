@@ -92,6 +92,10 @@ impl Brief {
         brief.lenses =
             brief.lenses_named(if request.lenses.is_empty() { &usual } else { &request.lenses })?;
         brief.is_partial = !usual.iter().all(|name| brief.lenses.iter().any(|lens| lens.name == *name));
+        if brief.is_partial && subject.range.is_none() {
+            let names: Vec<_> = brief.lenses.iter().map(|lens| lens.name.as_str()).collect();
+            brief.notes.push(format!("This was read only through {}, not every lens.", names.join(" and ")));
+        }
         Ok(brief)
     }
 

@@ -3,7 +3,8 @@ use crate::support::{PASS, Ran, Sandbox, run};
 
 fn allowed(budget: usize) -> Sandbox {
     let sandbox = Sandbox::empty();
-    let settings = format!("activation = 'auto'\nautomatic_budget = {budget}\nautomatic_projects = ['~/../repo']");
+    let settings =
+        format!("activation = 'auto'\nautomatic_budget = {budget}\nautomatic_projects = ['~/../repo']");
     write_user_settings(&sandbox, &settings);
     (0..8).for_each(|n| drop(sandbox.write(format!("{n}.md"), format!("# Plan {n}\n"))));
     sandbox
@@ -33,7 +34,16 @@ fn an_attempt_is_spent_once_and_never_refunded() {
     sandbox.review(&["--design", "0.md", "--automatic", "--conversation", "one", "--dry-run"]).expect(0);
     let broken = ["x", "y"].map(|name| sandbox.reviewer(name, "exit 1"));
     let mut command = sandbox.command("gainsay");
-    command.args(["review", "--design", "0.md", "--automatic", "--reviewer", &broken[0], "--reviewer", &broken[1]]);
+    command.args([
+        "review",
+        "--design",
+        "0.md",
+        "--automatic",
+        "--reviewer",
+        &broken[0],
+        "--reviewer",
+        &broken[1],
+    ]);
     command.env("CLAUDE_CODE_SESSION_ID", "one");
     run(command, "").expect(3);
     for conversation in ["one", "two"] {

@@ -8,15 +8,20 @@ const DESIGN: &str = "# Cache\n\nEntries never expire.\nEach node keeps its own 
 #[test]
 fn reviewers_get_the_snapshot_and_nothing_else() {
     let sandbox = Sandbox::new();
-    sandbox.configure("exempt = ['*.md']\ngenerated = ['*.py']\negress = 'cloud+scrub'\ncontext.log = 'echo history'");
+    sandbox.configure(
+        "exempt = ['*.md']\ngenerated = ['*.py']\negress = 'cloud+scrub'\ncontext.log = 'echo history'",
+    );
     sandbox.commit("other.py", "unrelated = 1\n");
     sandbox.write("plan.md", DESIGN);
     sandbox.write("cache.py", "def get(key): ...\n");
-    let report = sandbox.review(&["--design", "plan.md", "--with", "cache.py", "--format", "json"]).expect(0).json();
+    let report =
+        sandbox.review(&["--design", "plan.md", "--with", "cache.py", "--format", "json"]).expect(0).json();
     assert_eq!((&report["verdict"], &report["coverage"]["reviewed"]), (&json!("pass"), &json!(["plan.md"])));
     assert_eq!(report["fingerprint"].as_str().unwrap().len(), 64);
     let sent = prompt(&sandbox);
-    for expected in ["comprehension:", "design:", "readiness:", "3   Entries never expire.", "cache.py (a source)"] {
+    for expected in
+        ["comprehension:", "design:", "readiness:", "3   Entries never expire.", "cache.py (a source)"]
+    {
         assert!(sent.contains(expected), "no {expected:?} in\n{sent}");
     }
     assert!(["unrelated", "history", "If you have tools"].iter().all(|word| !sent.contains(word)), "{sent}");
@@ -30,7 +35,8 @@ fn reviewers_get_the_snapshot_and_nothing_else() {
 fn every_quote_is_checked() {
     let sandbox = Sandbox::empty();
     sandbox.write("plan.md", DESIGN);
-    let findings = [finding("plan.md", 1, "Entries never expire."), finding("plan.md", 4, "Passwords are logged")];
+    let findings =
+        [finding("plan.md", 1, "Entries never expire."), finding("plan.md", 4, "Passwords are logged")];
     let report = review_raising(&sandbox, &findings, &["--design", "plan.md"]).expect(1).json();
     let [real, invented] = [0, 1].map(|at| &report["findings"][at]);
     assert_eq!((&real["line"], &real["disposition"]), (&json!(3), &json!("verified")));

@@ -10,14 +10,24 @@ fn coverage(sandbox: &Sandbox, args: &[&str]) -> Value {
 #[test]
 fn reviews_files_and_folders_outside_a_repository() {
     let sandbox = Sandbox::empty();
-    for path in ["app/main.py", "app/deep/util.py", "app/node_modules/x.js", "app/target/y.rs", "app/.git/HEAD"] {
+    for path in
+        ["app/main.py", "app/deep/util.py", "app/node_modules/x.js", "app/target/y.rs", "app/.git/HEAD"]
+    {
         sandbox.write(path, "x = 1\ny = x / 0\n");
     }
     sandbox.write("nothing/blank.py", "\n");
-    assert_eq!(coverage(&sandbox, &["--dir", "app/"])["reviewed"], json!(["app/deep/util.py", "app/main.py"]));
+    assert_eq!(
+        coverage(&sandbox, &["--dir", "app/"])["reviewed"],
+        json!(["app/deep/util.py", "app/main.py"])
+    );
     sandbox.review(&["--dir", "."]).expect(0).says("app/node_modules, app/target");
-    let report = review_raising(&sandbox, &[finding("main.py", 1, "x / 0")], &["--file", "./app/main.py"]).expect(1).json();
-    assert_eq!((&report["findings"][0]["file"], &report["findings"][0]["line"]), (&json!("app/main.py"), &json!(2)));
+    let report = review_raising(&sandbox, &[finding("main.py", 1, "x / 0")], &["--file", "./app/main.py"])
+        .expect(1)
+        .json();
+    assert_eq!(
+        (&report["findings"][0]["file"], &report["findings"][0]["line"]),
+        (&json!("app/main.py"), &json!(2))
+    );
     assert!(report["next"][0].as_str().unwrap().contains("`gainsay review --file app/main.py`"));
 
     sandbox.review(&["--dir", "nothing"]).expect(5);
@@ -38,7 +48,9 @@ fn a_folder_in_a_repository_is_what_git_would_add() {
     for path in ["src/new.py", "src/run.log", "src/build/out.py", "src/inner/lib.py", "src/inner/junk.tmp"] {
         sandbox.write(path, "x = 1\n");
     }
-    sandbox.sh("rm src/removed.py && cd src/inner && git init -q && echo '*.tmp' > .git/info/exclude").expect(0);
+    sandbox
+        .sh("rm src/removed.py && cd src/inner && git init -q && echo '*.tmp' > .git/info/exclude")
+        .expect(0);
     let expected = json!({
         "reviewed": ["src/inner/lib.py", "src/new.py"],
         "unreviewed": [{"path": "src/private/plan.py", "reason": "withheld"}],
@@ -55,8 +67,10 @@ fn no_link_leads_out() {
     let sandbox = Sandbox::new();
     sandbox.write("../elsewhere/notes.py", "confidential\n");
     sandbox.commit("app/lib/notes.py", "x = 1\n");
-    sandbox.sh("rm -r app/lib && ln -s ../../elsewhere app/lib && ln -s ../../elsewhere/notes.py app/notes.py \
-                && ln -s README.md inside.md").expect(0);
+    sandbox
+        .sh("rm -r app/lib && ln -s ../../elsewhere app/lib && ln -s ../../elsewhere/notes.py app/notes.py \
+                && ln -s README.md inside.md")
+        .expect(0);
     sandbox.review(&["--dir", "app"]).expect(0);
     assert!(!prompt(&sandbox).contains("confidential"));
     for (flag, path) in [
@@ -79,7 +93,9 @@ fn a_secret_file_is_refused_by_its_name_and_never_opened() {
     sandbox.write("app/.env", "PORT=1\n");
     sandbox.write("leak.py", format!("key = '{token}'\n"));
     // Opening it would never return.
-    assert!(std::process::Command::new("mkfifo").arg(sandbox.repo.join("id_rsa")).status().unwrap().success());
+    assert!(
+        std::process::Command::new("mkfifo").arg(sandbox.repo.join("id_rsa")).status().unwrap().success()
+    );
     sandbox.sh("ln -s app/.env harmless.txt").expect(0);
     for flag in ["--file", "--design", "--diff"] {
         sandbox.review(&[flag, "id_rsa"]).expect(4).says("id_rsa");

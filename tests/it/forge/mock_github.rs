@@ -33,9 +33,12 @@ impl GitHub {
         let settings = "GH_HOST=github.localhost GH_REPO=o/r GH_TOKEN=made-up GH_TELEMETRY=false";
         let (proxy, gh) = (listener.local_addr().unwrap(), real_tool("gh"));
         sandbox.script("gh", &format!("{settings} HTTP_PROXY=http://{proxy} exec '{}' \"$@\"", gh.display()));
-        let state = Arc::new(Mutex::new(State { origin: sandbox.root.join("origin.git"), ..State::default() }));
+        let state =
+            Arc::new(Mutex::new(State { origin: sandbox.root.join("origin.git"), ..State::default() }));
         let shared = state.clone();
-        std::thread::spawn(move || listener.incoming().flatten().for_each(|stream| exchange(&stream, &shared)));
+        std::thread::spawn(move || {
+            listener.incoming().flatten().for_each(|stream| exchange(&stream, &shared))
+        });
         Self(state)
     }
 
@@ -60,8 +63,11 @@ fn add(comments: &mut Vec<Value>, login: &str, mut comment: Value) -> Value {
 
 fn exchange(mut stream: &TcpStream, state: &Mutex<State>) {
     let mut reader = BufReader::new(stream);
-    let head: Vec<_> = (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
-    let [method, url, _] = head.first().map_or(Vec::new(), |line| line.split(' ').collect())[..] else { return };
+    let head: Vec<_> =
+        (&mut reader).lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+    let [method, url, _] = head.first().map_or(Vec::new(), |line| line.split(' ').collect())[..] else {
+        return;
+    };
     let length = head.iter().find_map(|line| line.strip_prefix("Content-Length: ")?.parse().ok());
     let mut body = String::new();
     if head.iter().any(|line| line == "Transfer-Encoding: chunked") {
@@ -73,14 +79,19 @@ fn exchange(mut stream: &TcpStream, state: &Mutex<State>) {
     let (status, answer, more) = state.lock().unwrap().answer(method, url, &body);
     let link = more.map_or(String::new(), |next| format!("Link: <{next}>; rel=\"next\"\r\n"));
     let (answer, kind) = (answer.to_string(), "Content-Type: application/json\r\nConnection: close");
-    let _ = write!(stream, "HTTP/1.1 {status} -\r\n{link}{kind}\r\nContent-Length: {}\r\n\r\n{answer}", answer.len());
+    let _ = write!(
+        stream,
+        "HTTP/1.1 {status} -\r\n{link}{kind}\r\nContent-Length: {}\r\n\r\n{answer}",
+        answer.len()
+    );
 }
 
 impl State {
     /// The status, the body, and the URL of the next page.
     fn answer(&mut self, method: &str, url: &str, body: &str) -> (u16, Value, Option<String>) {
         let (address, query) = url.split_once('?').unwrap_or((url, ""));
-        let path = address.trim_start_matches("http://api.github.localhost/").trim_start_matches("repos/o/r/");
+        let path =
+            address.trim_start_matches("http://api.github.localhost/").trim_start_matches("repos/o/r/");
         let request = format!("{method} {path} {body}");
         if let Some((_, status)) = self.refusing.iter().find(|(text, _)| request.contains(text)) {
             return (*status, json!({"message": "raw words of the server"}), None);
@@ -94,7 +105,8 @@ impl State {
             ("POST", ["graphql"]) => (200, self.graphql(&body), None),
             ("GET", ["user"]) => (200, json!({"login": ME}), None),
             ("GET", [_, "7" | "9", "comments"]) => {
-                let page = query.split('&').find_map(|pair| pair.strip_prefix("page=")?.parse().ok()).unwrap_or(1);
+                let page =
+                    query.split('&').find_map(|pair| pair.strip_prefix("page=")?.parse().ok()).unwrap_or(1);
                 let next = (comments.len() > page * PAGE).then(|| format!("{address}?page={}", page + 1));
                 (200, comments.iter().skip((page - 1) * PAGE).take(PAGE).cloned().collect(), next)
             }

@@ -21,7 +21,8 @@ fn finding(file: &str, line: usize, quote: &str) -> Value {
 fn review_raising(sandbox: &Sandbox, findings: &[Value], args: &[&str]) -> Ran {
     let answer = json!({"verdict": "fail", "findings": findings});
     let ruling = json!({"ruling": "refuted", "reason": "It is not there"});
-    let body = format!("if [ $GAINSAY_PHASE = review ]; then cat <<'END'\n{answer}\nEND\nelse echo '{ruling}'; fi");
+    let body =
+        format!("if [ $GAINSAY_PHASE = review ]; then cat <<'END'\n{answer}\nEND\nelse echo '{ruling}'; fi");
     let panel = ["c", "d"].map(|name| sandbox.reviewer(name, &body));
     sandbox.review_by(&[&panel[0], &panel[1]], &[args, &["--format", "json"]].concat())
 }
@@ -40,7 +41,12 @@ fn made_up_token() -> String {
 fn as_saved(text: &str) -> [Vec<u8>; 4] {
     let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
     let wide = |bytes: fn(u16) -> [u8; 2]| windows.encode_utf16().flat_map(bytes).collect();
-    [text.replace('\n', "\r\n").into(), wide(u16::to_le_bytes), wide(u16::to_be_bytes), windows.clone().into()]
+    [
+        text.replace('\n', "\r\n").into(),
+        wide(u16::to_le_bytes),
+        wide(u16::to_be_bytes),
+        windows.clone().into(),
+    ]
 }
 
 fn write_user_settings(sandbox: &Sandbox, toml: &str) {

@@ -23,7 +23,10 @@ fn findings_stand_on_real_lines_and_never_on_missing_ones() {
     assert_eq!((&invented["anchored"], &invented["disposition"]), (&json!(false), &json!("rejected")));
     assert_eq!((&report["stamped"], &report["tree"]), (&json!(false), &json!(null)));
     for (_, prompt) in sandbox.take_prompts() {
-        assert!(!prompt.contains("\n499 ") && !prompt.contains("\n504 ") && !prompt.contains("\n200 "), "{prompt}");
+        assert!(
+            !prompt.contains("\n499 ") && !prompt.contains("\n504 ") && !prompt.contains("\n200 "),
+            "{prompt}"
+        );
     }
     let id = real["id"].as_str().unwrap();
     sandbox.gainsay(&["dispute", id, "--reason", "It is meant"]).says("ruling");
@@ -37,7 +40,8 @@ fn every_way_of_saving_is_the_same_patch() {
         sandbox.review(&["--diff", "fix.patch", "--format", "json"]).expect(0).json()["fingerprint"].clone()
     };
     let clean = fingerprint(PATCH.as_bytes());
-    let edited = [PATCH.replace("\n \n", "\n\n"), PATCH.trim_end().into(), format!("\n```diff\n{PATCH}```\n\n")];
+    let edited =
+        [PATCH.replace("\n \n", "\n\n"), PATCH.trim_end().into(), format!("\n```diff\n{PATCH}```\n\n")];
     for saved in as_saved(PATCH).into_iter().chain(edited.map(String::into_bytes)) {
         assert_eq!(fingerprint(&saved), clean, "{}", String::from_utf8_lossy(&saved));
     }
@@ -67,7 +71,8 @@ fn reads_what_git_writes_as_git_would_show_it() {
         "log -p --reverse main..",
     ] {
         sandbox.git(&format!("{command} > ../saved.patch"));
-        let report = sandbox.review(&["--diff", "../saved.patch", "--dry-run", "--format", "json"]).expect(0).json();
+        let report =
+            sandbox.review(&["--diff", "../saved.patch", "--dry-run", "--format", "json"]).expect(0).json();
         let prompt = report["prompts"][0]["text"].as_str().unwrap();
         for expected in [
             "## two words.py (renamed from one.py)\n1 + first = 0\n",
@@ -91,7 +96,10 @@ fn input_that_is_no_whole_patch_is_never_a_pass() {
     let sandbox = Sandbox::empty();
     let panel = ["a", "b"].map(|name| sandbox.answering(name, PASS));
     let review = |input: &str| {
-        sandbox.gainsay_with_input(&["review", "--diff", "-", "--reviewer", &panel[0], "--reviewer", &panel[1]], input)
+        sandbox.gainsay_with_input(
+            &["review", "--diff", "-", "--reviewer", &panel[0], "--reviewer", &panel[1]],
+            input,
+        )
     };
     review("").expect(5);
     review("\u{feff}\r\n").expect(5);
@@ -108,10 +116,14 @@ fn a_finding_on_stdin_says_how_to_dispute_it() {
     let sandbox = Sandbox::empty();
     let answer = json!({"verdict": "fail", "findings": [finding("src/auth.py", 502, "return True")]});
     let panel = ["a", "b"].map(|name| sandbox.answering(name, &answer));
-    let args = ["review", "--diff", "-", "--format", "json", "--reviewer", &panel[0], "--reviewer", &panel[1]];
+    let args =
+        ["review", "--diff", "-", "--format", "json", "--reviewer", &panel[0], "--reviewer", &panel[1]];
     let report = sandbox.gainsay_with_input(&args, PATCH).expect(1).json();
     let id = report["findings"][0]["id"].as_str().unwrap();
-    sandbox.gainsay(&["dispute", id, "--reason", "It is meant"]).expect(2).says("`gainsay review --diff FILE`");
+    sandbox
+        .gainsay(&["dispute", id, "--reason", "It is meant"])
+        .expect(2)
+        .says("`gainsay review --diff FILE`");
 }
 
 #[test]
@@ -128,11 +140,14 @@ fn the_guard_sees_a_patch_by_the_projects_names() {
     assert!(sandbox.take_prompts().is_empty());
 
     let absolute = format!("{}/private/plan", sandbox.repo.display());
-    for (old, new) in [("a/private/plan", "b/private/plan"), ("private/plan", "public/plan"), ("/tmp/x", &absolute)] {
+    for (old, new) in
+        [("a/private/plan", "b/private/plan"), ("private/plan", "public/plan"), ("/tmp/x", &absolute)]
+    {
         let hidden = format!("--- {old}\n+++ {new}\n@@ -1 +1 @@\n-embargoed\n+still embargoed\n");
-        let context = PATCH.replace("# end", &format!("# {token}")).replace("True", &format!("{}", old.len()));
-        review(&(hidden + &context)).expect(0);
+        let context =
+            PATCH.replace("# end", &format!("# {token}")).replace("True", &format!("{}", old.len()));
+        review(&(hidden + &context)).expect(0).says("withheld");
         let prompt = prompt(&sandbox);
-        assert!(!prompt.contains("embargoed") && !prompt.contains(&token) && prompt.contains("withheld"), "{prompt}");
+        assert!(!prompt.contains("embargoed") && !prompt.contains(&token), "{prompt}");
     }
 }

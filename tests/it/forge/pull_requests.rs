@@ -49,7 +49,10 @@ fn the_gate_passes_afterwards_wherever_the_base_is() {
         ("main", "true".into()),
         ("main", format!("{behind}main")),
         ("stack", format!("{behind}refs/heads/stack")),
-        ("stack", format!("git push -q origin HEAD:refs/heads/stack && {behind}main && git -C ../repo fetch -q")),
+        (
+            "stack",
+            format!("git push -q origin HEAD:refs/heads/stack && {behind}main && git -C ../repo fetch -q"),
+        ),
     ] {
         let sandbox = Sandbox::new();
         let author = author(&sandbox);

@@ -11,7 +11,8 @@ const PUBLISH: &str = "push -qf origin HEAD:refs/pull/7/head";
 
 /// Pull request 7 changes line 20 of `app.py`. This clone has not fetched it.
 fn opened() -> (Sandbox, Sandbox, GitHub) {
-    let (sandbox, code) = (Sandbox::new(), (1..=30).map(|n| format!("value_{n} = {n}\n")).collect::<String>());
+    let (sandbox, code) =
+        (Sandbox::new(), (1..=30).map(|n| format!("value_{n} = {n}\n")).collect::<String>());
     sandbox.commit("app.py", &code);
     sandbox.git("push -q && git fetch -q");
     let (author, github) = (author(&sandbox), GitHub::serve(&sandbox));
@@ -29,7 +30,10 @@ fn previews_and_drives_the_merge_gate_both_ways() {
     sandbox.hook("gh pr merge 7 --squash").expect(2);
     sandbox.review(&["--pr", "7"]).expect(0).says("`gainsay review --pr 7 --post`").says("unit: failure");
     let sent = prompt(&sandbox);
-    assert!(sent.contains("20 + value_20 = 1 / 0") && sent.contains("unit: failure\nlint: success"), "{sent}");
+    assert!(
+        sent.contains("20 + value_20 = 1 / 0") && sent.contains("unit: failure\nlint: success"),
+        "{sent}"
+    );
     assert!(!sent.contains("certainly fine") && !sent.contains("Ship it"), "{sent}");
     assert_eq!((state(&sandbox), github.take_writes()), (before, vec![]));
     sandbox.hook("gh pr merge 7 --squash").expect(0);
@@ -56,7 +60,10 @@ fn keeps_one_summary_and_repeats_no_inline_comment() {
     post().says("Posted the summary comment");
     assert_eq!(github.take_writes(), ["POST issues/7/comments", "POST pulls/7/comments"]);
     let inline = github.state().inline[0].clone();
-    assert_eq!((&inline["path"], &inline["line"], &inline["side"]), (&json!("app.py"), &json!(20), &json!("RIGHT")));
+    assert_eq!(
+        (&inline["path"], &inline["line"], &inline["side"]),
+        (&json!("app.py"), &json!(20), &json!("RIGHT"))
+    );
     assert_eq!(inline["commit_id"], author.git("rev-parse HEAD"));
 
     author.commit("more.py", "y = 2\n");
@@ -100,12 +107,17 @@ fn failures_are_named_and_lose_nothing() {
     assert!(sandbox.take_prompts().is_empty());
 
     github.state().refusing = vec![("statusCheckRollup", 403), ("POST issues", 403)];
-    let post = || review_raising(&sandbox, &[finding("app.py", 20, "1 / 0")], &["--pr", "7", "--post"]).never_says(raw);
+    let post = || {
+        review_raising(&sandbox, &[finding("app.py", 20, "1 / 0")], &["--pr", "7", "--post"]).never_says(raw)
+    };
     assert_eq!(post().expect(2).says("cannot post the comment").json()["verdict"], "fail");
     sandbox.take_prompts();
     github.state().refusing = vec![("POST pulls", 422)];
     post().expect(1).says("GitHub refused 1 inline comment");
-    assert_eq!((github.take_writes(), sandbox.take_prompts()), (vec!["POST issues/7/comments".into()], vec![]));
+    assert_eq!(
+        (github.take_writes(), sandbox.take_prompts()),
+        (vec!["POST issues/7/comments".into()], vec![])
+    );
 
     author.commit("key.py", &format!("key = '{}'\n", made_up_token()));
     author.git(PUBLISH);
@@ -125,7 +137,8 @@ fn advises_on_an_issue_and_then_posts() {
         "acceptance_criteria": ["A guest gets 403"],
     });
     let panel = ["a", "b"].map(|name| sandbox.answering(name, &advice));
-    let review = |more: &[&str]| sandbox.review_by(&[&panel[0], &panel[1]], &[&["--issue", "9"], more].concat());
+    let review =
+        |more: &[&str]| sandbox.review_by(&[&panel[0], &panel[1]], &[&["--issue", "9"], more].concat());
     let report = review(&["--format", "json"]).expect(0).json();
     assert_eq!(report["advice"][1]["acceptance_criteria"], advice["acceptance_criteria"]);
     let sent = prompt(&sandbox);
