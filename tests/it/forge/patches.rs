@@ -132,7 +132,7 @@ fn the_guard_sees_a_patch_by_the_projects_names() {
     sandbox.configure("withheld = ['/private/']");
     let review = |patch: &str| {
         sandbox.write("../fix.patch", patch);
-        sandbox.review(&["--diff", "../fix.patch"]).never_says(&token)
+        sandbox.review(&["--diff", "../fix.patch", "--format", "markdown"]).never_says(&token)
     };
     review(&PATCH.replace("True", &format!("'{token}'"))).expect(4).says("src/auth.py:502");
     review("--- /dev/null\n+++ b/.env\n@@ -0,0 +1 @@\n+PORT=1\n").expect(4);
