@@ -6,7 +6,7 @@ use crate::settings::Settings;
 use crate::text;
 use crate::ui::Ui;
 
-/// Print shell completions, the man page, the settings' JSON Schema or a reference.
+/// Print shell completions, the man page, a JSON Schema or a reference.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -29,6 +29,8 @@ enum What {
     Man,
     /// The JSON Schema of the settings files.
     Schema,
+    /// The JSON Schema of `--format json` reports.
+    ReportSchema,
     /// The reference of settings, in Markdown.
     Settings,
     /// The reference of commands, in Markdown.
@@ -45,6 +47,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         }
         What::Man => man_page(root).context("cannot render the man page")?,
         What::Schema => format!("{:#}", schema()),
+        What::ReportSchema => format!("{:#}", crate::report::schema()),
         What::Settings => settings_reference(),
         What::Commands => command_reference(root),
     };

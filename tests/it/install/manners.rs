@@ -5,10 +5,11 @@ use std::process::Stdio;
 
 use crate::support::Sandbox;
 
-const GENERATED: [(&str, &str); 3] = [
+const GENERATED: [(&str, &str); 4] = [
     ("settings", "docs/settings.md"),
     ("schema", "docs/settings.schema.json"),
     ("commands", "docs/commands.md"),
+    ("report-schema", "docs/report.schema.json"),
 ];
 
 fn commands(sandbox: &Sandbox) -> Vec<String> {
@@ -28,7 +29,7 @@ fn generated_documents_are_current() {
             std::fs::write(&path, &fresh).unwrap();
         }
         assert!(
-            std::fs::read_to_string(path).unwrap() == fresh,
+            std::fs::read_to_string(path).is_ok_and(|saved| saved == fresh),
             "{file} is stale. Run `GAINSAY_REGENERATE=1 cargo test --test it generated_documents`."
         );
     }
