@@ -32,6 +32,10 @@ pub enum Failure {
     NoLease,
     /// Its private folder could not be set up.
     NoScratch,
+    /// Going on without the client's own settings could send the prompt to another provider.
+    BadSettings,
+    /// The client would add a file of the user's to the prompt, and that file holds a secret.
+    SecretInInstructions,
     Crashed,
 }
 
@@ -97,7 +101,7 @@ impl Failure {
             Self::WrongModel => "wrong-model",
             Self::NotLocal => "not-local",
             Self::NoLease => "no-lease",
-            Self::NoScratch | Self::Crashed => "error",
+            Self::NoScratch | Self::BadSettings | Self::SecretInInstructions | Self::Crashed => "error",
         }
     }
 
@@ -168,7 +172,7 @@ impl Failure {
             ),
             (Self::NotLocal, _) => {
                 "It can leave this machine, so under `local-only` it got no prompt. Name a \
-                                    local model with `--reviewer ollama:MODEL`."
+                 local model with `--reviewer ollama:MODEL`."
                     .into()
             }
             (Self::NoLease, _) if reviewer.limit.url.is_some() => {
@@ -177,6 +181,12 @@ impl Failure {
             }
             (Self::NoLease | Self::NoScratch, _) => {
                 "Its temporary files cannot be written. Free some space or set TMPDIR, then try again.".into()
+            }
+            (Self::BadSettings, _) => {
+                "Its own settings file cannot be read. Correct that, then try again.".into()
+            }
+            (Self::SecretInInstructions, _) => {
+                "It always sends the AGENTS.md in its home folder, which holds a secret. Remove that.".into()
             }
             (Self::Crashed, _) => {
                 format!("It ended with an error. Run it by hand to see why, {OTHER}.")

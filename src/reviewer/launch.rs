@@ -28,10 +28,10 @@ pub struct Launch<'a> {
 impl<'a> Launch<'a> {
     fn new(reviewer: &Reviewer, request: &Request<'a>, variables: &str) -> Result<Self, Failure> {
         let command = Command::new(reviewer.program().ok_or(Failure::Missing)?);
-        let scratch = process::scratch_dir().map_err(no_scratch)?;
+        let scratch = process::scratch_dir()?;
         let mut launch = Self { command, stdin: request.prompt.into(), scratch };
         let [work, temp] = ["work", "tmp"].map(|name| launch.path(name));
-        fs::create_dir(&work).and_then(|()| fs::create_dir(&temp)).map_err(no_scratch)?;
+        fs::create_dir(&work).and_then(|()| fs::create_dir(&temp))?;
         let folder = request.export.unwrap_or(&work);
         let allowed = format!("{CONNECTION} {variables} {}", reviewer.own.pass_env.join(" "));
         launch.command.current_dir(folder).env_clear().envs(basic_environment()).envs(inherited(&allowed));
@@ -74,8 +74,11 @@ impl<'a> Launch<'a> {
     }
 }
 
-fn no_scratch(_: io::Error) -> Failure {
-    Failure::NoScratch
+/// Setting up a run writes only to its private folder.
+impl From<io::Error> for Failure {
+    fn from(_: io::Error) -> Self {
+        Self::NoScratch
+    }
 }
 
 pub fn client(
@@ -85,7 +88,7 @@ pub fn client(
     lease: &Lease,
 ) -> Result<Said, Failure> {
     let mut launch = Launch::new(reviewer, request, client.variables)?;
-    (client.prepare)(&mut launch, request).map_err(no_scratch)?;
+    (client.prepare)(&mut launch, request)?;
     launch.command.args(request.model.into_iter().flat_map(|model| ["--model", model]));
     let finished = launch.run(request, lease, client.is_offline)?;
     let mut said = (client.read)(&finished);

@@ -138,6 +138,7 @@ impl Answer for Review {
         let review = Self { findings };
         match (passes, review.findings.is_empty()) {
             (Some(false), true) => Err(Failure::Declined),
+            (_, true) if !matches!(&*fields.text("error"), "" | "false") => Err(Failure::Declined),
             (None, true) => Err(Failure::Unparseable),
             // Findings under a key that we do not know must not be lost to a pass.
             (_, true) if fields.all(FINDINGS).next().is_none() && fields.has_nested_objects() => {

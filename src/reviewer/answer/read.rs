@@ -56,8 +56,7 @@ pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> 
 
 /// A reasoning model's drafts are not its answer.
 fn without_thinking(output: &str) -> &str {
-    let marks =
-        [("<think>", "</think>"), ("<thinking>", "</thinking>"), ("Thinking...", "...done thinking.")];
+    let marks = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
     let after = |(open, close)| {
         Some(output.trim_start().strip_prefix(open)?.split_once(close).map_or("", |(_, rest)| rest))
     };
@@ -130,14 +129,14 @@ pub fn is_excuse(text: &str) -> bool {
     static EXCUSE: LazyLock<Regex> = LazyLock::new(|| {
         let the =
             r"(?:(?:the|this|that|your|a|any) )?(?:(?:full|whole|entire|actual|provided|supplied|code) )?";
-        let ending = r"\s*(?:[.,;:!(]|$|because|due|so\b|as\b|but\b|you\b|under review)";
+        let ending = r"\s*(?:[.,;:!(]|$|because|due|so\b|as\b|but\b|you\b|without|provided|under review)";
         let verbs = "read|access|see|open|review|view|load|retrieve|fetch|inspect|examine|analy[sz]e|parse";
         let patterns = [
             format!(r"{SPEAKER}{UNABLE} (?:\w+ly )?(?:{verbs})(?: or \w+)? {the}(?:diff\b|patch\b|(?:{CHANGE}|code|files?|it|this|anything){ending})"),
             format!(r"{SPEAKER}{UNABLE} (?:review|(?:complete|perform|do) {the}review){ending}"),
-            format!(r"{SPEAKER}(?:did|have|do)(?: not|n't) (?:\w+ly )?(?:read|review(?:ed)?|received?|have access to) {the}{CHANGE}{ending}"),
-            r"\bno (?:diff|patch|changes|code) (?:was |were |has been )?(?:provided|attached|included|supplied|received)".into(),
-            r"diff (?:is|was|seems|appears)(?: to be)? (?:empty|missing|unavailable|unreadable|truncated|not (?:provided|available))".into(),
+            format!(r"{SPEAKER}(?:did|have|do)(?: not?|n't) (?:\w+ly )?(?:read|see|review(?:ed)?|received?|(?:have )?access to) {the}{CHANGE}{ending}"),
+            format!(r"\bno (?:diff|patch|changes|code) (?:was |were |has been )?(?:provided|attached|included|supplied|received)(?:{ending}| (?:to|for) review)"),
+            format!(r"diff (?:is|was|seems|appears)(?: to be)? (?:empty|missing{ending}|unavailable|unreadable|truncated|not (?:provided|available))"),
             r"\b(?:diff|patch|changes?|review) could not be (?:read|reviewed|accessed|loaded|completed|performed)|review (?:was )?(?:skipped|not performed)".into(),
         ];
         Regex::new(&format!(r"(?im-u){}", patterns.join("|"))).expect("the pattern is valid")

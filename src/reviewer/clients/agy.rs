@@ -1,11 +1,10 @@
 //! Google's Antigravity CLI, from its help text and issues. It has not been run against the real client.
 
-use std::io;
-
 use serde_json::json;
 
 use super::{Client, answer, failure, objects, sum};
 use crate::process::Finished;
+use crate::reviewer::Failure;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited};
 use crate::reviewer::launch::Launch;
@@ -27,7 +26,7 @@ pub const CLIENT: Client = Client {
 };
 
 /// A stream of events is its one documented way to take a prompt that is not on the command line.
-fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
+fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     launch.stdin = format!("{}\n", json!({"event": "user", "message": {"content": request.prompt}})).into();
     launch.command.envs(inherited(GOOGLE_CLOUD));
     launch.command.args(["--input-format", "stream-json", "--output-format", "stream-json", "--sandbox"]);

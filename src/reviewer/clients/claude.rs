@@ -1,7 +1,5 @@
 //! Claude Code.
 
-use std::io;
-
 use serde_json::Value;
 
 use super::{Client, answer, busiest_model, failure, objects, string, sum, user_folder, user_json};
@@ -23,7 +21,7 @@ pub const CLIENT: Client = Client {
         CLAUDE_CODE_CLIENT_* CLAUDE_CODE_CERT_STORE CLAUDE_CODE_PROXY_RESOLVES_HOSTS CLAUDE_CODE_MAX_OUTPUT_TOKENS \
         CLAUDE_CODE_DISABLE_* DISABLE_TELEMETRY DISABLE_ERROR_REPORTING DISABLE_PROMPT_CACHING API_TIMEOUT_MS \
         CLOUD_ML_REGION VERTEX_REGION_*",
-    default_model: || setting("ANTHROPIC_MODEL").or_else(|| string(&user_settings()["model"])),
+    default_model: || setting("ANTHROPIC_MODEL").or_else(|| string(&user_settings().ok()?["model"])),
     alias: |name| setting(&format!("ANTHROPIC_DEFAULT_{}_MODEL", name.to_uppercase())),
     prepare,
     is_offline: |_| false,
@@ -42,7 +40,7 @@ const FLAGS: &str = "-p --output-format stream-json --verbose --no-session-persi
     --strict-mcp-config --disable-slash-commands --permission-mode dontAsk";
 
 /// The provider, login and model parts of the user's settings, which the flags would drop with the rest.
-fn user_settings() -> Value {
+fn user_settings() -> Result<Value, Failure> {
     let keys =
         "env model modelOverrides effortLevel apiKeyHelper awsAuthRefresh awsCredentialExport gcpAuthRefresh";
     user_json(&user_folder("CLAUDE_CONFIG_DIR", ".claude").join("settings.json"), keys)
@@ -50,17 +48,17 @@ fn user_settings() -> Value {
 
 /// A variable as claude would see it: its settings win over the environment.
 fn setting(name: &str) -> Option<String> {
-    user_settings()["env"].get(name).map(plain).or_else(|| variable(name))
+    user_settings().unwrap_or_default()["env"].get(name).map(plain).or_else(|| variable(name))
 }
 
 fn plain(value: &Value) -> String {
     value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
+fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     let in_use = |switch: &str| setting(switch).is_some_and(|value| !matches!(&*value, "" | "0" | "false"));
     let cloud = CLOUDS.map(|(switch, variables)| if in_use(switch) { variables } else { "" }).join(" ");
-    let mut settings = user_settings();
+    let mut settings = user_settings()?;
     let own = settings.as_object_mut().and_then(|settings| settings.remove("env")).unwrap_or_default();
     let allowed = format!("{} {CONNECTION} {cloud}", CLIENT.variables);
     let own = own.as_object().into_iter().flatten().filter(|(name, _)| is_listed(name, &allowed));

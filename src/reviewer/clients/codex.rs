@@ -1,11 +1,11 @@
 //! OpenAI's Codex CLI.
 
-use std::io;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
 use super::{Client, failure, objects, string, sum, user_folder, user_text};
+use crate::egress::Masked;
 use crate::process::Finished;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{inherited, is_listed, variable};
@@ -21,7 +21,7 @@ pub const CLIENT: Client = Client {
     two_models: ["MODEL", "OTHER"],
     max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "OPENAI_* CODEX_API_KEY CODEX_ACCESS_TOKEN CODEX_HOME CODEX_CA_CERTIFICATE CODEX_OSS_*",
-    default_model: || user_settings().get("model")?.as_str().map(String::from),
+    default_model: || user_settings().ok()?.get("model")?.as_str().map(String::from),
     alias: |_| None,
     prepare,
     is_offline,
@@ -48,27 +48,34 @@ fn home() -> PathBuf {
     user_folder("CODEX_HOME", ".codex")
 }
 
-fn user_settings() -> Table {
-    let mut settings: Table = user_text(&home().join("config.toml")).parse().unwrap_or_default();
+fn user_settings() -> Result<Table, Failure> {
+    let mut settings: Table =
+        user_text(&home().join("config.toml"))?.parse().map_err(|_| Failure::BadSettings)?;
     let profile =
         settings.get("profile").and_then(|name| settings.get("profiles")?.get(name.as_str()?)?.as_table());
     settings.extend(profile.cloned().unwrap_or_default());
     settings.retain(|key, _| is_listed(key, CARRIED));
     if !settings.contains_key("model_provider") && !settings.contains_key("openai_base_url") {
-        settings.extend(gateway().unwrap_or_default());
+        settings.extend(
+            gateway(uses_keyring(&settings) || home().join("auth.json").exists()).unwrap_or_default(),
+        );
     }
     let chosen = settings.get("model_provider").and_then(Value::as_str).unwrap_or("openai").to_owned();
     if let Some(Value::Table(providers)) = settings.get_mut("model_providers") {
         providers.retain(|name, _| name == chosen);
     }
-    settings
+    Ok(settings)
+}
+
+fn uses_keyring(settings: &Table) -> bool {
+    matches!(settings.get("cli_auth_credentials_store").and_then(Value::as_str), Some("keyring" | "auto"))
 }
 
 /// Codex no longer reads OPENAI_BASE_URL. With no login to use, it would send that server's key, and
 /// the prompt, to OpenAI.
-fn gateway() -> Option<Table> {
+fn gateway(has_login: bool) -> Option<Table> {
     let url = variable("OPENAI_BASE_URL")?;
-    let spare_key = (!home().join("auth.json").exists()).then_some("OPENAI_API_KEY");
+    let spare_key = (!has_login).then_some("OPENAI_API_KEY");
     let key = ["CODEX_API_KEY"].into_iter().chain(spare_key).find(|name| variable(name).is_some())?;
     Some(toml::toml! {
         model_provider = "gateway"
@@ -76,7 +83,7 @@ fn gateway() -> Option<Table> {
     })
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
+fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     launch.command.args(FLAGS.split_whitespace());
     carry_over(launch)?;
     let schema = launch.write("schema.json", request.schema.to_string())?;
@@ -93,8 +100,8 @@ fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
 }
 
 /// Gives codex a home of its own where the login allows it, since it always sends the AGENTS.md in its home.
-fn carry_over(launch: &mut Launch) -> io::Result<()> {
-    let (home, settings) = (home(), user_settings());
+fn carry_over(launch: &mut Launch) -> Result<(), Failure> {
+    let (home, settings) = (home(), user_settings()?);
     let provider = settings.get("model_providers").and_then(|all| all.as_table()?.values().next());
     let field = |name: &str| provider.and_then(|provider| provider.get(name));
     let headers = field("env_http_headers").and_then(Value::as_table).into_iter().flat_map(Table::values);
@@ -104,10 +111,14 @@ fn carry_over(launch: &mut Launch) -> io::Result<()> {
     }
     launch.command.envs(inherited(&keys.join(" ")));
 
-    let store = settings.get("cli_auth_credentials_store").and_then(Value::as_str);
     let needs_login = provider.is_none() || field("requires_openai_auth") == Some(&Value::Boolean(true));
     // A login in the keyring is filed under the path of the real home.
-    if matches!(store, Some("keyring" | "auto")) && needs_login && variable("CODEX_API_KEY").is_none() {
+    if uses_keyring(&settings) && needs_login && variable("CODEX_API_KEY").is_none() {
+        let instructions =
+            user_text(&home.join("AGENTS.md"))? + &user_text(&home.join("AGENTS.override.md"))?;
+        if Masked::text(&instructions).as_str() != instructions {
+            return Err(Failure::SecretInInstructions);
+        }
         let carried = settings.iter().flat_map(|(key, value)| ["-c".into(), format!("{key}={value}")]);
         launch.command.arg("--ignore-user-config").args(carried);
         return Ok(());
@@ -126,10 +137,8 @@ fn readable(program: &Path) -> Value {
     let program = program.canonicalize().unwrap_or(program.into());
     let package = program.ancestors().find(|folder| folder.ends_with("node_modules/@openai"));
     let own_files = package.unwrap_or(&program).to_string_lossy();
-    let mut places: Table = [":minimal", ":workspace_roots", &own_files]
-        .map(|place| (place.into(), "read".into()))
-        .into_iter()
-        .collect();
+    let readable = [":minimal", ":workspace_roots", &own_files];
+    let mut places = Table::from_iter(readable.map(|place| (place.into(), "read".into())));
     // The system's folders may hold the checkout itself, as /usr/src/app does in many containers.
     let here = std::env::current_dir().unwrap_or_default();
     let checkout = here.ancestors().find(|folder| folder.join(".git").exists());

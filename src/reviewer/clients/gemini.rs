@@ -24,7 +24,7 @@ pub const CLIENT: Client = Client {
     variables: "GEMINI_API_* GEMINI_MODEL GEMINI_DEFAULT_AUTH_TYPE GEMINI_CLI_CUSTOM_HEADERS GEMINI_FORCE_* \
         GEMINI_CLI_USE_COMPUTE_ADC GEMINI_CLI_SYSTEM_* GOOGLE_API_KEY GOOGLE_GENAI_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL \
         GOOGLE_CLOUD_ACCESS_TOKEN CLOUD_SHELL",
-    default_model: || variable("GEMINI_MODEL").or_else(|| string(&user_settings()["model"]["name"])),
+    default_model: || variable("GEMINI_MODEL").or_else(|| string(&user_settings().ok()?["model"]["name"])),
     alias: |_| None,
     prepare,
     is_offline: |printed| {
@@ -45,13 +45,13 @@ fn home() -> PathBuf {
     user_folder("GEMINI_CLI_HOME", "")
 }
 
-fn user_settings() -> Value {
+fn user_settings() -> Result<Value, Failure> {
     user_json(&home().join(".gemini/settings.json"), "security model modelConfigs billing privacy")
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
+fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     let tools = request.export.map_or(&[][..], |_| &READ_TOOLS);
-    make_home(launch, tools)?;
+    make_home(launch, &user_settings()?, tools)?;
     let rule = |tool: &str, decision: &str, priority: u16| {
         format!("[[rule]]\ntoolName = {tool:?}\ndecision = {decision:?}\npriority = {priority}\n")
     };
@@ -89,8 +89,7 @@ fn escape_mentions(prompt: &str, has_export: bool) -> Option<String> {
 
 /// A home that has the user's login, provider and model and nothing else of theirs. The chat log,
 /// which holds the prompt, goes there too.
-fn make_home(launch: &Launch, tools: &[&str]) -> io::Result<()> {
-    let user = user_settings();
+fn make_home(launch: &Launch, user: &Value, tools: &[&str]) -> io::Result<()> {
     let mut settings = json!({
         "general": {"maxAttempts": 2, "enableAutoUpdate": false},
         "context": {"memoryBoundaryMarkers": [], "includeDirectoryTree": false},

@@ -1,12 +1,10 @@
 //! xAI's Grok Build, from its headless guide. It has not been run against the real client.
 
-use std::io;
-
 use super::{Client, answer, busiest_model, failure, objects};
 use crate::process::Finished;
-use crate::reviewer::MAX_PROMPT_BYTES;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::launch::Launch;
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
 
 pub const CLIENT: Client = Client {
     name: "grok",
@@ -28,7 +26,7 @@ pub const CLIENT: Client = Client {
 const FLAGS: &str = "--verbatim --output-format json --tools read_file,grep,list_dir --deny MCPTool \
     --disable-web-search --no-subagents --no-memory --no-auto-update --sandbox strict";
 
-fn prepare(launch: &mut Launch, request: &Request) -> io::Result<()> {
+fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     // Grok does not read stdin, and its sandbox lets it read the temporary folder.
     launch.stdin = "".into();
     let prompt = launch.write("tmp/prompt.txt", request.prompt)?;

@@ -6,14 +6,14 @@ mod codex;
 mod gemini;
 mod grok;
 
-use std::io;
+use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
 use super::Failure;
 use super::call::{Request, Said};
-use super::environment::variable;
+use super::environment::{is_listed, variable};
 use super::launch::Launch;
 use crate::process::Finished;
 use crate::text;
@@ -40,7 +40,7 @@ pub struct Client {
     /// The model that those settings put behind a name.
     pub alias: fn(&str) -> Option<String>,
     /// Adds arguments and files. `--model` is added afterwards.
-    pub prepare: fn(&mut Launch, &Request) -> io::Result<()>,
+    pub prepare: fn(&mut Launch, &Request) -> Result<(), Failure>,
     /// Whether a piece of output shows that there is no network, for a client that would retry for long.
     pub is_offline: fn(&str) -> bool,
     /// Finds the answer in the client's envelope. A failing exit code is dealt with afterwards.
@@ -94,14 +94,21 @@ fn user_folder(name: &str, default: &str) -> PathBuf {
     std::path::absolute(&folder).unwrap_or(folder)
 }
 
-/// A settings file of the user's. One that cannot be read has nothing to carry over.
-fn user_text(path: &Path) -> String {
-    text::decode(&std::fs::read(path).unwrap_or_default()).into_owned()
+/// A file of the user's, which is empty if they have none.
+fn user_text(path: &Path) -> Result<String, Failure> {
+    match std::fs::read(path) {
+        Ok(bytes) => Ok(text::decode(&bytes).into_owned()),
+        Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
+            Ok(String::new())
+        }
+        Err(_) => Err(Failure::BadSettings),
+    }
 }
 
 /// The entries of a JSON settings file that are named in `keys`.
-fn user_json(path: &Path, keys: &str) -> Value {
+fn user_json(path: &Path, keys: &str) -> Result<Value, Failure> {
     let all: Option<Map<String, Value>> =
-        jsonc_parser::parse_to_serde_value(&user_text(path), &Default::default()).ok();
-    all.into_iter().flatten().filter(|(key, _)| super::environment::is_listed(key, keys)).collect()
+        jsonc_parser::parse_to_serde_value(&user_text(path)?, &Default::default())
+            .map_err(|_| Failure::BadSettings)?;
+    Ok(all.into_iter().flatten().filter(|(key, _)| is_listed(key, keys)).collect())
 }

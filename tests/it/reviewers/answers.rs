@@ -86,6 +86,8 @@ fn a_pass_by_a_reviewer_who_saw_nothing_is_no_pass() {
         "No diff was provided",
         "The diff appears to be empty.",
         "I don't have access to the diff.",
+        "I have no access to the changes.",
+        "I cannot review this change without its files.",
         "Unable to complete the review.",
     ] {
         let in_field = json!({"verdict": "pass", "findings": [], "summary": excuse});
@@ -95,6 +97,7 @@ fn a_pass_by_a_reviewer_who_saw_nothing_is_no_pass() {
         }
         assert_eq!(read(&format!("{excuse}\n{FAIL}")), read(FAIL));
     }
+    assert_eq!(read(r#"{"verdict":"pass","findings":[],"error":"no input"}"#), Err(Failure::Declined));
     assert_eq!(read(r#"{"verdict":"fail","findings":[]}"#), Err(Failure::Declined));
 }
 
@@ -154,7 +157,8 @@ fn other_phases_have_their_own_answers() {
         read_answer(r#"So: {"Ruling": "Confirmed", "reason": "r", "line": null}"#, PROMPT).unwrap();
     assert_eq!((ruling.ruling, ruling.line), (Decision::Upheld, None));
     assert_eq!(read_answer::<Ruling>(PASS, PROMPT), Err(Failure::Unparseable));
-    let sound = r#"{"ruling": "refuted", "reason": "A guest cannot access the file. With no input provided it exits."}"#;
+    let sound =
+        r#"{"ruling": "refuted", "reason": "A guest cannot access the file. The diff is missing no check."}"#;
     assert_eq!(read_answer::<Ruling>(sound, PROMPT).unwrap().ruling, Decision::Refuted);
     let blind = r#"{"ruling": "refuted", "reason": "I cannot see the code."}"#;
     assert_eq!(read_answer::<Ruling>(blind, PROMPT), Err(Failure::Declined));

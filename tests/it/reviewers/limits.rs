@@ -77,11 +77,11 @@ fn hold(sandbox: &Sandbox) -> Running {
 fn one_users_repositories_share_a_limit() {
     let user = changed();
     let repositories = [(); 3].map(|()| {
-        let mut sandbox = limited("call_limit = 2");
+        let mut sandbox = limited("call_limit = 1");
         sandbox.home.clone_from(&user.home);
         sandbox
     });
-    assert_eq!(peak(&repositories), 2);
+    assert_eq!(peak(&repositories), 1);
 }
 
 #[test]

@@ -152,3 +152,23 @@ fn only_passing_faults_are_retried_and_not_for_ever() {
     review(&sandbox, &sandbox.reviewer("a", &recovers)).expect(0);
     assert_eq!(calls(), 2);
 }
+
+#[test]
+fn a_client_is_not_started_past_its_broken_settings_or_with_a_secret_to_add() {
+    let sandbox = changed();
+    for (client, file) in [("claude", "settings.json"), ("codex", "config.toml"), ("gemini", "settings.json")]
+    {
+        sandbox.script(client, "touch ~/started");
+        sandbox.write(format!("../home/.{client}/{file}"), "{ model_provider = [");
+        assert_status(review(&sandbox, client), "error").says("own settings file");
+    }
+    sandbox.write("../home/.codex/config.toml", "cli_auth_credentials_store = 'keyring'");
+    sandbox
+        .write("../home/.codex/AGENTS.md", format!("Use ghp_{}\n", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"));
+    assert_status(review(&sandbox, "codex"), "error").says("AGENTS.md");
+    assert!(!sandbox.home.join("started").exists());
+
+    // An empty file is not a broken one.
+    sandbox.write("../home/.claude/settings.json", "\n");
+    assert_status(review(&sandbox, &replay(&sandbox, "claude-ok-hardened", "")), "ok");
+}
