@@ -145,3 +145,11 @@ pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
     let widen = |range: Range<u32>| range.start as usize..range.end as usize;
     diff.hunks().map(|hunk| Hunk { old: widen(hunk.before), new: widen(hunk.after) }).collect()
 }
+
+/// A path on one line, with two names never spelled alike.
+pub fn spell(path: &[u8]) -> String {
+    path.utf8_chunks().fold(String::new(), |spelled, chunk| {
+        let valid = chunk.valid().replace('\\', "\\\\");
+        spelled + &text::one_line(&valid) + &chunk.invalid().escape_ascii().to_string()
+    })
+}

@@ -9,6 +9,7 @@ pub mod error;
 pub mod forge;
 pub mod install;
 pub mod landing;
+pub mod parallel;
 pub mod platform;
 pub mod process;
 pub mod repo;

@@ -113,3 +113,19 @@ pub fn user_id() -> u32 {
 pub fn is_hard_linked(metadata: &Metadata) -> bool {
     metadata.nlink() > 1
 }
+
+/// Whether the file system may hand back a name with its accents taken apart.
+pub const DECOMPOSES_NAMES: bool = cfg!(target_os = "macos");
+
+/// When a file's content and its status last changed, as git's index keeps them: seconds and nanoseconds.
+pub fn file_times(metadata: &Metadata) -> [(u32, u32); 2] {
+    [
+        (metadata.mtime() as u32, metadata.mtime_nsec() as u32),
+        (metadata.ctime() as u32, metadata.ctime_nsec() as u32),
+    ]
+}
+
+/// Device, inode, owner and group, as git's index keeps them.
+pub fn file_identity(metadata: &Metadata) -> [u32; 4] {
+    [metadata.dev() as u32, metadata.ino() as u32, metadata.uid(), metadata.gid()]
+}

@@ -9,7 +9,7 @@ use crate::ui::Ui;
 /// reviewer. Exits as `review` does.
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
   gainsay dispute f1a2b3c4 --reason 'src/api.py checks the owner before it calls this'")]
 pub struct Args {
     /// The finding's id, from the report

@@ -5,6 +5,10 @@ use crate::ui::Ui;
 
 /// Show each reviewer's upheld and dismissed findings, time and cost over the last 180 days
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gainsay stats
+  gainsay stats --format json")]
 pub struct Args {
     /// How to print them
     #[arg(long, value_parser = ["text", "json"], default_value = "text")]

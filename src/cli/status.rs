@@ -10,6 +10,10 @@ use crate::ui::Ui;
 ///
 /// It calls no model, and exits 0 whether or not the work may land. For an exit code, use `gate`.
 #[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gainsay status
+  gainsay status --format json")]
 pub struct Args {
     /// How to print it
     #[arg(long, value_parser = ["text", "json"], default_value = "text")]

@@ -10,7 +10,7 @@ use crate::ui::Ui;
 /// agent hook blocks an agent from running this.
 #[derive(clap::Args)]
 #[command(after_help = "\
-Example:
+Examples:
   gainsay waive f1a2b3c4 --reason 'only administrators reach this page'")]
 pub struct Args {
     /// The id of the finding or refusal

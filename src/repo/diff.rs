@@ -2,12 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
-use gix::bstr::{BString, ByteSlice};
 use gix::diff::tree::recorder::Change;
 use gix::objs::tree::{EntryKind, EntryMode};
 
 use super::{ObjectId, Repo};
-use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side};
+use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side, spell};
 use crate::error::{Context, Error, Result};
 use crate::text;
 
@@ -119,15 +118,6 @@ pub(super) fn leaf(mode: EntryMode, id: ObjectId) -> Option<(Mode, ObjectId)> {
         EntryKind::Link => Some((Mode::Link, id)),
         EntryKind::Commit => Some((Mode::Submodule, id)),
     }
-}
-
-/// A path on one line, with two names never spelled alike.
-pub(super) fn spell(path: &BString) -> String {
-    let chunks = ByteSlice::utf8_chunks(path.as_slice());
-    chunks.fold(String::new(), |spelled, chunk| {
-        let valid = chunk.valid().replace('\\', "\\\\");
-        spelled + &text::one_line(&valid) + &chunk.invalid().escape_ascii().to_string()
-    })
 }
 
 /// For each added file, the deleted one that it was renamed from.

@@ -4,6 +4,7 @@ mod ancestry;
 mod diff;
 mod merge;
 mod refs;
+mod scan;
 mod search;
 mod snapshot;
 mod trunk;

@@ -3,15 +3,14 @@
 use std::collections::{BTreeSet, HashSet};
 use std::io::Read;
 use std::path::Path;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use gix::bstr::{BString, ByteVec};
 
-use super::diff::{leaf, spell};
+use super::diff::leaf;
 use super::{ObjectId, Repo};
-use crate::change::{Mode, Side};
+use crate::change::{Mode, Side, spell};
 use crate::error::{Context, Result};
-use crate::platform;
+use crate::{parallel, platform};
 
 /// A larger file is data, not a caller.
 const MAX_SEARCHED_BYTES: u64 = 1 << 20;
@@ -62,27 +61,17 @@ impl Repo {
         let checked_out = self.head()?.unwrap_or(self.empty_tree());
         let differing: HashSet<_> =
             self.deltas(checked_out, tree)?.into_iter().filter_map(|delta| Some(delta.new?.1)).collect();
-        let (root, next) = (self.workdir(), AtomicUsize::new(0));
-        let work = || {
-            let (mut found, mut content) = (Vec::new(), Vec::new());
-            while let Some(entry) = entries.get(next.fetch_add(1, Ordering::Relaxed)) {
-                content.clear();
-                let on_disk = root.filter(|_| !differing.contains(&entry.id)).and_then(|root| {
-                    let file = std::fs::File::open(root.join(platform::path_from_bytes(&entry.path))).ok()?;
-                    file.take(MAX_SEARCHED_BYTES).read_to_end(&mut content).ok()
-                });
-                let names = on_disk.map(|_| look(&content));
-                found.extend(names.as_ref().is_none_or(|names| !names.is_empty()).then_some((entry, names)));
-            }
-            found
+        let root = self.workdir();
+        let on_disk = |entry: &Entry| {
+            let path =
+                root.filter(|_| !differing.contains(&entry.id))?.join(platform::path_from_bytes(&entry.path));
+            // Room for most files, so that each takes one read.
+            let mut content = Vec::with_capacity(64 << 10);
+            std::fs::File::open(path).ok()?.take(MAX_SEARCHED_BYTES).read_to_end(&mut content).ok()?;
+            Some(look(&content))
         };
-        let cores = std::thread::available_parallelism().map_or(1, usize::from).min(entries.len() / 64 + 1);
-        let found: Vec<_> = std::thread::scope(|scope| {
-            let workers: Vec<_> = (0..cores).map(|_| scope.spawn(work)).collect();
-            workers.into_iter().flat_map(|worker| worker.join().expect("searching does not panic")).collect()
-        });
         let mut results = Vec::new();
-        for (entry, names) in found {
+        for (entry, names) in entries.iter().zip(parallel::map(entries.iter(), entries.len() / 64, on_disk)) {
             // In a partial clone, a file that was never fetched is not worth fetching.
             let is_at_hand = || {
                 Ok::<_, crate::error::Error>(

@@ -2,36 +2,22 @@
 
 use std::io::{ErrorKind, Read};
 
-use gix::bstr::{BStr, BString, ByteSlice};
+use gix::bstr::{BStr, ByteSlice};
 use gix::filter::plumbing::pipeline::convert::ToGitOutcome;
 use gix::index::entry::Flags;
-use gix::index::{Entry, State, extension};
+use gix::index::{State, extension};
 use gix::objs::tree::{Editor, EntryKind};
-use gix::status::plumbing::index_as_worktree::EntryStatus;
-use gix::status::plumbing::index_as_worktree::traits::{FastEq, SubmoduleStatus};
-use gix::status::plumbing::index_as_worktree_with_renames::{Entry as Item, Recorder};
 
+use super::scan::{Child, Folder, Suspect};
 use super::{ObjectId, Repo};
 use crate::change::MAX_FILE_BYTES;
 use crate::error::{Context, Error, Result};
 use crate::platform;
 
-/// Leaves submodules alone. gix's own way to do so reads HEAD, which it cannot with reftable.
-#[derive(Clone)]
-struct Unvisited;
-
-impl SubmoduleStatus for Unvisited {
-    type Output = ();
-
-    fn status(&mut self, _: &Entry, _: &BStr) -> gix::Result<Option<()>> {
-        Ok(None)
-    }
-}
-
 impl Repo {
     /// What `git write-tree` would print.
     pub fn staged_tree(&self) -> Result<ObjectId> {
-        self.index_tree(&*self.index()?)
+        self.index_tree(&self.index()?)
     }
 
     /// What `git add -A && git write-tree` would print.
@@ -49,8 +35,12 @@ impl Repo {
         self.snapshot(&|_, _| true, true)
     }
 
-    fn index(&self) -> Result<gix::worktree::Index> {
-        let index = self.gix.index_or_empty()?;
+    fn index(&self) -> Result<State> {
+        // git does not check the index's checksum either, which would take as long as reading it.
+        let (path, hash) = (self.gix.index_path(), self.gix.object_hash());
+        let index = gix::index::File::at_or_default(path, hash, true, Default::default());
+        let index: State =
+            index.hint("cannot read git's index", "Run `git status` to see what git makes of it.")?.into();
         match index.entries().iter().find(|entry| entry.stage_raw() != 0) {
             Some(entry) => Err(Error::new(format!("{} has an unresolved conflict", entry.path(&index)))
                 .hint("Resolve it, run `git add` on it, and try again.")),
@@ -59,64 +49,32 @@ impl Repo {
     }
 
     fn snapshot(&self, wanted: &dyn Fn(&str, bool) -> bool, keep: bool) -> Result<ObjectId> {
-        if self.workdir().is_none() {
-            return Err(
-                Error::new("this repository has no working tree").hint("Name a commit with `--head`.")
-            );
-        }
-        let index = self.index()?;
+        let no_checkout =
+            || Error::new("this repository has no working tree").hint("Name a commit with `--head`.");
+        let (root, index) = (self.workdir().ok_or_else(no_checkout)?, self.index()?);
         let staged = self.index_tree(&index)?;
-        let mut edited = self.edited_paths(&index)?;
-        edited.retain(|(path, tracked)| wanted(&path.to_str_lossy(), *tracked));
-        if edited.is_empty() {
+        let mut suspects = self.suspects(root, &index)?;
+        suspects.retain(|suspect| wanted(&suspect.path.to_str_lossy(), suspect.is_tracked));
+        if suspects.is_empty() {
             return Ok(staged);
         }
-        let root = self.gix.find_tree(staged)?;
-        let mut editor = Editor::new(root.decode()?.into(), &self.gix.objects, self.gix.object_hash());
-        let mut filters = self.gix.filter_pipeline(None)?.0;
+        let tree = self.gix.find_tree(staged)?;
+        let mut editor = Editor::new(tree.decode()?.into(), &self.gix.objects, self.gix.object_hash());
+        let source = gix::worktree::stack::state::attributes::Source::WorktreeThenIdMapping;
+        let mut filters =
+            gix::filter::Pipeline::new(&self.gix, self.gix.attributes_only(&index, source)?.detach())?;
         // Tracked paths first, so that a file is gone before a folder takes its name.
-        edited.sort_by_key(|(path, tracked)| (!tracked, path.clone()));
-        for (path, _) in &edited {
+        suspects.sort_by(|a, b| (!a.is_tracked, &a.path).cmp(&(!b.is_tracked, &b.path)));
+        for Suspect { path, is_tracked } in &suspects {
             let parts = path.split_str("/").map(ByteSlice::as_bstr);
             match self.disk_entry(path.as_ref(), &index, &mut filters, keep)? {
                 Some((kind, id)) => editor.upsert(parts, kind, id),
-                None => editor.remove(parts),
+                None if *is_tracked => editor.remove(parts),
+                None => continue,
             }
             .context(format_args!("cannot snapshot {path}"))?;
         }
         editor.write(|tree| self.gix.write_object(tree).map(gix::Id::detach)).map_err(Into::into)
-    }
-
-    /// The paths at which the disk may differ from the index, and whether each is tracked.
-    fn edited_paths(&self, index: &gix::worktree::Index) -> Result<Vec<(BString, bool)>> {
-        let walk = self.gix.dirwalk_options()?.emit_untracked(gix::dir::walk::EmissionMode::Matching);
-        // Set whole, because `status.showUntrackedFiles` has no say in what `git add` takes.
-        let options =
-            gix::status::index_worktree::Options { dirwalk_options: Some(walk), ..Default::default() };
-        let (mut seen, everything) = (Recorder::default(), None::<&BStr>);
-        let (progress, stop) = (&mut gix::progress::Discard, &false.into());
-        self.gix.index_worktree_status(
-            index, everything, &mut seen, FastEq, Unvisited, progress, stop, options,
-        )?;
-        let mut paths = Vec::new();
-        for item in seen.records {
-            match item {
-                Item::Modification { status: EntryStatus::NeedsUpdate(_), .. } | Item::Rewrite { .. } => {}
-                Item::Modification { rela_path, .. } => paths.push((rela_path.to_owned(), true)),
-                Item::DirectoryContents { entry, .. }
-                    if entry.status == gix::dir::entry::Status::Untracked =>
-                {
-                    paths.push((entry.rela_path, false));
-                }
-                Item::DirectoryContents { .. } => {}
-            }
-        }
-        // Only a submodule's HEAD counts, and that is cheaper to read than its status.
-        let hidden = Flags::SKIP_WORKTREE | Flags::ASSUME_VALID;
-        let submodules =
-            index.entries().iter().filter(|e| e.mode.is_submodule() && !e.flags.intersects(hidden));
-        paths.extend(submodules.map(|entry| (entry.path(index).to_owned(), true)));
-        Ok(paths)
     }
 
     /// What git would store for one path; nothing if it is gone.
@@ -192,40 +150,31 @@ impl Repo {
     }
 
     fn index_tree(&self, index: &State) -> Result<ObjectId> {
-        self.subtree(index, index.entries(), 0, index.tree())
+        self.subtree(Folder::root(index), index.tree())
     }
 
-    /// The tree for `entries`, which share their first `depth` bytes. git's cache spares most folders.
-    fn subtree(
-        &self,
-        index: &State,
-        mut entries: &[Entry],
-        depth: usize,
-        cached: Option<&extension::Tree>,
-    ) -> Result<ObjectId> {
+    /// git's cache of trees spares most folders.
+    fn subtree(&self, folder: Folder, cached: Option<&extension::Tree>) -> Result<ObjectId> {
         if let Some(cached) = cached.filter(|tree| tree.num_entries.is_some() && self.gix.has_object(tree.id))
         {
             return Ok(cached.id);
         }
         let mut tree = gix::objs::Tree::empty();
-        while let Some(first) = entries.first() {
-            let rest = &first.path(index)[depth..];
-            let name = rest.split_str("/").next().expect("a split has a first part");
-            let (taken, kind, oid) = if name.len() + 1 < rest.len() {
-                let folder = &first.path(index)[..=depth + name.len()];
-                let taken = entries.partition_point(|entry| entry.path(index).starts_with(folder));
-                let cached =
-                    cached.and_then(|tree| tree.children.iter().find(|child| &child.name[..] == name));
-                (taken, EntryKind::Tree, self.subtree(index, &entries[..taken], folder.len(), cached)?)
-            } else {
-                // In a sparse index, an entry that ends in a slash is a whole tree.
-                (1, first.mode.to_tree_entry_mode().map_or(EntryKind::Blob, |mode| mode.kind()), first.id)
+        for (name, child) in folder.children() {
+            let (kind, oid) = match child {
+                Child::Leaf(entry) if entry.flags.contains(Flags::INTENT_TO_ADD) => continue,
+                Child::Leaf(entry) => {
+                    (entry.mode.to_tree_entry_mode().map_or(EntryKind::Blob, |mode| mode.kind()), entry.id)
+                }
+                Child::Folder(folder) => {
+                    let cached =
+                        cached.and_then(|tree| tree.children.iter().find(|child| child.name[..] == *name));
+                    (EntryKind::Tree, self.subtree(folder, cached)?)
+                }
             };
-            let promised_only = kind != EntryKind::Tree && first.flags.contains(Flags::INTENT_TO_ADD);
-            if !promised_only && oid != self.empty_tree() {
+            if oid != self.empty_tree() {
                 tree.entries.push(gix::objs::tree::Entry { mode: kind.into(), filename: name.into(), oid });
             }
-            entries = &entries[taken..];
         }
         Ok(self.gix.write_object(&tree)?.detach())
     }

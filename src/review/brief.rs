@@ -69,8 +69,7 @@ impl Brief {
             None if subject.is_prose() => String::new(),
             None => {
                 notes.push(
-                    "General invariants were used. For a sharper review, write INVARIANTS.md: a short list of \
-                     what must always hold here, each so concrete that one line of code could break it."
+                    "General invariants were used. For a sharper review, list in INVARIANTS.md what must always hold here."
                         .into(),
                 );
                 GENERAL_INVARIANTS.trim().into()

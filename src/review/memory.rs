@@ -141,9 +141,11 @@ impl AddedLines<'_> {
 
 /// The case with this id, which may be anything that a user typed.
 pub fn find(store: &Store, id: &str) -> Result<Case> {
-    let id = id.trim().to_lowercase();
-    let found =
-        id.bytes().all(|byte| byte.is_ascii_alphanumeric()).then(|| store.read(&format!("findings/{id}")));
+    let name = id.trim().to_lowercase();
+    let found = name
+        .bytes()
+        .all(|byte| byte.is_ascii_alphanumeric())
+        .then(|| store.read(&format!("findings/{name}")));
     found.transpose()?.flatten().ok_or_else(|| {
         Error::new(format!("no finding has the id `{id}`"))
             .hint("Run `gainsay report` to see the ids of the last review.")

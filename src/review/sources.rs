@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use super::excerpt::UNKNOWN_LINE;
 use super::outline::{Outline, indent};
-use crate::change::{Content, FileChange};
+use crate::change::{Content, FileChange, spell};
 use crate::egress::Guard;
 use crate::error::Result;
 use crate::repo::{ObjectId, Repo};
@@ -55,9 +55,9 @@ impl<'a> Sources<'a> {
         Self { files, by_path, snapshot, guard, loaded: Default::default(), masked: masked.into() }
     }
 
-    /// The changed file that has this path, or had it before a rename.
+    /// The changed file that has this path, or had it before a rename, however it is spelled.
     pub fn changed(&self, path: &str) -> Option<&'a FileChange> {
-        self.by_path.get(path).copied()
+        self.by_path.get(path).or_else(|| self.by_path.get(&*spell(path.as_bytes()))).copied()
     }
 
     /// Nothing for a file that is missing, is not text, or must not be sent.

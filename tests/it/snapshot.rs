@@ -106,6 +106,10 @@ fn stamp_equals_git_over_random_working_trees() {
         for round in 0..4 {
             (0..10).for_each(|_| disturb(&sandbox, &mut random));
             assert_same_as_git(&sandbox, &format!("seed {seed}, round {round}"));
+            // An index that is newer than its files is believed without reading them.
+            sandbox.sh("git status && touch -t 209901010000 .git/index").expect(0);
+            assert_same_as_git(&sandbox, &format!("seed {seed}, round {round}, refreshed"));
+            sandbox.sh("touch .git/index").expect(0);
         }
     }
 }
@@ -129,6 +133,13 @@ fn stamp_equals_git_in_unusual_repositories() {
         format!("{submodule}; git submodule deinit -q sub"),
         format!("{submodule}; rm -rf sub"),
         "git clone -q ../origin.git nested".into(),
+        "mkdir -p fake/.git && echo 1 > fake/a".into(),
+        format!("{files}; git config core.ignoreCase true; echo 7 > in/A; echo 8 > in/new"),
+        format!("{files}; mv in elsewhere; ln -s elsewhere in; echo 9 > elsewhere/new"),
+        format!("{files}; echo out > .gitignore; echo 10 > out/b; echo 11 > out/new"),
+        format!(
+            "{files}; touch -t 200001010000 in/a; git status; sleep 1; echo 0 > in/a; touch -t 200001010000 in/a"
+        ),
         format!("rm -rf .git; git init -q --object-format=sha256; {files}; echo 6 > in/a"),
         "head -c 17000000 /dev/zero > large".into(),
     ] {

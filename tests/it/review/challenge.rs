@@ -71,6 +71,20 @@ fn a_drifted_line_or_path_is_corrected_from_the_quote() {
 }
 
 #[test]
+fn a_name_with_control_characters_may_be_cited_in_either_spelling() {
+    for cited in ["odd\x1b.py", "odd\\u{1b}.py"] {
+        let sandbox = Sandbox::new();
+        sandbox.write("odd\x1b.py", BUGGY);
+        review(
+            &sandbox,
+            &failing(&[with(bug(), json!({"file": cited, "quote": null}))]),
+            &ruling("upheld"),
+            1,
+        );
+    }
+}
+
+#[test]
 fn a_finding_may_cite_a_removed_line() {
     let sandbox = buggy_branch();
     sandbox.git("push -q origin HEAD:main");

@@ -1,0 +1,28 @@
+//! Spreads work over the cores.
+
+use std::sync::Mutex;
+
+/// The results in the order of `items`. At most `useful_threads` work, the caller's among them.
+pub fn map<I: Send, T: Send>(
+    items: impl Iterator<Item = I> + Send,
+    useful_threads: usize,
+    work: impl Fn(I) -> T + Sync,
+) -> Vec<T> {
+    if useful_threads <= 1 {
+        return items.map(work).collect();
+    }
+    let queue = Mutex::new(items.enumerate());
+    let next = || queue.lock().expect("taking an item does not panic").next();
+    let drain = || std::iter::from_fn(next).map(|(at, item)| (at, work(item))).collect::<Vec<_>>();
+    let threads = useful_threads.min(std::thread::available_parallelism().map_or(1, usize::from));
+    let mut done = std::thread::scope(|scope| {
+        let others: Vec<_> = (1..threads).map(|_| scope.spawn(drain)).collect();
+        let mut done = drain();
+        for other in others {
+            done.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        done
+    });
+    done.sort_unstable_by_key(|(at, _)| *at);
+    done.into_iter().map(|(_, result)| result).collect()
+}
