@@ -4,10 +4,30 @@ use std::ops::Range;
 
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
 
+use crate::error::{Error, Result};
 use crate::text;
 
 /// Files above this size are named to reviewers, not read.
 pub const MAX_FILE_BYTES: u64 = 16 << 20;
+
+/// The most content that one change may hold in memory, over both of its sides.
+const MAX_CHANGE_BYTES: usize = 96 << 20;
+
+/// Counts the content of a change as it is read.
+#[derive(Default)]
+pub struct Allowance(usize);
+
+impl Allowance {
+    pub fn spend(&mut self, bytes: usize) -> Result<()> {
+        self.0 += bytes;
+        if self.0 > MAX_CHANGE_BYTES {
+            return Err(Error::new(format!("the changed files hold over {} MB", MAX_CHANGE_BYTES >> 20))
+                .hint("Have git ignore what does not belong, or land it in parts.")
+                .hint("A person can skip the review with `gainsay accept --reason TEXT`."));
+        }
+        Ok(())
+    }
+}
 
 #[derive(Debug, Clone)]
 pub struct FileChange {
@@ -88,6 +108,14 @@ fn is_lfs_pointer(text: &str) -> bool {
 }
 
 impl Side {
+    /// The bytes that it holds in memory.
+    pub fn size(&self) -> usize {
+        match &self.content {
+            Content::Binary(bytes) => bytes.len(),
+            _ => self.text().map_or(0, str::len),
+        }
+    }
+
     pub fn text(&self) -> Option<&str> {
         match &self.content {
             Content::Text(text) => Some(text),

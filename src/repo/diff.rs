@@ -6,12 +6,10 @@ use gix::diff::tree::recorder::Change;
 use gix::objs::tree::{EntryKind, EntryMode};
 
 use super::{ObjectId, Repo};
-use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side, spell};
-use crate::error::{Context, Error, Result};
+use crate::change::{Allowance, Content, FileChange, MAX_FILE_BYTES, Mode, Side, spell};
+use crate::error::{Context, Result};
 use crate::text;
 
-/// The most content that one change may hold, over both of its sides.
-const MAX_CHANGE_BYTES: usize = 128 << 20;
 /// Past this many pairs of deleted and added files, only exact renames are found.
 const MAX_RENAME_PAIRS: usize = 10_000;
 
@@ -50,19 +48,10 @@ impl Repo {
 
     /// The changed files with their content, sorted by path, and with renames paired.
     pub fn changes(&self, old: ObjectId, new: ObjectId) -> Result<Vec<FileChange>> {
-        let mut held = 0;
+        let mut allowance = Allowance::default();
         let mut read = |side: Option<(Mode, ObjectId)>| {
-            let Some((mode, id)) = side else { return Ok(None) };
-            let side = self.side(mode, id)?;
-            held += side.text().map_or(0, str::len);
-            if held > MAX_CHANGE_BYTES {
-                return Err(Error::new(format!(
-                    "the change holds over {} MB of text",
-                    MAX_CHANGE_BYTES >> 20
-                ))
-                .hint("Land it in parts, or have a person run `gainsay accept --reason TEXT`."));
-            }
-            Ok(Some(side))
+            let side = side.map(|(mode, id)| self.side(mode, id)).transpose()?;
+            allowance.spend(side.as_ref().map_or(0, Side::size)).map(|()| side)
         };
         let (mut files, mut deleted, mut added) = (Vec::new(), Vec::new(), Vec::new());
         for Delta { path, old, new } in self.deltas(old, new)? {

@@ -10,7 +10,7 @@ use gix::objs::tree::{Editor, EntryKind};
 
 use super::scan::{Child, Folder, Suspect};
 use super::{ObjectId, Repo};
-use crate::change::MAX_FILE_BYTES;
+use crate::change::{Allowance, MAX_FILE_BYTES};
 use crate::error::{Context, Error, Result};
 use crate::platform;
 
@@ -27,12 +27,12 @@ impl Repo {
 
     /// The index's tree after staging the edits for which `wanted(path, is_tracked)` holds.
     pub fn tree_after_adding(&self, wanted: impl Fn(&str, bool) -> bool) -> Result<ObjectId> {
-        self.snapshot(&wanted, false)
+        self.snapshot(&wanted, None)
     }
 
     /// As [`Self::working_tree`], keeping the very bytes that were hashed for [`Self::blob`].
     pub fn capture_working_tree(&self) -> Result<ObjectId> {
-        self.snapshot(&|_, _| true, true)
+        self.snapshot(&|_, _| true, Some(Allowance::default()))
     }
 
     fn index(&self) -> Result<State> {
@@ -48,7 +48,8 @@ impl Repo {
         }
     }
 
-    fn snapshot(&self, wanted: &dyn Fn(&str, bool) -> bool, keep: bool) -> Result<ObjectId> {
+    /// New content is kept only if there is an allowance for it.
+    fn snapshot(&self, wanted: &dyn Fn(&str, bool) -> bool, mut keep: Option<Allowance>) -> Result<ObjectId> {
         let no_checkout =
             || Error::new("this repository has no working tree").hint("Name a commit with `--head`.");
         let (root, index) = (self.workdir().ok_or_else(no_checkout)?, self.index()?);
@@ -67,7 +68,7 @@ impl Repo {
         suspects.sort_by(|a, b| (!a.is_tracked, &a.path).cmp(&(!b.is_tracked, &b.path)));
         for Suspect { path, is_tracked } in &suspects {
             let parts = path.split_str("/").map(ByteSlice::as_bstr);
-            match self.disk_entry(path.as_ref(), &index, &mut filters, keep)? {
+            match self.disk_entry(path.as_ref(), &index, &mut filters, keep.as_mut())? {
                 Some((kind, id)) => editor.upsert(parts, kind, id),
                 None if *is_tracked => editor.remove(parts),
                 None => continue,
@@ -83,7 +84,7 @@ impl Repo {
         path: &BStr,
         index: &State,
         filters: &mut gix::filter::Pipeline<'_>,
-        keep: bool,
+        keep: Option<&mut Allowance>,
     ) -> Result<Option<(EntryKind, ObjectId)>> {
         let root = self.workdir().expect("checked by the caller");
         let relative = platform::path_from_bytes(path);
@@ -128,11 +129,13 @@ impl Repo {
             }
             mut converted => {
                 converted.read_to_end(&mut bytes).map_err(unreadable)?;
-                match keep {
-                    true => self.gix.write_blob(&bytes)?.detach(),
-                    false => gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &bytes)
-                        .context(format_args!("cannot hash {path}"))?,
+                let id = gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &bytes)
+                    .context(format_args!("cannot hash {path}"))?;
+                if let Some(allowance) = keep.filter(|_| !self.gix.has_object(id)) {
+                    allowance.spend(bytes.len())?;
+                    self.gix.write_blob(&bytes)?;
                 }
+                id
             }
         };
         Ok(Some((self.file_kind(platform::is_executable(&metadata), staged.map(|(kind, _)| kind))?, id)))

@@ -43,7 +43,9 @@ impl Memory {
         let mut cases = Vec::new();
         for mut case in workspace.store.read_all::<Case>("findings")? {
             let earlier = case.work.clone();
-            if earlier.base.is_some() != work.base.is_some() {
+            let was_only_advice = case.decided.is_empty() && case.waived.is_none();
+            let is_elsewhere = sources.changed(&case.finding.file).is_none();
+            if earlier.base.is_some() != work.base.is_some() || (was_only_advice && is_elsewhere) {
                 continue;
             }
             let has_cause = case.causes.iter().any(|path| sources.changed(path).is_some());

@@ -8,5 +8,6 @@ mod report;
 mod review;
 mod reviewers;
 mod snapshot;
+mod stress;
 mod support;
 mod team;
