@@ -32,8 +32,7 @@ fn headline(report: &Report) -> (Tone, &'static str, Line) {
         return (Tone::Quiet, "dry run", sentence(reason.trim_start_matches("a dry run: ")));
     }
     if report.stale {
-        let reason = format!("this result is for a head that has since moved ({word}: {reason})");
-        return (Tone::Warning, "stale", sentence(&reason));
+        return (Tone::Warning, "stale", sentence(reason));
     }
     let tone = match report.verdict {
         Verdict::Pass | Verdict::Exempt => Tone::Good,
@@ -45,10 +44,8 @@ fn headline(report: &Report) -> (Tone, &'static str, Line) {
 }
 
 fn facts(report: &Report) -> Vec<Block> {
-    let accepted = report
-        .accepted
-        .as_ref()
-        .map(|accepted| words("this tree may land whatever the verdict, ").then(decision(accepted)));
+    let accepted =
+        report.accepted.as_ref().map(|accepted| words("whatever the verdict, ").then(decision(accepted)));
     let mut facts = vec![accepted.and_then(|accepted| Block::field("Accepted", accepted))];
     let subject = words(&report.subject);
     match (&report.base, &report.tree) {
@@ -115,11 +112,8 @@ fn check(check: &Check) -> [Option<Block>; 2] {
 }
 
 fn blast_radius(report: &Report) -> Section {
-    let mut uses = BTreeMap::<_, Vec<_>>::new();
-    for caller in &report.blast_radius.callers {
-        uses.entry(&caller.symbol).or_default().push(format!("{}:{}", caller.file, caller.line));
-    }
-    let uses = uses.into_iter().map(|(symbol, places)| format!("{symbol} at {}", places.join(", ")));
+    let callers = report.blast_radius.callers.iter();
+    let uses = callers.map(|caller| format!("{}:{} ({})", caller.file, caller.line, caller.symbol));
     let risks = report.blast_radius.revert_risks.iter().map(|risk| sentence(risk));
     let section = Section::of_blocks(
         "Blast radius",
@@ -172,7 +166,7 @@ fn coverage(report: &Report) -> Section {
         omitted.into_iter().map(|(reason, paths)| Block::names(format!("Not reviewed ({reason})"), paths));
     let reviewed = &report.coverage.reviewed;
     let (gist, names) = match &reviewed[..] {
-        [] => (Line::default(), None),
+        [] if report.coverage.unreviewed.is_empty() => (Line::default(), None),
         [first, rest @ ..] if rest.len() < 3 => {
             (rest.iter().fold(words("reviewed ").code(first), |line, path| line.words(", ").code(path)), None)
         }

@@ -73,8 +73,8 @@ fn every_part_of_a_report_is_shown_once() {
 }
 
 #[test]
-fn a_stale_pass_is_not_headed_as_a_pass() {
-    let report = json!({"verdict": "pass", "reason": "nothing blocks", "stale": true});
+fn a_stale_review_is_headed_as_one() {
+    let report = json!({"verdict": "inconclusive", "reason": "the head moved", "stale": true});
     assert!(render(&report, Format::Text).starts_with("stale: "));
     assert_eq!(sarif_run(&report)["invocations"][0]["executionSuccessful"], false);
 }
