@@ -7,6 +7,11 @@ use crate::change::{FileChange, Mode, Side};
 use crate::error::Result;
 use crate::repo::{ObjectId, Repo};
 
+/// What most new files are.
+const CODE_EXTENSIONS: [&str; 17] = [
+    "c", "cpp", "cs", "css", "go", "h", "java", "js", "jsx", "kt", "md", "php", "py", "rb", "rs", "ts", "tsx",
+];
+
 /// The secret files that a changed file may have been copied from.
 #[derive(Default)]
 pub(super) struct Originals {
@@ -16,7 +21,7 @@ pub(super) struct Originals {
 }
 
 impl Originals {
-    /// Adds the secret files of `base` and of the disk, if any of `files` could be a copy.
+    /// Adds the secret files of `base`, and those on disk if one of `files` has their form.
     pub fn gather(&mut self, guard: &Guard, repo: &Repo, base: ObjectId, files: &[FileChange]) -> Result<()> {
         for delta in repo.deltas(repo.empty_tree(), base)? {
             if let Some((mode, id)) = delta.new.filter(|_| guard.is_secret_file(&delta.path)) {
@@ -41,7 +46,7 @@ impl Originals {
     }
 
     pub fn have_copy(&self, file: &FileChange) -> bool {
-        let Some(new) = file.new.as_ref().filter(|_| is_mostly_new(file)) else { return false };
+        let Some(new) = file.new.as_ref().filter(|_| may_be_copy(file)) else { return false };
         // A fresh `.env` is often a plain copy of its template.
         let same_size =
             self.sizes.contains(&(file.new_text().len() as u64)) && !names::is_template(&file.path);
@@ -50,8 +55,15 @@ impl Originals {
     }
 }
 
+/// Whether it is worth listing a whole tree to find what `file` was copied from.
+pub(super) fn may_be_copy(file: &FileChange) -> bool {
+    let is_code =
+        file.path.rsplit_once('.').is_some_and(|(_, extension)| CODE_EXTENSIONS.contains(&extension));
+    is_mostly_new(file) && (!is_code || statements(file.new_text()).any(sets_variable))
+}
+
 /// Whether the change wrote at least half of the file.
-pub(super) fn is_mostly_new(file: &FileChange) -> bool {
+fn is_mostly_new(file: &FileChange) -> bool {
     let added: usize = file.hunks.iter().map(|hunk| hunk.new.len()).sum();
     file.new.is_some() && added * 2 >= file.new_text().lines().count()
 }
@@ -68,11 +80,12 @@ pub(super) fn is_copy(original: &Side, new: &Side) -> bool {
 }
 
 fn is_env_list(text: &str) -> bool {
-    let is_name = |name: &str| name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-    let sets_variable = |line: &str| {
-        line.trim_start_matches("export ").split_once('=').is_some_and(|(name, _)| is_name(name))
-    };
     statements(text).next().is_some() && statements(text).all(sets_variable)
+}
+
+fn sets_variable(line: &str) -> bool {
+    let is_name = |name: &str| name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
+    line.trim_start_matches("export ").split_once('=').is_some_and(|(name, _)| is_name(name))
 }
 
 fn statements(text: &str) -> impl Iterator<Item = &str> {

@@ -147,7 +147,7 @@ impl Walk<'_> {
     }
 
     fn objections(&mut self, base: ObjectId, files: &[FileChange]) -> Result<Vec<Objection>> {
-        if !self.gathered && files.iter().any(copies::is_mostly_new) {
+        if !self.gathered && files.iter().any(copies::may_be_copy) {
             self.originals.gather(self.guard, self.repo, base, files)?;
             self.gathered = true;
         }

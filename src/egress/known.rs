@@ -3,12 +3,13 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::detect;
 
+#[derive(Default)]
 struct Known {
     values: HashSet<String>,
     /// Built on the first search after `values` grew.
@@ -16,20 +17,17 @@ struct Known {
 }
 
 fn known() -> MutexGuard<'static, Known> {
-    static KNOWN: LazyLock<Mutex<Known>> =
-        LazyLock::new(|| Mutex::new(Known { values: from_environment(), matcher: None }));
-    // A panic's message is masked too, so a poisoned lock must still open.
+    static KNOWN: LazyLock<Mutex<Known>> = LazyLock::new(Mutex::default);
+    // The notice of a panic is masked too, so a poisoned lock must still open.
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn from_environment() -> HashSet<String> {
-    let mut values = HashSet::new();
+fn remember_environment() {
     for (name, value) in std::env::vars_os().filter(|(name, _)| name != "PWD") {
         if let (Some(name), Some(value)) = (name.to_str(), value.to_str()) {
-            values.extend(detect::secrets_of_setting(name, value).map(String::from));
+            remember_setting(name, value);
         }
     }
-    values
 }
 
 /// Keeps what is secret in the value of a setting or variable.
@@ -48,6 +46,11 @@ pub(super) fn remember<'a>(values: impl Iterator<Item = &'a str>) {
 
 /// Where remembered values stand in `text`. The spans may overlap.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
+    static ENVIRONMENT: Once = Once::new();
+    // The notice of a panic in there must not wait for it to finish.
+    if !std::thread::panicking() {
+        ENVIRONMENT.call_once_force(|_| remember_environment());
+    }
     let matcher = {
         let Known { values, matcher } = &mut *known();
         if values.is_empty() {

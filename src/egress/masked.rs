@@ -6,7 +6,7 @@ use serde_json::Value;
 
 use super::detect::{self, Hit};
 use super::known;
-use crate::error::Result;
+use crate::error::{Error, Result};
 
 /// What stands in for a value, or for each line of one.
 pub const MASK: &str = "[masked]";
@@ -80,7 +80,9 @@ pub(super) fn scrub(path: &str, text: &str) -> Result<(String, usize)> {
 
 /// Finds the secrets in a text, and remembers them so that they are masked wherever they recur.
 pub(super) fn scan(path: &str, text: &str) -> Result<Vec<Hit>> {
-    let hits = detect::find(path, text)?;
+    // Errors are masked too, so a fault here must not stop one from being reported.
+    let found = std::panic::catch_unwind(|| detect::find(path, text));
+    let hits = found.map_err(|_| Error::new("the secret scan failed").hint("Please report it."))??;
     let lines =
         hits.iter().flat_map(|hit| text[hit.range.clone()].lines().map(|line| (line.trim(), hit.sure)));
     known::remember(lines.filter(|(line, sure)| detect::is_distinctive(line, *sure)).map(|(line, _)| line));

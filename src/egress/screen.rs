@@ -36,7 +36,7 @@ impl Guard {
     /// As [`Self::screen`], for a change to `base`. It also knows copies of the repository's secret files.
     pub fn screen_in(&self, repo: &Repo, base: ObjectId, files: &mut [FileChange]) -> Result<Screening> {
         let mut originals = Originals::default();
-        if files.iter().any(copies::is_mostly_new) {
+        if files.iter().any(copies::may_be_copy) {
             originals.gather(self, repo, base, files)?;
         }
         self.screen_against(originals, files)

@@ -25,7 +25,7 @@ macro_rules! places {
 places! {
     added_lines dry_run fixtures removed_lines context_lines callers invariants lenses check_output
     context_output linter_output answers broken_answers challenges disputes commit_messages reasons
-    settings_errors arguments export
+    settings_errors arguments export patches whole_files designs issues pull_requests
 }
 
 fn check(name: &str, place: Place) {
@@ -262,4 +262,44 @@ fn export(sandbox: &Sandbox, text: &str) -> String {
     settle(sandbox, "notes.txt", text);
     sandbox.commit("a.py", CODE);
     review(sandbox, &["--egress", "cloud+scrub"], 0)
+}
+
+fn patches(sandbox: &Sandbox, text: &str) -> String {
+    // Against a commit that this repository lacks, so that only the hunks are known.
+    let elsewhere = Sandbox::new();
+    elsewhere.commit("a.txt", &text.replace(WITNESS, "before"));
+    elsewhere.write("a.txt", text);
+    let patch = sandbox.write("../planted/a.patch", elsewhere.git("diff -U2") + "\n");
+    review(sandbox, &["--diff", patch.to_str().unwrap()], 0)
+}
+
+fn whole_files(sandbox: &Sandbox, text: &str) -> String {
+    sandbox.write("notes/a.txt", text);
+    review(sandbox, &["--file", "notes/a.txt"], 4) + &review(sandbox, &["--dir", "notes", "--dry-run"], 0)
+}
+
+fn designs(sandbox: &Sandbox, text: &str) -> String {
+    sandbox.write("plan.md", text);
+    sandbox.write("source.md", format!("Source\n{text}"));
+    let args = ["--design", "plan.md", "--with", "source.md", "--dry-run"];
+    review(sandbox, &args[..4], 4) + &review(sandbox, &args, 0)
+}
+
+/// A `gh` that describes every issue and pull request by `text`, and knows nothing else.
+fn describe_on_github(sandbox: &Sandbox, text: &str) {
+    let view = json!({"url": "https://github.invalid/o/r/pull/1", "title": "Title", "body": text,
+                      "headRefName": "feature", "headRefOid": sandbox.git("rev-parse HEAD"),
+                      "baseRefName": "main", "baseRefOid": sandbox.git("rev-parse origin/main")});
+    sandbox.script("gh", &format!("[ $2 = view ] && {}", printing(sandbox, "view", &view.to_string())));
+}
+
+fn issues(sandbox: &Sandbox, text: &str) -> String {
+    describe_on_github(sandbox, text);
+    review(sandbox, &["--issue", "1"], 4) + &review(sandbox, &["--issue", "1", "--dry-run"], 0)
+}
+
+fn pull_requests(sandbox: &Sandbox, text: &str) -> String {
+    sandbox.commit("a.py", CODE);
+    describe_on_github(sandbox, text);
+    review(sandbox, &["--pr", "1", "--discussion"], 0)
 }
