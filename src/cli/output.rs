@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 use std::path::PathBuf;
 
-use crate::error::Result;
-use crate::platform;
+use crate::error::{Error, Result};
 use crate::report::{self, Folder, Format};
 use crate::review::outcome::Report;
 use crate::ui::Ui;
+use crate::{platform, process};
 
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
@@ -32,10 +32,18 @@ impl Output {
     /// tells it. Returns the report, and how writing its files went.
     pub fn deliver(&self, ui: &Ui, work: impl FnOnce() -> Result<Report>) -> Result<(Report, Result<()>)> {
         let mut folder = None;
-        let result = super::guarded(|| {
-            folder = self.out.as_deref().map(Folder::prepare).transpose()?;
-            work()
-        });
+        let attempt = || {
+            super::guarded(|| {
+                folder = self.out.as_deref().map(Folder::prepare).transpose()?;
+                work()
+            })
+        };
+        let result = match self.format {
+            Format::Json => {
+                process::with_last_words(|| print_as_json(&Error::new("interrupted"), &Ui), attempt)
+            }
+            _ => attempt(),
+        };
         let report = result.as_ref().map_or_else(|error| Cow::Owned(Report::of_error(error)), Cow::Borrowed);
         if result.is_ok() || self.format != Format::Text {
             ui.document(&report::render_within(
@@ -55,7 +63,10 @@ pub fn answer_misuse(usage: &str, ui: &Ui) {
     let args: Vec<_> = std::env::args_os().map(|arg| arg.to_string_lossy().to_lowercase()).collect();
     if args.windows(2).any(|pair| pair == ["--format", "json"] || pair[1] == "--format=json") {
         let cause = usage.lines().next().unwrap_or_default().trim_start_matches("error: ");
-        let error = crate::error::Error::new(cause).hint("Run `gainsay help`.");
-        ui.document(&report::render(&Report::of_error(&error), Format::Json, false));
+        print_as_json(&Error::new(cause).hint("Run `gainsay help`."), ui);
     }
+}
+
+fn print_as_json(error: &Error, ui: &Ui) {
+    ui.document(&report::render(&Report::of_error(error), Format::Json, false));
 }

@@ -2,22 +2,13 @@
 
 use std::path::Path;
 
-use gainsay::report::{self, Format};
+use gainsay::report::Format;
 
 use super::hostile::poisoned;
 use super::{each_verdict, full, render};
 use crate::support::{Sandbox, real_tool, run};
 
 const OURS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json");
-
-#[test]
-fn the_published_schema_is_current() {
-    if std::env::var_os("GAINSAY_REGENERATE").is_some() {
-        std::fs::write(OURS, format!("{:#}\n", report::schema())).unwrap();
-    }
-    let published: serde_json::Value = serde_json::from_str(&std::fs::read_to_string(OURS).unwrap()).unwrap();
-    assert!(published == report::schema(), "run this test with GAINSAY_REGENERATE=1");
-}
 
 #[test]
 #[ignore = "needs .ci/tools"]

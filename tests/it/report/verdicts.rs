@@ -46,6 +46,16 @@ fn report_repeats_the_last_review_and_exits_0() {
 }
 
 #[test]
+fn json_is_one_object_after_an_interrupt() {
+    let sandbox = branch();
+    sandbox.script("stop", "kill $(cat \"$1\"); sleep 60");
+    let pid = sandbox.root.join("pid").display().to_string();
+    let ran =
+        sandbox.sh(&format!("echo $$ > {pid}; exec gainsay review --format json --reviewer 'a=stop {pid}'"));
+    assert_eq!(ran.json()["reason"], "interrupted");
+}
+
+#[test]
 fn a_dry_run_shows_the_range_and_the_very_prompt() {
     let sandbox = branch();
     let dry = sandbox.review(&["--dry-run"]).expect(0).never_says("inconclusive");
