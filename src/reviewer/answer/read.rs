@@ -15,6 +15,8 @@ use crate::reviewer::Failure;
 
 /// Several times what any model can write.
 const MAX_ANSWER_BYTES: usize = 2 << 20;
+/// Objects past this many are left as prose, where an answer among them counts as a broken one.
+const MAX_OBJECTS: usize = 1000;
 const MAX_TEXT_CHARS: usize = 4000;
 /// A line of the prompt that is this long does not turn up in an answer by chance.
 const TELLING_LINE: usize = 24;
@@ -91,7 +93,9 @@ fn without_echo(output: &str, prompt: &str) -> String {
 /// The whole JSON objects in `text`, and all the rest. No byte is parsed more than twice.
 fn split(text: &str) -> (Vec<Fields>, String) {
     let (mut objects, mut prose, mut rest) = (Vec::new(), String::new(), text);
-    while let Some(start) = rest.find('{') {
+    while objects.len() < MAX_OBJECTS
+        && let Some(start) = rest.find('{')
+    {
         let mut unread = &rest.as_bytes()[start..];
         let parsed = Fields::deserialize(&mut serde_json::Deserializer::from_reader(&mut unread));
         let mut end = rest.len() - unread.len();

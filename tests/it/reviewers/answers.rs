@@ -60,6 +60,7 @@ fn what_is_not_one_whole_answer_is_refused() {
         format!("{PASS}\n{}", FAIL.replace('"', "'")),
         format!(r#"{{"verdict":"fail","findings":[{{"claim":"It says "so"","quote":{PASS}}}]}}"#),
         format!("<think>Perhaps {PASS}"),
+        format!("{PASS}{}{FAIL}", r#"{"a":1}"#.repeat(2000)),
         format!("{}{PASS}", r#"{"a":"#.repeat(100_000)),
     ] {
         assert_eq!(read(&output), Err(Failure::Unparseable), "{output:.200}");
