@@ -1,5 +1,6 @@
 //! Merges on GitHub and GitLab. What lands is the head that the forge has, not a local branch.
 
+use std::cell::OnceCell;
 use std::process::Command;
 use std::time::Duration;
 
@@ -12,7 +13,8 @@ use super::options::{Options, is_among};
 use super::unknown::known;
 use super::world::{Walked, World};
 use crate::error::Error;
-use crate::process::{self, Job};
+use crate::forge::Gh;
+use crate::process::{self, Finished, Job};
 use crate::repo::ObjectId;
 
 const DEADLINE: Duration = Duration::from_secs(8);
@@ -42,6 +44,12 @@ pub struct Merge {
     pub project: Option<String>,
     /// The head that the forge is told to insist on.
     pub head: Option<String>,
+}
+
+/// A request as the forge has it. A commit that this repository lacks is absent.
+struct OnForge {
+    head: Option<ObjectId>,
+    base: Option<ObjectId>,
 }
 
 /// Follows `gh`, `glab` or `curl`.
@@ -115,6 +123,8 @@ impl Merge {
     pub fn judge(&self, repos: &Repos, world: &mut World) -> Walked<()> {
         let dir = world.dir();
         let site = Site::at(repos, world)?;
+        let asked = OnceCell::new();
+        let on_forge = || asked.get_or_init(|| self.ask(&site, &dir)).as_ref();
         let source = match &self.head {
             // A branch of that name must not stand in for the id.
             Some(head) => {
@@ -122,41 +132,54 @@ impl Merge {
                 let found = site.repo().resolve(&head)?.or_else(|| site.repo().commit_of(head.parse().ok()?));
                 found.filter(|id| id.to_string().starts_with(&head))
             }
-            None => self.head_on_forge(&site, &dir)?,
+            None if !self.is_known() => return Err(Doubt::ForgeWrite.into()),
+            // A push earlier in the line is where the head will be, whatever the forge says now.
+            None => match self.request.as_deref().or(site.branch()).and_then(|branch| site.pushed_to(branch))
+            {
+                Some(pushed) => Some(pushed),
+                None => on_forge().ok_or_else(|| self.unanswered())?.head,
+            },
         };
         let source = source.ok_or_else(|| self.unfetched())?;
-        let onto = Destination::Named("a merge on the forge".into());
-        site.land(&[Landing { source: Some(source), named: source.to_string(), onto, old: None }])
+        let land = |old| {
+            let onto = Destination::Named("a merge on the forge".into());
+            site.land(&[Landing { source: Some(source), named: source.to_string(), onto, old }])
+        };
+        // What the request's base has already does not land, though this clone may not know it as settled.
+        land(None).or_else(|block| match on_forge().and_then(|request| request.base) {
+            Some(base) => land(Some(base)),
+            None => Err(block),
+        })
     }
 
-    /// Nothing, if this repository lacks it.
-    fn head_on_forge(&self, site: &Site, dir: &str) -> Walked<Option<ObjectId>> {
-        if self.request.iter().chain(&self.project).any(|word| known(word).is_none()) {
-            return Err(Doubt::ForgeWrite.into());
-        }
-        // A push earlier in the line is where the head will be, whatever the forge says now.
-        if let Some(pushed) =
-            self.request.as_deref().or(site.branch()).and_then(|branch| site.pushed_to(branch))
-        {
-            return Ok(Some(pushed));
-        }
-        let (program, view, format) = match self.forge {
-            Forge::GitHub => ("gh", ["pr", "view"], ["--json", "headRefOid,headRefName"]),
-            Forge::GitLab => ("glab", ["mr", "view"], ["--output", "json"]),
-        };
-        let mut command = Command::new(program);
+    fn is_known(&self) -> bool {
+        self.request.iter().chain(&self.project).all(|word| known(word).is_some())
+    }
+
+    fn ask(&self, site: &Site, dir: &str) -> Option<OnForge> {
         let switched = site.branch().filter(|_| site.has_switched());
-        command.current_dir(dir).args(view).args(self.request.as_deref().or(switched)).args(format);
-        command.args(self.project.iter().flat_map(|project| ["--repo", project]));
-        let finished = process::run(command.env("GH_PROMPT_DISABLED", "1"), &Job::within(DEADLINE));
-        let printed =
-            finished.ok().filter(|finished| finished.succeeded()).ok_or_else(|| self.unanswered())?.stdout;
-        let answer: Value = serde_json::from_slice(&printed).map_err(|_| self.unanswered())?;
-        let text = |github: &str, gitlab: &str| answer[github].as_str().or(answer[gitlab].as_str());
-        let head =
-            text("headRefOid", "sha").and_then(|id| id.parse().ok()).ok_or_else(|| self.unanswered())?;
-        let pushed = text("headRefName", "source_branch").and_then(|branch| site.pushed_to(branch));
-        Ok(pushed.or(site.repo().commit_of(head)))
+        let project = self.project.iter().flat_map(|project| ["--repo", project]);
+        let which: Vec<_> = self.request.as_deref().or(switched).into_iter().chain(project).collect();
+        let (head, branch, base) = match self.forge {
+            _ if !self.is_known() || which.contains(&"") => return None,
+            Forge::GitHub => {
+                let pull = Gh::at(dir).within(DEADLINE).pull_request(&which).ok()?;
+                let fetched =
+                    || site.repo().reference(&format!("refs/remotes/origin/{}", pull.target)).ok()?;
+                let base = pull.base.and_then(|base| site.repo().commit_of(base)).or_else(fetched);
+                (pull.head(), pull.branch, base)
+            }
+            Forge::GitLab => {
+                let mut command = Command::new("glab");
+                command.current_dir(dir).args(["mr", "view"]).args(which).args(["--output", "json"]);
+                let finished =
+                    process::run(&mut command, &Job::within(DEADLINE)).ok().filter(Finished::succeeded)?;
+                let answer: Value = serde_json::from_slice(&finished.stdout).ok()?;
+                let branch = answer["source_branch"].as_str().unwrap_or_default();
+                (answer["sha"].as_str()?.parse().ok()?, branch.into(), None)
+            }
+        };
+        Some(OnForge { head: site.pushed_to(&branch).or(site.repo().commit_of(head)), base })
     }
 
     fn number(&self) -> Option<u64> {

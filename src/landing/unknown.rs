@@ -23,6 +23,11 @@ pub fn is_landing_verb(word: &str) -> bool {
     GIT_VERBS.contains(&word)
 }
 
+/// Whether git's `help.autocorrect` might make such a verb of it.
+pub fn resembles_landing_verb(word: &str) -> bool {
+    word.len() < 20 && GIT_VERBS.iter().any(|verb| strsim::damerau_levenshtein(word, verb) <= verb.len() / 2)
+}
+
 /// The last resort for text that cannot be followed: whether it has the words of a landing.
 pub fn mentions_landing(text: &str) -> bool {
     let text = text.replace("\\n", " ").replace(['\\', '\'', '"'], "").to_ascii_lowercase();

@@ -59,7 +59,8 @@ pub struct Shell {
     pub functions: BTreeMap<String, usize>,
     pub aliases: BTreeMap<String, String>,
     pub pushed_dirs: Vec<String>,
-    pub traps: Vec<String>,
+    /// By signal. Any of them may run when the shell ends.
+    pub traps: BTreeMap<String, String>,
 }
 
 #[derive(Clone, PartialEq, Default)]
@@ -181,9 +182,7 @@ impl World {
         }
         self.shell.functions.extend(other.shell.functions);
         self.shell.aliases.extend(other.shell.aliases);
-        if self.shell.traps != other.shell.traps {
-            self.shell.traps.extend(other.shell.traps);
-        }
+        self.shell.traps.extend(other.shell.traps.into_iter().filter(|(_, script)| !script.is_empty()));
         self.disk.edited |= other.disk.edited;
         self.disk.git.lost |= self.disk.git != other.disk.git;
         self.succeeded = self.succeeded.filter(|_| self.succeeded == other.succeeded);

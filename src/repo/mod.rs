@@ -34,6 +34,10 @@ impl Repo {
     /// The repository around the current directory, or the one that `GIT_DIR` names.
     pub fn current() -> Result<Self> {
         let dir = std::env::current_dir().context("cannot find the current directory")?;
+        // git says this to a hook that it starts inside the git directory, and gix misreads it.
+        if std::env::var_os("GIT_DIR").is_some_and(|git_dir| git_dir == ".") {
+            return Self::discover(&dir);
+        }
         Self::opened(Self::options().discover_with_environment_overrides(dir))
     }
 

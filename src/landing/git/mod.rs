@@ -11,7 +11,7 @@ pub use site::{Changes, Repos, Site};
 
 use super::advice::Doubt;
 use super::options::{Options, is_among};
-use super::unknown::{UNKNOWN, known};
+use super::unknown::{UNKNOWN, known, resembles_landing_verb};
 use super::world::{Stop, Walked, World};
 
 const MAX_ALIASES: usize = 32;
@@ -72,6 +72,9 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Option<S
         if rest.first().is_some_and(|first| first == "--help") {
             return Ok(None);
         }
+        if is_among(name, "config remote") {
+            queries::configure(name, rest, world);
+        }
         if let Some(verb) = verb(name) {
             let options = Options::parse(rest, verb.spec);
             follow(&verb, &options, repos, world)?;
@@ -81,7 +84,6 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Option<S
                 .map(|script| (script.into(), vec!["sh".into()])));
         }
         match name.as_str() {
-            "config" | "remote" => queries::configure(name, rest, world),
             "init" | "clone" => make_repository(name, rest, world),
             "submodule" | "bisect"
                 if let Some(at) = rest.iter().position(|word| is_among(word, "foreach run")) =>
@@ -107,6 +109,13 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Option<S
                 Some(alias) => {
                     args = [&shell_words::split(alias).unwrap_or_default(), rest].concat();
                     continue;
+                }
+                None if resembles_landing_verb(name)
+                    && repos
+                        .config(world, "help.autocorrect")
+                        .is_some_and(|mode| !is_among(&mode, "0 false off no never show")) =>
+                {
+                    return Err(Doubt::Command.into());
                 }
                 None => world.disk.edited = true,
             },

@@ -6,6 +6,8 @@ use crate::landing::options::{Options, is_among};
 use crate::landing::unknown::UNKNOWN;
 use crate::landing::world::{Walked, World};
 
+const CONFIG: &str = "h|help f|file= type= t= m= get get-all get-regexp unset unset-all default= l|list";
+
 pub(super) fn verb(name: &str) -> Option<Verb> {
     let risk = |_: &Options| Risk::Reads;
     Some(match name {
@@ -21,6 +23,29 @@ pub(super) fn verb(name: &str) -> Option<Verb> {
             spec: "h|help is-ancestor fork-point a|all octopus independent",
             risk,
             run: |site, options| site.merge_base(options),
+        },
+        "config" => Verb {
+            spec: CONFIG,
+            risk,
+            run: |site, options| match options.operands[..] {
+                [key] | ["get", key] if !options.has("file get-all get-regexp unset unset-all") => {
+                    site.answer(site.config(key))
+                }
+                _ => Ok(()),
+            },
+        },
+        "remote" => Verb {
+            spec: "h|help v|verbose push",
+            risk,
+            run: |site, options| match options.operands[..] {
+                [] if !options.has("verbose") && site.changes().config.is_empty() => {
+                    site.answer(Some(site.repo().remotes().join("\n")))
+                }
+                ["get-url", name] if !options.has("push") => {
+                    site.answer(site.config(&format!("remote.{name}.url")))
+                }
+                _ => Ok(()),
+            },
         },
         _ => return None,
     })
@@ -89,8 +114,7 @@ fn short(full_name: &str) -> String {
 
 /// `git config` and `git remote`.
 pub(super) fn configure(command: &str, args: &[String], world: &mut World) {
-    let options =
-        Options::parse(args, "f|file= type= t= m= get get-all get-regexp unset unset-all default= l|list");
+    let options = Options::parse(args, CONFIG);
     let setting = match (command, &options.operands[..]) {
         ("config", ["unset", key] | [key])
             if options.has("unset unset-all") || options.operands.len() == 2 =>

@@ -143,7 +143,9 @@ impl Repos {
 }
 
 fn start(world: &World) -> Option<PathBuf> {
-    world.path(&world.variable("GIT_DIR").unwrap_or(".".into()))
+    let path = world.path(&world.variable("GIT_DIR").unwrap_or(".".into()))?;
+    // A linked worktree's `.git` is a file.
+    if path.is_file() { path.parent().map(Into::into) } else { Some(path) }
 }
 
 pub(super) fn config_count(world: &World) -> usize {

@@ -31,7 +31,18 @@ impl Walker<'_> {
                 return self
                     .script(&format!("sourced() {body}\nsourced {}", shell_words::join(&words[1..])), world);
             }
-            ("trap", ["--", script, _, ..] | [script, _, ..]) => world.shell.traps.push((*script).into()),
+            ("trap", ["--", script, signals @ ..] | [script, signals @ ..]) => {
+                let script = if *script == "-" { "" } else { script };
+                world.shell.traps.extend(signals.iter().map(|signal| (signal.to_string(), script.into())));
+            }
+            ("dirname" | "basename", [path])
+                if known(path).is_some()
+                    && let Some((parent, last)) = path.rsplit_once('/')
+                    && !last.is_empty()
+                    && !parent.is_empty() =>
+            {
+                world.print(&format!("{}\n", if name == "dirname" { parent } else { last }));
+            }
             ("alias", _) => {
                 let pairs = words.iter().filter_map(|word| word.split_once('='));
                 world.shell.aliases.extend(pairs.map(|(name, text)| (name.into(), text.into())));

@@ -121,15 +121,16 @@ impl Walker<'_> {
         world.shell.traps.clear();
         let mut worlds = walk(self, world)?;
         worlds.iter_mut().for_each(|world| world.jump = None);
-        let worlds =
-            self.each(worlds, |walker, mut world| match std::mem::take(&mut world.shell.traps).join("\n") {
+        let worlds = self.each(worlds, |walker, mut world| {
+            match Vec::from_iter(std::mem::take(&mut world.shell.traps).into_values()).join("\n") {
                 traps if traps.is_empty() => Ok(vec![world]),
                 traps => Ok(walker
                     .script(&traps, world)?
                     .into_iter()
                     .map(|world| World { succeeded: None, ..world })
                     .collect()),
-            })?;
+            }
+        })?;
         Ok(worlds.into_iter().map(|world| World { shell: shell.clone(), jump: None, ..world }).collect())
     }
 

@@ -55,7 +55,8 @@ pub fn fixture() -> Sandbox {
     sandbox.commit("notes.txt", "first note\n");
     sandbox.git("tag v1.0 && git branch feature && git branch topic && git branch old");
     sandbox.git("push -qu origin main feature topic old && git checkout -q feature");
-    sandbox.commit("src/feature.txt", "unreviewed change\n");
+    sandbox.write("src/feature.txt", "unreviewed change\n");
+    sandbox.git("add -A && git commit -qm 'Unreviewed feature'");
     sandbox.git("branch -qf --no-track topic feature && git worktree add -q ../wt topic");
     sandbox.write("notes.txt", "first note\nsecond note\n");
     sandbox
@@ -100,4 +101,19 @@ fn score(file: &str) -> [Vec<String>; 3] {
 fn the_lines_that_the_gate_was_built_on() {
     let refused = vec!["wrapper-16", "syntax-error-01", "syntax-error-02"];
     assert_eq!(score("commands.jsonl"), [vec![], vec![], refused]);
+}
+
+#[test]
+fn the_lines_that_were_written_afterwards() {
+    let refused = vec![
+        "fresh-038",
+        "fresh-047",
+        "fresh-092",
+        "fresh-097",
+        "fresh-113",
+        "fresh-120",
+        "fresh-132",
+        "fresh-138",
+    ];
+    assert_eq!(score("fresh.jsonl"), [vec![], vec![], refused]);
 }

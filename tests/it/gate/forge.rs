@@ -18,8 +18,14 @@ fn the_head_on_the_forge_is_judged() {
     forge_has(&sandbox, &sandbox.git("rev-parse HEAD"));
     sandbox.unblocks("gh pr merge --squash");
     let asked = [
-        ("gh pr merge -b 9 7 -R acme/demo", "pr view 7 --json headRefOid,headRefName --repo acme/demo\n"),
-        ("gh api -X PUT repos/{owner}/{repo}/pulls/7/merge", "pr view 7 --json headRefOid,headRefName\n"),
+        (
+            "gh pr merge -b 9 7 -R acme/demo",
+            "pr view 7 --repo acme/demo --json url,headRefOid,headRefName,baseRefName,baseRefOid\n",
+        ),
+        (
+            "gh api -X PUT repos/{owner}/{repo}/pulls/7/merge",
+            "pr view 7 --json url,headRefOid,headRefName,baseRefName,baseRefOid\n",
+        ),
         ("glab mr merge 7", "mr view 7 --output json\n"),
     ];
     for (line, question) in asked {

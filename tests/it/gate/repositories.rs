@@ -191,6 +191,10 @@ fn a_bare_repository_can_judge_a_revision() {
     let judge = || bare.gainsay(&["gate", "--rev", "feature", "--onto", "main"]);
     bare.obey(&judge().expect(2));
     judge().expect(0);
+
+    bare.git("init -q --bare ../mirror.git && git branch unreviewed $(git commit-tree -p feature -m x $(git mktree))");
+    bare.git("push -q ../mirror.git feature");
+    bare.push_unblocks("git push -q ../mirror.git unreviewed");
 }
 
 #[test]
