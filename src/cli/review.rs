@@ -200,7 +200,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         }
         let workspace = Workspace::current()?;
         let mut report = review::run(&workspace, &request, ui)?;
-        let again = format!("run `{} --post`.", request.command());
+        let again = format!("run {}.", request.again(&["--post"]));
         match destination.filter(|_| Destination::takes(&report)) {
             Some(destination) if args.post => {
                 let wording =

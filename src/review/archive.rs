@@ -91,6 +91,10 @@ impl Record {
                 time: store::now(),
             }))?;
         }
+        // Custom commands are kept only for `dispute`, and so only while there is something to dispute.
+        if !report.findings.iter().any(|finding| finding.disposition.is_open()) {
+            self.request.reviewers.retain(|spec| !spec.contains('='));
+        }
         workspace.store.write(&format!("reports/{key}"), &mask_data(self))?;
         workspace.store.write(&last_name(workspace), &Last { key: key.into() })
     }

@@ -155,8 +155,13 @@ impl<'a> Hearing<'a> {
         let mut unreviewed: BTreeMap<_, _> =
             self.packer.material.unreviewed.iter().map(|file| (file.path.clone(), file.reason)).collect();
         let mut reviewed = Vec::new();
-        for item in &self.packer.material.items {
-            if models.get(&*item.key).map_or(0, BTreeSet::len) < subject.settings.quorum {
+        let (notices, files): (Vec<_>, Vec<_>) =
+            self.packer.material.items.iter().partition(|item| item.is_notice);
+        for item in files.into_iter().chain(notices) {
+            // A file that is only named keeps its own reason, unless nothing else shows that answers are missing.
+            if item.is_notice && unreviewed.values().any(|reason| *reason == Omission::NoQuorum) {
+                break;
+            } else if models.get(&*item.key).map_or(0, BTreeSet::len) < subject.settings.quorum {
                 unreviewed.extend(item.paths.iter().map(|path| (path.clone(), Omission::NoQuorum)));
             } else if !item.is_notice && !subject.references.contains(&item.paths[0]) {
                 reviewed.push(item.paths[0].clone());

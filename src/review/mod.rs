@@ -100,11 +100,13 @@ pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> 
 pub fn dispute(workspace: &Workspace, mut dispute: Dispute, timeout: Option<u64>, ui: &Ui) -> Result<Report> {
     let case = memory::find(&workspace.store, &dispute.id)?;
     let record = archive::load(&workspace.store, &case.report)?;
-    let mut request = record
-        .ok_or_else(|| {
-            Error::new("that finding's review is no longer stored").hint("Run `gainsay review` first.")
-        })?
-        .request;
+    let gone = || Error::new("that finding's review is no longer stored").hint("Run `gainsay review` first.");
+    let Record { mut request, mut report, .. } = record.ok_or_else(gone)?;
+    if !case.finding.disposition.is_open() {
+        let (id, disposition) = (&case.finding.id, case.finding.disposition.as_str());
+        report.notes.push(format!("{id} is {disposition} and blocks nothing, so no reviewer was asked."));
+        return Ok(report);
+    }
     if matches!(&request.subject, Selector::Patch(source) if source == subject::STDIN) {
         return Err(Error::new("that finding is about a patch from stdin, which was not kept").hint(
             "Save the patch and run `gainsay review --diff FILE`, which uses the stored answers. Then dispute it again.",

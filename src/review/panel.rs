@@ -170,7 +170,7 @@ impl<'a> Panel<'a> {
         });
         for (index, seat, failure, usage) in made {
             let (ask, seat) = (&asks[index], &mut self.seats[seat]);
-            self.calls.push(CallRecord {
+            self.calls.extend((usage.attempts > 0).then(|| CallRecord {
                 reviewer: seat.reviewer.name().into(),
                 phase: A::PHASE.into(),
                 status: failure.as_ref().map_or("ok".into(), |(status, _): &(String, String)| status.clone()),
@@ -182,7 +182,7 @@ impl<'a> Panel<'a> {
                 packet: text::digest([ask.prompt.as_str()]),
                 bytes: ask.prompt.as_str().len(),
                 paths: ask.paths.clone(),
-            });
+            }));
             seat.observed = seat.observed.take().or(usage.model_observed);
             seat.failure = seat.failure.take().or(failure);
         }

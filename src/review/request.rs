@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::subject::Selector;
@@ -54,8 +55,18 @@ impl Request {
         }
     }
 
-    /// The command that reviews this subject again.
-    pub fn command(&self) -> String {
-        shell_words::join(["gainsay".into(), "review".into()].into_iter().chain(self.subject.arguments()))
+    /// The command that repeats this review with `more` flags, in backticks. A custom reviewer's
+    /// command may hold anything, so it is never printed.
+    pub fn again(&self, more: &[&str]) -> String {
+        let is_custom = self.reviewers.iter().any(|spec| spec.contains('='));
+        let posture = self.egress.and_then(|posture| posture.to_possible_value());
+        let valued = (self.reviewers.iter().filter(|_| !is_custom).map(|spec| ("--reviewer", spec.clone())))
+            .chain(self.lenses.iter().map(|lens| ("--lens", lens.clone())))
+            .chain(self.invariants.iter().map(|path| ("--invariants", path.display().to_string())))
+            .chain(posture.map(|posture| ("--egress", posture.get_name().into())));
+        let mut words = [vec!["gainsay".into(), "review".into()], self.subject.arguments()].concat();
+        words.extend(valued.flat_map(|(flag, value)| [flag.into(), value]));
+        words.extend(self.full.then_some("--full").iter().chain(more).map(|&flag| flag.into()));
+        format!("`{}`{}", shell_words::join(words), if is_custom { " with the same reviewers" } else { "" })
     }
 }

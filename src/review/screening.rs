@@ -71,7 +71,7 @@ pub fn refuses(report: &mut Report, subject: &Subject, reviewers: &[Reviewer], r
     if !report.refusals.is_empty() {
         report.reason =
             format!("the guard found {}, so nothing was sent", text::count(report.refusals.len(), "secret"));
-        report.next = vec![format!("Deal with each as it says, then run `{}`.", request.command())];
+        report.next = vec![format!("Deal with each as it says, then run {}.", request.again(&[]))];
         let elsewhere = "Or leave those files out of what you name for review.";
         report.next.extend(subject.range.is_none().then(|| elsewhere.into()));
     } else if is_barred {

@@ -140,7 +140,7 @@ impl Session<'_> {
             return Err(Error::new(format!(
                 "this review needs {plan}, which is over the budget of {budget} calls"
             ))
-            .hint(format!("To go ahead, run `{} --yes`.", self.request.command())));
+            .hint(format!("To go ahead, run {}.", self.request.again(&["--yes"]))));
         }
         if !planned.is_empty() {
             self.ui.note(format_args!("Reviewing {}: {plan}.", self.subject.label));
@@ -172,7 +172,7 @@ impl Session<'_> {
     fn conclude(&self, mut report: Report, hearing: &Hearing, panel: &mut Panel) -> Result<Report> {
         let (models, vendors) = hearing.models_and_vendors(panel);
         let circumstances = Circumstances {
-            again: self.request.command(),
+            again: self.request.again(&[]),
             quorum: self.subject.settings.quorum,
             models,
             panel_advice: panel.advice_if_too_small(),

@@ -10,7 +10,7 @@ pub const ACCEPT: &str = "`gainsay accept --reason TEXT`";
 /// What the verdict needs to know besides the report.
 #[derive(Clone, Default, serde::Serialize, serde::Deserialize)]
 pub struct Circumstances {
-    /// The command that reviews the same subject again.
+    /// The command that repeats the review, in backticks.
     pub again: String,
     pub quorum: usize,
     /// The distinct models that answered.
@@ -50,13 +50,13 @@ fn judge(report: &Report, circumstances: &Circumstances) -> (Verdict, String, Ve
 
     if report.stale {
         let reason = "the head moved during the review, so nothing was stamped or posted".into();
-        return (Verdict::Inconclusive, reason, vec![format!("Run `{again}`; only what differs is sent.")]);
+        return (Verdict::Inconclusive, reason, vec![format!("Run {again}; only what differs is sent.")]);
     }
     if !blocking.is_empty() || !failed_checks.is_empty() {
         let findings = (!blocking.is_empty()).then(|| count(blocking.len(), "blocking finding"));
         let checks = failed_checks.iter().map(|check| format!("the check `{}` failed", check.name));
         let reason = findings.into_iter().chain(checks).collect::<Vec<_>>().join(", and ");
-        let mut next = vec![format!("Fix what blocks, then run `{again}`.")];
+        let mut next = vec![format!("Fix what blocks, then run {again}.")];
         next.extend(blocking.first().map(|finding| ways_out(finding, blocking.len())));
         // A fix that nobody could rule on would otherwise look like a fix that did not work.
         next.extend(remedies().filter(|_| blocking.iter().any(|finding| finding.awaits_ruling)));
@@ -65,7 +65,7 @@ fn judge(report: &Report, circumstances: &Circumstances) -> (Verdict, String, Ve
     if omitted(Omission::NoQuorum) > 0 {
         let files = count(omitted(Omission::NoQuorum), "file");
         let reason = format!("fewer than {quorum} distinct models answered for {files}");
-        let rerun = format!("Then run `{again}`; stored answers are not paid for again.");
+        let rerun = format!("Then run {again}; stored answers are not paid for again.");
         return (Verdict::Inconclusive, reason, remedies().chain([rerun]).collect());
     }
     if let Some(first) = undecided.first() {
@@ -78,13 +78,13 @@ fn judge(report: &Report, circumstances: &Circumstances) -> (Verdict, String, Ve
         } else {
             "If it is right, fix it and go on"
         };
-        next.extend([format!("{step} with `{again}`."), ways_out(first, undecided.len())]);
+        next.extend([format!("{step} with {again}."), ways_out(first, undecided.len())]);
         return (Verdict::Inconclusive, reason, next);
     }
     if omitted(Omission::TooLarge) > 0 {
         let reason = format!("{} over 16 MB could not be read", count(omitted(Omission::TooLarge), "file"));
         let next = format!(
-            "List data files under `generated` in the settings and run `{again}`, or have a person run {ACCEPT}."
+            "List data files under `generated` in the settings and run {again}, or have a person run {ACCEPT}."
         );
         return (Verdict::Inconclusive, reason, vec![next]);
     }

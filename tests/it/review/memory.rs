@@ -215,6 +215,7 @@ fn a_dispute_gets_one_ruling_for_each_rebuttal() {
     let prompt = &sandbox.take_prompts()[0].1;
     assert!(prompt.contains("bans are advisory") && prompt.contains("# Demo"), "{prompt}");
     sandbox.gainsay(&["gate"]).expect(0);
+    dispute("once more", &ruling("upheld")).expect(0).says("no reviewer was asked");
     sandbox.commit("notes.txt", "unrelated\n");
     assert_eq!(review(&sandbox, PASS, &ruling("upheld"), 0)["findings"][0]["disposition"], "disputed");
     sandbox.gainsay(&["dispute", "f0000000", "--reason", "x"]).expect(2).says("gainsay report");

@@ -97,6 +97,23 @@ fn not_reviewed_is_never_clean() {
 }
 
 #[test]
+fn the_next_command_keeps_the_flags_that_matter_and_a_missing_reviewer_was_sent_nothing() {
+    let sandbox = buggy_branch();
+    sandbox.write("tool.bin", [0u8; 64]);
+    let report =
+        sandbox.review_by(&["claude", "codex:big"], &["--full", "--format", "json"]).expect(3).json();
+    assert!(
+        report["next"].to_string().contains("`gainsay review --reviewer claude --reviewer codex:big --full`")
+    );
+    assert_eq!((&report["calls"], &report["reviewers"][0]["sent"]["bytes"]), (&json!([]), &json!(0)));
+    assert_eq!(report["coverage"]["unreviewed"][1], json!({"path": "tool.bin", "reason": "binary"}));
+
+    let chatty = "b=sh -c 'echo planted-word; echo planted-word >&2'";
+    sandbox.review_by(&[&sandbox.answering("a", PASS), chatty], &[]).expect(3).never_says("planted-word");
+    assert!(sandbox.files_holding("..", "planted-word").is_empty());
+}
+
+#[test]
 fn what_no_model_can_read_is_listed_and_cannot_pass_alone() {
     let sandbox = Sandbox::new();
     sandbox.write("tool.bin", [0u8; 64]);
