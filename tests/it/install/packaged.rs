@@ -38,12 +38,9 @@ fn installed_from_a_package_and_from_git_it_runs_the_whole_loop() {
         "$CARGO" install --offline --locked --debug --root prefix --path source"#,
         env!("CARGO_PKG_VERSION")
     );
-    // Offline, cargo will not clone even a local URL. A cargo home of its own keeps the clone out of the user's.
-    let git = r#"git clone -q "$CHECKOUT" source
-        own=$CARGO_TARGET_DIR/home real=${CARGO_HOME:-$HOME/.cargo}
-        rm -rf "$own" && mkdir "$own"
-        for part in registry config.toml config; do [ ! -e "$real/$part" ] || ln -s "$real/$part" "$own/"; done
-        CARGO_HOME=$own "$CARGO" install --locked --debug --root prefix --git "file://$PWD/source" gainsay"#;
+    // Offline, cargo will not clone even a local URL. Asking for an absent crate clones it and stops.
+    let git = r#""$CARGO" install --git "file://$CHECKOUT" absent || true
+        "$CARGO" install --offline --locked --debug --root prefix --git "file://$CHECKOUT" gainsay"#;
     for script in [&package, git] {
         let sandbox = Sandbox::new();
         build(&sandbox.root, script);
