@@ -1,6 +1,6 @@
 //! Models see only the net change, but a push publishes every commit and its message.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use serde::{Deserialize, Serialize};
 
@@ -10,8 +10,11 @@ use super::refusal::{MESSAGE, Refusal, TAG_MESSAGE};
 use super::{masked, screen};
 use crate::change::{FileChange, Mode};
 use crate::error::{Context, Result};
-use crate::repo::{ObjectId, Repo};
+use crate::repo::{Delta, ObjectId, Repo};
 use crate::text;
+
+/// How many files of a very large commit are held at once.
+const BATCH: usize = 8;
 
 /// A hash of the source of every rule, so that no one has to remember to raise a version.
 const RULES: u64 = {
@@ -123,27 +126,46 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// What `tree` adds to every one of `bases`. For a merge, that is what the merge itself wrote.
     fn added(&mut self, bases: &[ObjectId], tree: ObjectId) -> Result<Vec<Objection>> {
-        if let [base] = *bases {
-            return self.objections(base, &self.repo.changes(base, tree)?);
+        // A commit that is too large to hold at once is read in batches, as a merge is.
+        if let [base] = *bases
+            && let Ok(files) = self.repo.changes(base, tree)
+        {
+            return self.objections(base, &files);
         }
         let deltas = bases.iter().map(|&base| self.repo.deltas(base, tree)).collect::<Result<Vec<_>>>()?;
         let paths: Vec<HashSet<_>> =
             deltas.iter().map(|all| all.iter().map(|delta| &delta.path).collect()).collect();
-        let repo = self.repo;
-        let side = |side: Option<(Mode, ObjectId)>| side.map(|(mode, id)| repo.side(mode, id)).transpose();
         let mut common: Option<Vec<Objection>> = None;
         for (&base, deltas) in bases.iter().zip(&deltas) {
             let own = deltas.iter().filter(|delta| paths.iter().all(|paths| paths.contains(&delta.path)));
-            let files = own.map(|delta| {
-                Ok(FileChange::new(delta.path.clone(), None, side(delta.old)?, side(delta.new)?))
-            });
-            let found = self.objections(base, &files.collect::<Result<Vec<_>>>()?)?;
+            let found = self.in_batches(base, &own.collect::<Vec<_>>())?;
             let keys: HashSet<_> = found.iter().map(|found| (&found.path, &found.value)).collect();
             common
                 .get_or_insert_with(|| found.clone())
                 .retain(|kept| keys.contains(&(&kept.path, &kept.value)));
         }
         Ok(common.unwrap_or_default())
+    }
+
+    /// Of renames, only exact ones are known here.
+    fn in_batches(&mut self, base: ObjectId, deltas: &[&Delta]) -> Result<Vec<Objection>> {
+        let deleted = deltas.iter().filter(|delta| delta.new.is_none());
+        let deleted: HashMap<_, _> = deleted.filter_map(|delta| Some((delta.old?.1, *delta))).collect();
+        let repo = self.repo;
+        let side = |side: Option<(Mode, ObjectId)>| side.map(|(mode, id)| repo.side(mode, id)).transpose();
+        let mut objections = Vec::new();
+        for batch in deltas.chunks(BATCH) {
+            let mut files = Vec::new();
+            for Delta { path, old, new } in batch {
+                let Some((_, id)) = new else { continue };
+                let origin = deleted.get(id).filter(|_| old.is_none());
+                let (from, old) =
+                    origin.map_or((None, *old), |origin| (Some(origin.path.clone()), origin.old));
+                files.push(FileChange::new(path.clone(), from, side(old)?, side(*new)?));
+            }
+            objections.extend(self.objections(base, &files)?);
+        }
+        Ok(objections)
     }
 
     fn objections(&mut self, base: ObjectId, files: &[FileChange]) -> Result<Vec<Objection>> {

@@ -1,7 +1,6 @@
 //! Layers 0 and 1 on a change.
 
 use std::collections::BTreeMap;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use super::copies::{self, Originals};
 use super::detect::Hit;
@@ -10,6 +9,7 @@ use super::refusal::{Refusal, SECRET_FILE, SECRET_FILE_COPY};
 use super::{known, masked, names};
 use crate::change::{self, Content, FileChange, Side};
 use crate::error::Result;
+use crate::parallel;
 use crate::repo::{ObjectId, Repo};
 use crate::store::Waiver;
 
@@ -192,26 +192,7 @@ pub(super) fn in_bytes(path: &str, bytes: &[u8]) -> Result<Vec<Objection>> {
 
 /// Scans several texts, each with its path, on several cores if they are long enough.
 pub(super) fn scan_all(texts: &[(&str, &str)]) -> Result<Vec<Vec<Hit>>> {
-    let next = AtomicUsize::new(0);
-    let work = || {
-        let take = || Some(next.fetch_add(1, Ordering::Relaxed)).filter(|&index| index < texts.len());
-        std::iter::from_fn(take)
-            .map(|index| (index, masked::scan(texts[index].0, texts[index].1)))
-            .collect::<Vec<_>>()
-    };
-    let threads =
-        match texts.len().min(texts.iter().map(|(_, text)| text.len()).sum::<usize>() / BYTES_PER_THREAD) {
-            0 | 1 => 1,
-            useful => useful.min(std::thread::available_parallelism().map_or(1, usize::from)),
-        };
-    let mut scanned = std::thread::scope(|scope| {
-        let others: Vec<_> = (1..threads).map(|_| scope.spawn(work)).collect();
-        let mut scanned = work();
-        for other in others {
-            scanned.extend(other.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        scanned
-    });
-    scanned.sort_by_key(|(index, _)| *index);
-    scanned.into_iter().map(|(_, hits)| hits).collect()
+    let bytes: usize = texts.iter().map(|(_, text)| text.len()).sum();
+    let threads = texts.len().min(bytes / BYTES_PER_THREAD);
+    parallel::map(texts.iter(), threads, |(path, text)| masked::scan(path, text)).into_iter().collect()
 }

@@ -91,3 +91,15 @@ fn a_file_too_large_to_review_is_scanned_when_it_is_committed() {
     bench.sandbox.commit("dump", &format!("{filler}{}", Maker::new(47).token()));
     assert_eq!(places(&bench.history()), ["dump (github-token)"]);
 }
+
+#[test]
+fn a_commit_too_large_to_hold_at_once_is_still_scanned() {
+    let (bench, mut maker) = (Bench::new(), Maker::new(48));
+    bench.sandbox.write("large0", vec![0; 15 << 20]);
+    bench.sandbox.sh("for n in 1 2 3 4 5 6; do ln large0 large$n; done").expect(0);
+    bench.sandbox.commit("old.txt", &maker.token());
+    bench.sandbox.git("push -q && git rm -q large* && git mv old.txt moved.txt");
+    bench.sandbox.commit("new.txt", &maker.token());
+    assert!(bench.repo().changes(bench.id("origin/main"), bench.id("HEAD")).is_err());
+    assert_eq!(places(&bench.history()), ["new.txt:1 (github-token)"]);
+}
