@@ -107,8 +107,8 @@ pub fn dispute(workspace: &Workspace, mut dispute: Dispute, timeout: Option<u64>
         report.notes.push(format!("{id} is {disposition} and blocks nothing, so no reviewer was asked."));
         return Ok(report);
     }
-    if matches!(&request.subject, Selector::Patch(source) if source == subject::STDIN) {
-        return Err(Error::new("that finding is about a patch from stdin, which was not kept").hint(
+    if matches!(&request.subject, Selector::Patch(source) if subject::is_stream(source)) {
+        return Err(Error::new("that finding is about a patch from a pipe, which was not kept").hint(
             "Save the patch and run `gainsay review --diff FILE`, which uses the stored answers. Then dispute it again.",
         ));
     }

@@ -54,6 +54,8 @@ impl Destination {
                 (number, pull.url.clone(), Some(pull.head()))
             }
         };
+        // Two runs at once would each find no comment to update.
+        let _one_at_a_time = workspace.store.lock(&format!("locks/post-{number}"))?;
         let thread = gh.thread(number, &url, workspace.repo().ok());
         let verb = if thread.keep_summary(&(wording.summary)(report))? { "Updated" } else { "Posted" };
         let mut done = format!("{verb} the summary comment on {}", report.subject);

@@ -81,12 +81,15 @@ fn judge(report: &Report, circumstances: &Circumstances) -> (Verdict, String, Ve
         next.extend([format!("{step} with {again}."), ways_out(first, undecided.len())]);
         return (Verdict::Inconclusive, reason, next);
     }
+    // Only a tree can be accepted.
+    let way_on =
+        |next| vec![if report.tree.is_some() { next } else { "Leave out what cannot be read.".into() }];
     if omitted(Omission::TooLarge) > 0 {
         let reason = format!("{} over 16 MB could not be read", count(omitted(Omission::TooLarge), "file"));
         let next = format!(
             "List data files under `generated` in the settings and run {again}, or have a person run {ACCEPT}."
         );
-        return (Verdict::Inconclusive, reason, vec![next]);
+        return (Verdict::Inconclusive, reason, way_on(next));
     }
     if report.coverage.reviewed.is_empty() && omitted(Omission::Exempt) == report.coverage.unreviewed.len() {
         return (Verdict::Exempt, "only exempt files changed, and they hold no secret".into(), Vec::new());
@@ -95,7 +98,7 @@ fn judge(report: &Report, circumstances: &Circumstances) -> (Verdict, String, Ve
         let next = format!(
             "A person can look at it and run {ACCEPT}. Paths under `exempt` in the settings need no review."
         );
-        return (Verdict::Inconclusive, "no changed file is one that a model can read".into(), vec![next]);
+        return (Verdict::Inconclusive, "no changed file is one that a model can read".into(), way_on(next));
     }
     let vendors = if report.single_vendor { " from one vendor only" } else { "" };
     let files = count(report.coverage.reviewed.len(), "file");

@@ -85,9 +85,9 @@ impl<'a> Disk<'a> {
     }
 }
 
-/// Text that is the same snapshot whatever encoding and line ends it was saved with.
+/// Text that is the same snapshot whatever encoding, line ends and last blank lines it was saved with.
 pub fn document(path: String, mode: Mode, text: &str) -> FileChange {
-    let text = text.replace("\r\n", "\n");
+    let text = text.trim_end().replace("\r\n", "\n") + "\n";
     whole(path, text::digest([&text]), mode, Content::Text(text))
 }
 

@@ -46,6 +46,9 @@ pub fn subject(workspace: &Workspace, files: &[String], folders: &[String]) -> R
         }
         subject.files.extend(Some(file).filter(|file| !disk::is_blank(file)));
     }
+    if listing.files.is_empty() && workspace.repo().is_ok() {
+        subject.notes.push("`--dir` leaves out what git ignores. Name such a file with `--file`.".into());
+    }
     let skipped: Vec<_> = listing.skipped.iter().map(|path| disk.spell(path)).collect();
     subject.notes.extend(
         (!skipped.is_empty())

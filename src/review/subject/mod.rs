@@ -11,7 +11,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use patch::STDIN;
+pub use patch::{STDIN, is_stream};
 pub use range::Range;
 
 use super::Workspace;

@@ -52,6 +52,7 @@ fn the_fingerprint_follows_the_text_and_not_how_it_was_saved() {
     };
     let clean = fingerprint(DESIGN.as_bytes());
     as_saved(DESIGN).iter().for_each(|saved| assert_eq!(fingerprint(saved), clean));
+    assert_eq!(fingerprint(format!("{DESIGN}\n \n").as_bytes()), clean);
     assert_eq!(sandbox.take_prompts().len(), 2);
     assert_ne!(fingerprint(DESIGN.replace("never", "soon").as_bytes()), clean);
 }

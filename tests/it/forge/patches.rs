@@ -109,6 +109,10 @@ fn input_that_is_no_whole_patch_is_never_a_pass() {
     sandbox.review(&["--diff", "nowhere.patch"]).expect(2).says("cannot read nowhere.patch");
     assert!(sandbox.take_prompts().is_empty());
     review(&format!("Only in new/src: extra.py\n{PATCH}")).expect(0).says("new/src/extra.py");
+    sandbox.write("fix.patch", PATCH);
+    let piped =
+        format!("gainsay review --diff <(cat fix.patch) --reviewer {} --reviewer {}", panel[0], panel[1]);
+    sandbox.sh(&format!("bash -c '{piped}'")).expect(0);
 }
 
 #[test]

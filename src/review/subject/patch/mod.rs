@@ -35,8 +35,7 @@ pub fn subject(workspace: &Workspace, source: &str) -> Result<Subject> {
         }
         STDIN => read_all(std::io::stdin(), &name)?,
         _ => {
-            // `<(git diff)` is a link to a pipe.
-            let path = if source.starts_with("/dev/") { source.into() } else { disk.locate(source)? };
+            let path = if is_stream(source) { source.into() } else { disk.locate(source)? };
             if let Some(unopened) = disk.unopened(&path) {
                 subject.files.push(unopened);
                 return Ok(subject);
@@ -66,6 +65,12 @@ pub fn subject(workspace: &Workspace, source: &str) -> Result<Subject> {
     subject.background.extend((!copies.is_empty()).then(|| (title.into(), copies)));
     subject.files = net_changes(patch.sections)?;
     Ok(subject)
+}
+
+/// Whether a patch can be read only once, as stdin and `<(git diff)` can.
+pub fn is_stream(source: &str) -> bool {
+    source == STDIN
+        || ["/dev/stdin", "/dev/fd/", "/proc/self/fd/"].iter().any(|start| source.starts_with(start))
 }
 
 fn read_all(source: impl Read, name: &str) -> Result<Vec<u8>> {

@@ -63,7 +63,9 @@ pub fn read(text: &str) -> Result<Patch<'_>> {
                 .hint("Decode it with `git mailinfo /dev/null FILE < MAIL`, and review FILE."));
         } else if ranges(line).is_some() {
             return Err(reader.fault("has a hunk that belongs to no file"));
-        } else if (line.starts_with("diff -") || line.starts_with("--- ")) && reader.peek(0).is_none() {
+        } else if reader.peek(0).is_none()
+            && ["diff -", "--- ", "+"].iter().any(|sign| line.starts_with(sign))
+        {
             return Err(reader.cut_off());
         }
     }
@@ -120,7 +122,7 @@ impl<'a> Reader<'a> {
     fn git_section(&mut self, both: &str) -> Result<Section<'a>> {
         let (mut old, mut new) = names::pair(both, " ").ok_or_else(|| self.cut_off())?;
         let mut section = Section { modes: [Some(Mode::File); 2], ..Section::default() };
-        let (mut index, mut target) = ("", None);
+        let (mut index, mut target, mut is_edited) = ("", None, false);
         while let Some(line) = self.peek(0) {
             match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
                 ["old", "mode", mode] => section.modes[0] = Some(mode_of(mode)),
@@ -133,7 +135,7 @@ impl<'a> Reader<'a> {
                 ["rename" | "copy", "to", name] => target = Some(names::read(name)),
                 ["index", ids] => index = ids,
                 ["index", ids, mode] => (index, section.modes) = (ids, [Some(mode_of(mode)); 2]),
-                ["similarity" | "dissimilarity", "index", _] => {}
+                ["similarity" | "dissimilarity", "index", share] => is_edited = share != "100%",
                 _ => break,
             }
             self.take();
@@ -155,7 +157,7 @@ impl<'a> Reader<'a> {
             let is_whole = match section.modes {
                 [_, None] => true,
                 [None, _] => EMPTY_BLOBS.iter().any(|empty| new_id.starts_with(empty)),
-                [old, new] => index.is_empty() && (old != new || target.is_some()),
+                [old, new] => index.is_empty() && !is_edited && (old != new || target.is_some()),
             };
             if !is_whole {
                 return Err(self.cut_off());

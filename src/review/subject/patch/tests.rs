@@ -90,6 +90,8 @@ fn refuses_what_it_would_misread() {
         ("--- a/x\n+++ /dev/null\n@@ -1 +1 @@\n-a\n+b\n".into(), "does not fit"),
         ("diff --git a/x b/x\nindex 1111111..2222222 100644\n".into(), "cut off"),
         ("diff --git a/x b/x\nnew file mode 100644\nindex 0000000..2222222\n".into(), "cut off"),
+        ("diff --git a/x b/y\nsimilarity index 80%\nrename from x\nrename to y\n".into(), "cut off"),
+        (file("@@ -1 +1 @@\n-a\n+b\n--- a/y\n++"), "cut off"),
         ("diff --cc x\n".into(), "combined diff"),
     ] {
         let error = changes(&patch).expect_err(&patch);
