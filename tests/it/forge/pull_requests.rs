@@ -43,6 +43,35 @@ fn policy_comes_from_the_base_and_nothing_of_the_pull_request_runs() {
 }
 
 #[test]
+fn the_gate_passes_afterwards_wherever_the_base_is() {
+    let behind = "echo 1 > other.py && git add -A && git commit -qm other && git push -q origin HEAD:";
+    for (target, history) in [
+        ("main", "true".into()),
+        ("main", format!("{behind}main")),
+        ("stack", format!("{behind}refs/heads/stack")),
+        (
+            "stack",
+            format!("git push -q origin HEAD:refs/heads/stack && {behind}main && git -C ../repo fetch -q"),
+        ),
+    ] {
+        let sandbox = Sandbox::new();
+        let author = author(&sandbox);
+        author.sh(&history).expect(0);
+        author.commit("app.py", "x = 1\n");
+        open(&author, target);
+        sandbox.write("unsaved.py", "mine\n");
+        sandbox.write(".git/FETCH_HEAD", "mine\n");
+        let before = state(&sandbox);
+        sandbox.hook("gh pr merge 7").expect(2);
+        let report = sandbox.review(&["--pr", "7", "--format", "json"]).expect(0).json();
+        assert_eq!(report["coverage"]["reviewed"], json!(["app.py"]), "{history}");
+        assert_eq!(report["tree"], author.git("rev-parse 'HEAD^{tree}'"));
+        assert_eq!(state(&sandbox), before);
+        sandbox.hook("gh pr merge 7").expect(0);
+    }
+}
+
+#[test]
 fn an_older_gh_and_a_missing_one() {
     let sandbox = Sandbox::new();
     sandbox.review(&["--pr", "7"]).expect(2).says("gh is not on PATH");
