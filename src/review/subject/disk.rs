@@ -3,8 +3,7 @@
 use std::fs::Metadata;
 use std::path::{Path, PathBuf};
 
-use super::spell;
-use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side};
+use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side, spell};
 use crate::egress::Guard;
 use crate::error::{Context, Error, Result};
 use crate::review::Workspace;

@@ -161,10 +161,6 @@ fn from_here(path: &Path) -> String {
     }
 }
 
-fn spell(path: &[u8]) -> String {
-    text::one_line(&String::from_utf8_lossy(path)).into()
-}
-
 impl Subject {
     fn new(kind: Kind, label: String, settings: Settings) -> Self {
         let (files, references, background, notes) = Default::default();

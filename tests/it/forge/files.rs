@@ -117,3 +117,13 @@ fn too_much_is_refused_or_left_unreviewed() {
     sandbox.write("big/small.py", "x = 1\n");
     sandbox.review(&["--dir", "big"]).expect(3).says("over 16 MB").never_says("gainsay accept");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn odd_names_stay_apart() {
+    let sandbox = Sandbox::empty();
+    for name in [&b"a\xfe"[..], b"a\xff", b"two\nlines"] {
+        sandbox.write(gainsay::platform::path_from_bytes(name), "x = 1\n");
+    }
+    assert_eq!(coverage(&sandbox, &["--dir", "."])["reviewed"], json!([r"a\xfe", r"a\xff", r"two\nlines"]));
+}

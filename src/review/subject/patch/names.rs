@@ -1,6 +1,6 @@
 //! File names as git and diff write them.
 
-use crate::review::subject::spell;
+use crate::change::spell;
 
 /// The name on a `---` or `+++` line.
 pub struct Label {
