@@ -51,7 +51,7 @@ pub fn read(input: &str) -> Result<Call> {
         Some(line) if !is_among(&tool, EDITORS) => Action::Shell(line),
         _ => Action::Other,
     };
-    Ok(Call { dir: std::path::absolute(&dir).unwrap_or(dir), action })
+    Ok(Call { dir: std::path::absolute(&dir).unwrap_or(dir).components().collect(), action })
 }
 
 /// Whether an MCP tool merges a pull request. GitLab's name for one has `merge` in it too.

@@ -21,6 +21,9 @@ pub use trunk::Trunk;
 use crate::error::{Context, Error, Result};
 use crate::settings::{Settings, TEAM_FILE};
 
+/// One judgement reads the same few commits and trees many times.
+const OBJECT_CACHE_BYTES: usize = 1 << 20;
+
 /// One repository, seen from one of its worktrees. Objects that it makes stay in memory.
 pub struct Repo {
     gix: gix::Repository,
@@ -55,6 +58,7 @@ impl Repo {
         let mut gix = gix.hint("cannot open a git repository here", "Run this inside a repository.")?;
         gix.objects.ignore_replacements = true;
         gix.make_paths_absolute()?;
+        gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
         Ok(Self { gix: gix.with_object_memory(), oversized: RefCell::default(), reftable: OnceCell::new() })
     }
 
