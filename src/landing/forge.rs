@@ -63,7 +63,10 @@ pub fn run(program: &str, args: &[String], repos: &Repos, world: &mut World) -> 
             None
         }
         ["pr" | "mr", "checkout" | "co", ..] | ["co", ..] => {
-            world.disk.git.lost = true;
+            world.disk.edited = true;
+            if let Ok(mut site) = Site::at(repos, world) {
+                site.stray();
+            }
             None
         }
         ["pr" | "mr", verb, ..] if is_among(verb, "merge accept") || known(verb).is_none() => Some(Merge {

@@ -39,8 +39,9 @@ pub struct World {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Jump {
-    Break,
-    Continue,
+    /// Out of this many loops.
+    Break(usize),
+    Continue(usize),
     Return,
     Exit,
 }
@@ -58,6 +59,9 @@ pub struct Shell {
     /// Places in the walker's list of function bodies.
     pub functions: BTreeMap<String, usize>,
     pub aliases: BTreeMap<String, String>,
+    /// How many loops of this function or shell the command is in.
+    pub loops: usize,
+    pub is_in_function: bool,
     pub pushed_dirs: Vec<String>,
     /// By signal. Any of them may run when the shell ends.
     pub traps: BTreeMap<String, String>,

@@ -178,6 +178,13 @@ impl Site<'_> {
             && heads.any(|(dir, head)| dir != self.worktree && head == full_name && is_ours(&dir))
     }
 
+    /// Another program switches to a branch of its own choice.
+    pub fn stray(&mut self) {
+        self.checkout.earlier = Some(std::mem::replace(&mut self.checkout.head, UNKNOWN.into()));
+        self.checkout.index.rest_on(Tip::Unknown);
+        self.save();
+    }
+
     fn check_out(&mut self, head: String) -> Walked<bool> {
         let (before, after) = (self.head()?, self.tip(&head)?);
         if before != after || head == "HEAD" {

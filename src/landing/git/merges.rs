@@ -37,6 +37,7 @@ pub(super) fn verb(name: &str) -> Option<Verb> {
         },
         "rebase" => Verb { spec: REBASE, risk, run: |site, options| site.rebase(options) },
         "cherry-pick" => Verb { spec: PICK, risk, run: |site, options| site.cherry_pick(options) },
+        "revert" => Verb { spec: PICK, risk: |_| Risk::None, run: |site, _| site.advance(Tip::Unknown) },
         "am" => Verb { spec: AM, risk, run: |site, options| site.apply_patches(options) },
         "reset" => Verb {
             spec: RESET,

@@ -25,7 +25,7 @@ const HARMLESS: &str = "status log diff show grep blame annotate shortlog descri
 const EDITING: &str = "rm mv restore apply clean stash update-index read-tree checkout-index sparse-checkout mergetool \
                        merge-file rerere format-patch archive bundle submodule";
 /// These move branches in ways that are not followed.
-const REWRITING: &str = "revert bisect filter-branch filter-repo fast-import subtree absorb";
+const REWRITING: &str = "bisect filter-branch filter-repo fast-import subtree absorb";
 
 /// A script for a new shell, and its arguments from `$0`.
 pub type Script = (String, Vec<String>);

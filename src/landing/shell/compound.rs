@@ -1,9 +1,9 @@
 //! Conditions and loops.
 
+use shuck_ast::{BuiltinCommand, IfCommand, Pattern, PatternPart, StmtSeq, Word};
 use shuck_ast::{
     CaseCommand, CaseTerminator, CompoundCommand, ConditionalBinaryOp, ConditionalExpr, ConditionalUnaryOp,
 };
-use shuck_ast::{IfCommand, Pattern, PatternPart, StmtSeq, Word};
 
 use super::builtins::test;
 use super::{Walker, Worlds, add, blur};
@@ -194,10 +194,10 @@ impl Walker<'_> {
         for item in items {
             worlds = self.each(worlds, |walker, mut world| {
                 world.set(name, &item);
-                Ok(landed(walker.sequence(body, world)?, Jump::Continue))
+                walker.round(body, world)
             })?;
         }
-        Ok(landed(worlds, Jump::Break))
+        Ok(after_loop(worlds))
     }
 
     /// Runs `body` for as long as `condition` may end as `wanted`.
@@ -217,8 +217,8 @@ impl Walker<'_> {
                 going = vec![blur(seen.clone())];
             }
             let tested = self.each(going, &mut condition)?;
-            let go_on = |walker: &mut Self, world| Ok(landed(walker.sequence(body, world)?, Jump::Continue));
-            let leave = |_: &mut Self, world| Ok(vec![World { jump: Some(Jump::Break), ..world }]);
+            let go_on = |walker: &mut Self, world| walker.round(body, world);
+            let leave = |_: &mut Self, world| Ok(vec![World { jump: Some(Jump::Break(1)), ..world }]);
             let left: Worlds;
             (left, going) = self
                 .branch(tested, wanted, go_on, leave)?
@@ -228,11 +228,51 @@ impl Walker<'_> {
         }
         // A loop with no way out may still be ended by a signal.
         done.extend(if done.is_empty() { seen } else { going });
-        Ok(landed(done, Jump::Break).into_iter().map(|world| World { succeeded: None, ..world }).collect())
+        Ok(after_loop(done).into_iter().map(|world| World { succeeded: None, ..world }).collect())
+    }
+
+    /// One round of a loop's body.
+    fn round(&mut self, body: &StmtSeq, mut world: World) -> Walked<Worlds> {
+        let loops = world.shell.loops;
+        world.shell.loops += 1;
+        let mut worlds = self.sequence(body, world)?;
+        for world in &mut worlds {
+            world.shell.loops = loops;
+            world.jump = world.jump.filter(|jump| *jump != Jump::Continue(1));
+        }
+        Ok(worlds)
+    }
+
+    /// `break`, `continue`, `return` and `exit`. With nothing to leave, the shell complains and reads on.
+    pub(super) fn jump(&mut self, builtin: &BuiltinCommand, mut world: World) -> Walked<Worlds> {
+        let operand = match builtin {
+            BuiltinCommand::Break(command) => &command.depth,
+            BuiltinCommand::Continue(command) => &command.depth,
+            BuiltinCommand::Return(command) => &command.code,
+            BuiltinCommand::Exit(command) => &command.code,
+        };
+        let number = self.fields(operand.as_slice(), &mut world)?.concat().parse::<u8>().ok();
+        let loops = Some(usize::from(number.unwrap_or(1)).min(world.shell.loops)).filter(|loops| *loops > 0);
+        let succeeded = number.map(|code| code == 0);
+        let (jump, succeeded) = match builtin {
+            BuiltinCommand::Break(_) => (loops.map(Jump::Break), None),
+            BuiltinCommand::Continue(_) => (loops.map(Jump::Continue), None),
+            BuiltinCommand::Return(_) if !world.shell.is_in_function => (None, None),
+            BuiltinCommand::Return(_) => (Some(Jump::Return), succeeded),
+            BuiltinCommand::Exit(_) => (Some(Jump::Exit), succeeded),
+        };
+        Ok(vec![World { jump, succeeded, ..world }])
     }
 }
 
-/// The worlds after `jump` has reached its target.
-fn landed(worlds: Worlds, jump: Jump) -> Worlds {
-    worlds.into_iter().map(|world| World { jump: world.jump.filter(|made| *made != jump), ..world }).collect()
+fn after_loop(mut worlds: Worlds) -> Worlds {
+    for world in &mut worlds {
+        world.jump = match world.jump {
+            Some(Jump::Break(1)) => None,
+            Some(Jump::Break(loops)) => Some(Jump::Break(loops - 1)),
+            Some(Jump::Continue(loops)) => (loops > 1).then(|| Jump::Continue(loops - 1)),
+            other => other,
+        };
+    }
+    worlds
 }

@@ -7,7 +7,7 @@ mod words;
 
 use std::rc::Rc;
 
-use shuck_ast::{Assignment, AssignmentValue, BinaryOp, BuiltinCommand, Command, DeclClause, DeclOperand};
+use shuck_ast::{Assignment, AssignmentValue, BinaryOp, Command, DeclClause, DeclOperand};
 use shuck_ast::{Redirect, RedirectKind, RedirectTarget, SimpleCommand, Stmt, StmtSeq, StmtTerminator};
 use shuck_parser::parser::{Parser, ShellDialect};
 
@@ -119,6 +119,7 @@ impl Walker<'_> {
     ) -> Walked<Worlds> {
         let shell = world.shell.clone();
         world.shell.traps.clear();
+        world.shell.loops = 0;
         let mut worlds = walk(self, world)?;
         worlds.iter_mut().for_each(|world| world.jump = None);
         let worlds = self.each(worlds, |walker, mut world| {
@@ -233,18 +234,7 @@ impl Walker<'_> {
                 self.functions.push(Rc::new((self.source.clone(), (*function.body).clone())));
             }
             Command::Decl(declaration) => self.declare(declaration, &mut world)?,
-            Command::Builtin(builtin) => {
-                let (jump, operand) = match builtin {
-                    BuiltinCommand::Break(command) => (Jump::Break, &command.depth),
-                    BuiltinCommand::Continue(command) => (Jump::Continue, &command.depth),
-                    BuiltinCommand::Return(command) => (Jump::Return, &command.code),
-                    BuiltinCommand::Exit(command) => (Jump::Exit, &command.code),
-                };
-                let code = self.fields(operand.as_slice(), &mut world)?.concat().parse::<u8>().ok();
-                let succeeded =
-                    code.filter(|_| matches!(jump, Jump::Return | Jump::Exit)).map(|code| code == 0);
-                return Ok(vec![World { jump: Some(jump), succeeded, ..world }]);
-            }
+            Command::Builtin(builtin) => return self.jump(builtin, world),
         }
         Ok(vec![World { succeeded: Some(true), ..world }])
     }
@@ -306,10 +296,15 @@ impl Walker<'_> {
         mut world: World,
     ) -> Walked<Worlds> {
         let arguments = std::mem::replace(&mut world.shell.arguments, argv.into());
+        let place = (
+            std::mem::take(&mut world.shell.loops),
+            std::mem::replace(&mut world.shell.is_in_function, true),
+        );
         let outer_locals = std::mem::take(&mut world.shell.shadowed);
         let mut worlds = self.reading(source.clone(), |walker| walker.statement(body, world))?;
         for world in &mut worlds {
             world.shell.arguments = arguments.clone();
+            (world.shell.loops, world.shell.is_in_function) = place;
             world.shell.variables.extend(std::mem::replace(&mut world.shell.shadowed, outer_locals.clone()));
             world.jump = world.jump.filter(|jump| *jump == Jump::Exit);
         }

@@ -17,8 +17,8 @@ const READERS: &str = "echo printf ls grep egrep rg head tail wc cut tr uniq dif
                        file type which whereis whoami hostname uname id du df ps test true false less more nl column realpath \
                        readlink printenv seq man tldr help hash tree clear tput";
 /// These may change files, but never run their operands on this machine.
-const INERT: &str =
-    "touch mkdir rm rmdir mv cp ln chmod sed awk sort tar ssh docker podman kubectl apt apt-get brew";
+const INERT: &str = "touch mkdir rm rmdir mv cp ln chmod sed awk sort tar ssh docker podman kubectl apt apt-get brew \
+                     cargo go make pytest python python3 node";
 
 impl Walker<'_> {
     /// Follows a program, in a world whose shell state is thrown away afterwards.
@@ -172,7 +172,9 @@ impl Walker<'_> {
     fn new_shell(&mut self, script: &str, arguments: &[String], mut world: World) -> Walked<Worlds> {
         let shell = &mut world.shell;
         shell.variables.retain(|name, _| shell.exported.contains(name) || std::env::var_os(name).is_some());
+        shell.functions.retain(|name, _| shell.exported.contains(name));
         shell.aliases.clear();
+        shell.is_in_function = false;
         shell.arguments = arguments.into();
         self.subshell(world, |walker, world| walker.script(script, world))
     }

@@ -117,3 +117,8 @@ fn the_lines_that_were_written_afterwards() {
     ];
     assert_eq!(score("fresh.jsonl"), [vec![], vec![], refused]);
 }
+
+#[test]
+fn the_lines_that_were_written_to_break_it() {
+    assert_eq!(score("hard.jsonl"), [vec![], vec!["hard-005", "hard-060"], vec!["hard-020", "hard-050"]]);
+}
