@@ -205,6 +205,12 @@ impl Site<'_> {
         let (Tip::At(head), Tip::At(upstream), Tip::At(onto)) = (self.head()?, upstream, onto) else {
             return Ok(None);
         };
+        // A rebase drops merge commits, and whatever was resolved or edited in them.
+        for commit in self.repo().commits_between(&[upstream], &[head])? {
+            if self.repo().parents(commit)?.len() > 1 {
+                return Ok(None);
+            }
+        }
         match self.repo().merge_base(head, &[upstream])? {
             Some(base) if base == onto => Ok(Some(head)),
             Some(base) if base == head => Ok(Some(onto)),

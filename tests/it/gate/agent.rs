@@ -144,6 +144,16 @@ fn commits_that_are_not_fetched_yet_cannot_be_vouched_for() {
 }
 
 #[test]
+fn a_rebase_drops_what_was_edited_in_a_merge() {
+    let sandbox = on_feature();
+    sandbox.trunk_moves("echo theirs > theirs.txt");
+    sandbox.git("merge -q --no-commit origin/main");
+    sandbox.commit("extra.txt", "extra\n");
+    sandbox.reviewed("");
+    sandbox.hook("git rebase origin/main && git push origin HEAD").expect(2);
+}
+
+#[test]
 fn a_switch_that_git_would_refuse_leaves_main_checked_out() {
     let sandbox = on_feature();
     sandbox.git("checkout -q main && git worktree add -q ../wt");
