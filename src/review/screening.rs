@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use super::outcome::{Report, Verdict};
+use super::outcome::{Kind, Report, Verdict};
 use super::panel::Roster;
 use super::{Request, Subject, Workspace};
-use crate::egress::{Guard, Masked};
+use crate::egress::{Guard, Masked, Refusal};
 use crate::error::Result;
 use crate::reviewer::Reviewer;
 use crate::settings::Posture;
@@ -73,7 +73,10 @@ pub fn refuses(report: &mut Report, subject: &Subject, reviewers: &[Reviewer], r
             format!("the guard found {}, so nothing was sent", text::count(report.refusals.len(), "secret"));
         report.next = vec![format!("Deal with each as it says, then run {}.", request.again(&[]))];
         let elsewhere = "Or leave those files out of what you name for review.";
-        report.next.extend(subject.range.is_none().then(|| elsewhere.into()));
+        let is_named = |refusal: &Refusal| subject.files.iter().any(|file| file.path == refusal.path);
+        let can_leave_out =
+            matches!(subject.kind, Kind::Files | Kind::Design) && report.refusals.iter().all(is_named);
+        report.next.extend(can_leave_out.then(|| elsewhere.into()));
     } else if is_barred {
         report.reason =
             format!("`local-only` is in force, and {} can leave this machine", barred.join(" and "));

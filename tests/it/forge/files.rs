@@ -102,7 +102,7 @@ fn a_secret_file_is_refused_by_its_name_and_never_opened() {
         sandbox.review(&[flag, "id_rsa"]).expect(4).says("id_rsa");
         sandbox.review(&[flag, "harmless.txt"]).expect(4).says("app/.env");
     }
-    sandbox.review(&["--dir", "app"]).expect(4).says("app/.env");
+    sandbox.review(&["--dir", "app"]).expect(4).says("app/.env").says("leave those files out");
     sandbox.review(&["--file", "leak.py"]).expect(4).says("leak.py:1").never_says(&token);
     assert!(sandbox.take_prompts().is_empty());
     sandbox.review(&["--file", "app/main.py"]).expect(0);
