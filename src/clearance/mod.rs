@@ -2,6 +2,7 @@
 
 mod reason;
 mod records;
+mod sharing;
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -12,6 +13,7 @@ use records::Records;
 use crate::error::Result;
 use crate::repo::{ObjectId, Repo, Trunk};
 use crate::store::{Acceptance, Stamp, Store};
+use crate::team::Team;
 
 /// The longest chain of verdicts and merges that is followed. Past it, one whole review is needed.
 const MAX_CHAIN: usize = 500;
@@ -79,26 +81,35 @@ struct Inquiry {
 
 impl<'a> Clearance<'a> {
     pub fn new(repo: &'a Repo, trunk: &'a Trunk, store: &'a Store) -> Self {
-        Self { repo, trunk, records: Records { store } }
+        Self::with_team(repo, trunk, store, Team::new(repo, trunk))
+    }
+
+    pub fn with_team(repo: &'a Repo, trunk: &'a Trunk, store: &'a Store, team: Team<'a>) -> Self {
+        Self { repo, trunk, records: Records { store, team } }
+    }
+
+    pub fn team(&self) -> &Team<'a> {
+        &self.records.team
     }
 
     /// The whole rule. `onto` is the commit that the destination has now.
     pub fn judge(&self, candidate: &Candidate, onto: Option<ObjectId>) -> Result<Ruling> {
         let inquiry = Inquiry { onto, ..Inquiry::default() };
+        self.team().look_at(candidate.commit);
         let cleared = self.clear(candidate, &inquiry, 0)?;
         self.ruling(cleared, candidate, &inquiry)
     }
 
     /// The rule without clause 1, as bare `gate` has it: a verdict is always wanted.
     pub fn judge_bare(&self, candidate: &Candidate) -> Result<Ruling> {
-        if let Some(acceptance) = self.records.acceptance(candidate.tree) {
+        if let Some(acceptance) = self.records.acceptance(candidate.tree)? {
             return Ok(Ruling::Cleared(Cleared::Accepted(acceptance)));
         }
         let (fork, inquiry) = (self.fork(candidate)?, Inquiry::default());
         if self.repo.tree_of(fork)? != candidate.tree {
             return self.ruling(self.by_verdicts(candidate, fork, &inquiry, 0)?, candidate, &inquiry);
         }
-        let stamps = self.records.of_tree(candidate.tree);
+        let stamps = self.records.of_tree(candidate.tree)?;
         let reason = if stamps.is_empty() { Reason::Unchanged } else { Reason::Failed };
         let passed = stamps.into_iter().find(Stamp::passes);
         Ok(passed.map_or(Ruling::Blocked(reason), |stamp| Ruling::Cleared(Cleared::Verdict(stamp))))
@@ -107,16 +118,20 @@ impl<'a> Clearance<'a> {
     /// Clauses 3 and 4 alone: [`Cleared::CleanMerge`] or [`Cleared::Replay`], if no reviewer is needed.
     pub fn carried_over(&self, candidate: &Candidate) -> Result<Option<Cleared>> {
         let fork = self.fork(candidate)?;
-        if self.repo.tree_of(fork)? == candidate.tree || self.own_verdict(candidate, fork).is_some() {
+        if self.repo.tree_of(fork)? == candidate.tree || self.own_verdict(candidate, fork)?.is_some() {
             return Ok(None);
         }
-        self.derived(candidate, fork, &Inquiry::default(), 0)
+        match self.derived(candidate, fork, &Inquiry::default(), 0)? {
+            // Else no review could ever replace a verdict that the team refuses.
+            Some(_) if self.falls_short_of_team(candidate)? => Ok(None),
+            carried => Ok(carried),
+        }
     }
 
     /// Whether a person has allowed a protected remote branch to be forced to `commit`, or deleted at it.
     /// An acceptance that only let it land in the first place does not allow a return to it.
     pub fn may_force(&self, commit: ObjectId) -> Result<bool> {
-        let Some(acceptance) = self.records.acceptance(self.repo.tree_of(commit)?) else { return Ok(false) };
+        let Some(acceptance) = self.records.acceptance(self.repo.tree_of(commit)?)? else { return Ok(false) };
         Ok(acceptance.settled || !self.repo.is_reachable(commit, &self.trunk.settled)?)
     }
 
@@ -125,7 +140,7 @@ impl<'a> Clearance<'a> {
     }
 
     fn clear(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<Option<Cleared>> {
-        if let Some(acceptance) = self.records.acceptance(candidate.tree) {
+        if let Some(acceptance) = self.records.acceptance(candidate.tree)? {
             return Ok(Some(Cleared::Accepted(acceptance)));
         }
         if let (Some(commit), Some(onto)) = (candidate.commit, inquiry.onto)
@@ -150,8 +165,8 @@ impl<'a> Clearance<'a> {
         Ok(cleared)
     }
 
-    fn own_verdict(&self, candidate: &Candidate, fork: ObjectId) -> Option<Stamp> {
-        self.records.of_tree(candidate.tree).into_iter().find(|stamp| stamp.base == fork)
+    fn own_verdict(&self, candidate: &Candidate, fork: ObjectId) -> Result<Option<Stamp>> {
+        Ok(self.records.of_tree(candidate.tree)?.into_iter().find(|stamp| stamp.base == fork))
     }
 
     /// Clause 2, then 3 and 4. A failed review of the whole change overrules all that came before it.
@@ -165,7 +180,7 @@ impl<'a> Clearance<'a> {
         if let Some(fault) = &self.trunk.fault {
             return Err(fault.clone());
         }
-        for stamp in self.records.of_tree(candidate.tree) {
+        for stamp in self.records.of_tree(candidate.tree)? {
             let Some(base) = self.present(&stamp.base) else { continue };
             if base == fork {
                 return Ok(stamp.passes().then_some(Cleared::Verdict(stamp)));
@@ -198,10 +213,14 @@ impl<'a> Clearance<'a> {
             return Ok(None);
         }
         let replays = |stamp: &Stamp| self.replays(stamp, fork, candidate.tree).unwrap_or(false);
-        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?);
-        let original = (same_paths.into_iter().chain(self.records.of_tree(candidate.tree)).find(replays))
-            .or_else(|| self.records.recent().into_iter().find(replays));
-        Ok(original.filter(Stamp::passes).map(Cleared::Replay))
+        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?)?;
+        let mut original = same_paths.into_iter().chain(self.records.of_tree(candidate.tree)?).find(replays);
+        if original.is_none() {
+            original = self.records.recent()?.into_iter().find(replays);
+        }
+        let vouched = self.records.replayed_by_signer(candidate.tree, fork)?;
+        let newest = vouched.into_iter().chain(original).max_by(|a, b| a.time.cmp(&b.time));
+        Ok(newest.filter(Stamp::passes).map(Cleared::Replay))
     }
 
     fn merges_cleared_parents(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<bool> {
@@ -244,10 +263,10 @@ impl<'a> Clearance<'a> {
 
     fn reason(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Reason> {
         let fork = self.fork(candidate)?;
-        if self.own_verdict(candidate, fork).is_some() {
+        if self.own_verdict(candidate, fork)?.is_some() {
             return Ok(Reason::Failed);
         }
-        if let Some(newest) = self.records.of_tree(candidate.tree).first() {
+        if let Some(newest) = self.records.of_tree(candidate.tree)?.first() {
             return Ok(if newest.passes() { Reason::WrongBase } else { Reason::Failed });
         }
         if self.merges_cleared_parents(candidate, inquiry, 0)? {
@@ -256,8 +275,8 @@ impl<'a> Clearance<'a> {
         let earlier = self.repo.commits_between(&[fork], &candidate.parents)?.into_iter().take(MAX_LOOK_BACK);
         let of_earlier = earlier
             .filter_map(|commit| self.repo.tree_of(commit).ok())
-            .flat_map(|tree| self.records.of_tree(tree));
-        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?);
+            .flat_map(|tree| self.records.of_tree(tree).unwrap_or_default());
+        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?)?;
         let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork);
         let Some(last) = of_earlier.chain(same_base).next() else { return Ok(Reason::NotReviewed) };
         let deltas = self.present(&last.tree).and_then(|tree| self.repo.deltas(tree, candidate.tree).ok());

@@ -1,36 +1,97 @@
-//! Where the rule looks for verdicts and acceptances. It reads them nowhere else.
+//! Where the rule looks for verdicts and acceptances: this clone's store, and the team's notes.
+//! It reads them nowhere else. A signature is checked only where it could change the answer.
 
+use std::collections::HashSet;
+
+use crate::error::Result;
 use crate::repo::ObjectId;
 use crate::store::{Acceptance, Stamp, Store};
+use crate::team::{Claim, Record, Replay, Team};
 
-/// How many of the latest verdicts are tried when none is for the same paths.
+/// How many of the latest verdicts are tried when none is for the same paths, and how many of the team's.
 const RECENT: usize = 16;
 
 pub(super) struct Records<'a> {
     pub store: &'a Store,
+    pub team: Team<'a>,
 }
 
 impl Records<'_> {
-    pub fn acceptance(&self, tree: ObjectId) -> Option<Acceptance> {
-        self.store.acceptance(tree)
+    /// One that allows a rewind comes first.
+    pub fn acceptance(&self, tree: ObjectId) -> Result<Option<Acceptance>> {
+        let mut found = self.store.acceptance(tree);
+        for claim in self.team.claims(&tree.to_string()) {
+            if let Record::Acceptance(acceptance) = claim.record()
+                && found.as_ref().is_none_or(|found| acceptance.settled && !found.settled)
+                && self.team.admits(&claim)?
+            {
+                found = Some(acceptance.clone());
+            }
+        }
+        Ok(found)
     }
 
-    pub fn of_tree(&self, tree: ObjectId) -> Vec<Stamp> {
-        newest_first(self.store.stamps(tree))
+    pub fn of_tree(&self, tree: ObjectId) -> Result<Vec<Stamp>> {
+        self.newest(self.store.stamps(tree), self.team.claims(&tree.to_string()), usize::MAX)
     }
 
     /// The verdicts on changes to the same paths.
-    pub fn of_change(&self, change: &str) -> Vec<Stamp> {
-        newest_first(self.store.stamps_of_change(change))
+    pub fn of_change(&self, change: &str) -> Result<Vec<Stamp>> {
+        self.newest(self.store.stamps_of_change(change), self.team.claims(change), RECENT)
     }
 
     /// For a change whose paths are no longer the same: trunk renamed one, or took part of the change.
-    pub fn recent(&self) -> Vec<Stamp> {
-        newest_first(self.store.recent_stamps(RECENT))
+    pub fn recent(&self) -> Result<Vec<Stamp>> {
+        let own = self.store.recent_stamps(RECENT);
+        let claims = own.iter().flat_map(|stamp| self.team.claims(&stamp.tree)).collect();
+        self.newest(own, claims, usize::MAX)
     }
-}
 
-fn newest_first(mut stamps: Vec<Stamp>) -> Vec<Stamp> {
-    stamps.sort_by(|a, b| b.time.cmp(&a.time));
-    stamps
+    /// What signers have found a tree to be a clean replay of.
+    pub fn replays(&self, tree: ObjectId) -> Result<Vec<Replay>> {
+        let mut replays = Vec::new();
+        for claim in self.team.claims(&tree.to_string()) {
+            if let Record::Replay(replay) = claim.record()
+                && self.team.admits(&claim)?
+            {
+                replays.push(replay.clone());
+            }
+        }
+        Ok(replays)
+    }
+
+    /// The verdicts on the changes whose replay onto `fork` gave `tree` in a signer's clone.
+    pub fn replayed_by_signer(&self, tree: ObjectId, fork: ObjectId) -> Result<Vec<Stamp>> {
+        let mut stamps = Vec::new();
+        for replay in self.replays(tree)?.into_iter().filter(|replay| replay.base == fork) {
+            let Ok(original) = replay.original_tree.parse() else { continue };
+            stamps.extend(
+                self.of_tree(original)?.into_iter().filter(|stamp| stamp.base == replay.original_base),
+            );
+        }
+        Ok(stamps)
+    }
+
+    /// The deciding verdict for each tree and base, the newest first.
+    fn newest(&self, own: Vec<Stamp>, claims: Vec<Claim>, most_claims: usize) -> Result<Vec<Stamp>> {
+        let claimed = claims.iter().filter_map(|claim| match claim.record() {
+            Record::Verdict(stamp) => Some((&**stamp, Some(claim))),
+            _ => None,
+        });
+        let mut all: Vec<_> = own.iter().map(|stamp| (stamp, None)).chain(claimed).collect();
+        all.sort_by(|(a, _), (b, _)| b.time.cmp(&a.time).then(a.passes().cmp(&b.passes())));
+        let (mut stamps, mut decided, mut admitted) = (Vec::new(), HashSet::new(), 0);
+        for (stamp, claim) in all {
+            match claim {
+                _ if decided.contains(&(&stamp.tree, &stamp.base)) => continue,
+                // The limit must never leave a pass of this clone's standing over the team's newer failure.
+                Some(_) if admitted >= most_claims && stamp.passes() => continue,
+                Some(claim) if !self.team.admits(claim)? => continue,
+                _ => admitted += usize::from(claim.is_some()),
+            }
+            decided.insert((&stamp.tree, &stamp.base));
+            stamps.push(stamp.clone());
+        }
+        Ok(stamps)
+    }
 }

@@ -46,6 +46,8 @@ enum Hook {
     Agent,
     /// git's ref lines.
     PrePush,
+    /// git's ref lines on a server.
+    PreReceive,
 }
 
 impl Args {
@@ -70,6 +72,7 @@ pub fn run(args: &Args, _: &Ui) -> Result<u8> {
         (Some(Hook::PrePush), _) => {
             landing::pre_push::judge(remote.as_deref().unwrap_or("origin"), &input()?)
         }
+        (Some(Hook::PreReceive), _) => landing::pre_receive::judge(&input()?),
         (None, Some((rev, onto))) => Gate::new(Repo::current()?, None).judge_revision(&rev, &onto),
         (None, None) => Gate::new(Repo::current()?, None).judge_working_tree(),
     })?;

@@ -12,7 +12,8 @@ use crate::ui::Ui;
 Examples:
   gainsay generate completions zsh > ~/.zfunc/_gainsay
   gainsay generate man | man -l -
-  gainsay generate schema > gainsay.schema.json")]
+  gainsay generate schema > gainsay.schema.json
+  gainsay generate workflow gate > .github/workflows/gainsay.yml")]
 pub struct Args {
     #[command(subcommand)]
     what: What,
@@ -35,14 +36,27 @@ enum What {
     Settings,
     /// The reference of commands, in Markdown.
     Commands,
+    /// A GitHub Actions workflow.
+    Workflow {
+        /// What it does for each pull request.
+        job: Job,
+    },
+}
+
+#[derive(Clone, clap::ValueEnum)]
+enum Job {
+    /// Check the signed verdict, with no model.
+    Gate,
+    /// Review it, and upload the findings as SARIF.
+    Review,
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let mut root = super::Command::command();
-    let document = match args.what {
+    let document = match &args.what {
         What::Completions { shell } => {
             let mut script = Vec::new();
-            clap_complete::generate(shell, &mut root, "gainsay", &mut script);
+            clap_complete::generate(*shell, &mut root, "gainsay", &mut script);
             text::decode(&script).into_owned()
         }
         What::Man => man_page(root).context("cannot render the man page")?,
@@ -50,6 +64,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         What::ReportSchema => format!("{:#}", crate::report::schema()),
         What::Settings => settings_reference(),
         What::Commands => command_reference(root),
+        What::Workflow { job: Job::Gate } => include_str!("../../install/ci/gate.yml").into(),
+        What::Workflow { job: Job::Review } => include_str!("../../install/ci/review.yml").into(),
     };
     ui.say(document.trim_end());
     Ok(0)

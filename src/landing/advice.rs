@@ -10,6 +10,7 @@ use crate::clearance::{Candidate, Reason};
 use crate::egress::Refusal;
 use crate::error::{Error, Result};
 use crate::repo::{ObjectId, Repo, Trunk};
+use crate::team::Objection;
 use crate::text::{count, one_line};
 
 /// How many refusals one block spells out.
@@ -154,6 +155,41 @@ fn destination(onto: &Destination) -> String {
         }
     };
     one_line(&name).into()
+}
+
+/// Adds what a team needs to know to a block.
+pub(super) fn on_notes(error: Error, objections: &[Objection]) -> Error {
+    objected(error, objections).hint(
+        "To use a verdict from another clone, run `gainsay sync` there after the review, and then here.",
+    )
+}
+
+/// The commands are for the clone that pushed, whose names for things a server cannot know.
+pub(super) fn on_server(landing: &Landing, reason: &Reason, objections: &[Objection]) -> Error {
+    let error = objected(
+        Error::new(format!(
+            "blocked: {} {}.",
+            destination(&landing.onto),
+            match reason {
+                Reason::Deletes | Reason::Rewinds => reason.to_string(),
+                _ => format!("would get a commit that {reason}"),
+            }
+        )),
+        objections,
+    );
+    match reason {
+        Reason::Rewinds | Reason::Deletes => error.hint(
+            "Only a person can allow that, with `gainsay accept REV --reason TEXT` and `gainsay sync --head REV`. \
+             REV is the commit to go back to, or the tip of the branch to delete.",
+        ),
+        _ => error
+            .hint("In your clone, run `gainsay review` and then `gainsay sync`, and push again.")
+            .hint("If the commit is not checked out, add `--head REV` to both."),
+    }
+}
+
+fn objected(error: Error, objections: &[Objection]) -> Error {
+    objections.iter().take(SHOWN).fold(error, |error, objection| error.hint(objection))
 }
 
 pub(super) fn secrets(refusals: &[Refusal]) -> Error {

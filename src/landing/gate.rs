@@ -10,6 +10,7 @@ use crate::egress::Guard;
 use crate::error::{Error, Result};
 use crate::repo::{ObjectId, Repo, Trunk};
 use crate::store::Store;
+use crate::team::Team;
 
 /// Up to this many refs or commits are handled one by one; for more, one wider look is cheaper.
 const FEW: usize = 16;
@@ -42,11 +43,18 @@ pub struct Gate {
     trunk: OnceCell<Result<Trunk>>,
     /// Where printed commands will be run, if that may be outside this worktree.
     caller: Option<PathBuf>,
+    is_server: bool,
+    /// The team's notes, where a push brings newer ones than the ref has.
+    pub(super) notes: Option<ObjectId>,
 }
 
 impl Gate {
     pub fn new(repo: Repo, caller: Option<PathBuf>) -> Self {
-        Self { store: Store::of(&repo), repo, trunk: OnceCell::new(), caller }
+        Self { store: Store::of(&repo), repo, trunk: OnceCell::new(), caller, is_server: false, notes: None }
+    }
+
+    pub(super) fn on_server(repo: Repo) -> Self {
+        Self { trunk: Trunk::of_server(&repo).into(), is_server: true, ..Self::new(repo, None) }
     }
 
     pub fn trunk(&self) -> Result<&Trunk> {
@@ -104,10 +112,30 @@ impl Gate {
             }
         }
         let Some(source) = landing.source else { return Ok(()) };
-        match self.clearance()?.judge(&Candidate::of_commit(&self.repo, source)?, old)? {
+        let clearance = self.clearance()?;
+        match clearance.judge(&Candidate::of_commit(&self.repo, source)?, old)? {
             Ruling::Cleared(_) => Ok(()),
-            Ruling::Blocked(reason) => Err(self.advice()?.on_landing(landing, source, &reason)),
+            Ruling::Blocked(reason) => Err(self.block(&clearance, landing, source, &reason)?),
         }
+    }
+
+    fn block(
+        &self,
+        clearance: &Clearance,
+        landing: &Landing,
+        commit: ObjectId,
+        reason: &Reason,
+    ) -> Result<Error> {
+        let team = clearance.team();
+        if self.is_server {
+            return Ok(advice::on_server(landing, reason, &team.objections(commit)?));
+        }
+        let error = self.advice()?.on_landing(landing, commit, reason);
+        // A push is the author's own, and needs no note. A merge may be anyone's.
+        Ok(match landing.onto {
+            Destination::Named(_) if team.exists() => advice::on_notes(error, &team.objections(commit)?),
+            _ => error,
+        })
     }
 
     /// Judges the refs of one push.
@@ -132,12 +160,13 @@ impl Gate {
             (None, Some(old)) => (old, Reason::Deletes),
             (None, None) => return Err(advice::not_fetched(landing)),
         };
-        if self.clearance()?.may_force(commit)? {
+        let clearance = self.clearance()?;
+        if clearance.may_force(commit)? {
             return Ok(());
         }
         match &self.trunk()?.fault {
             Some(fault) if !self.trunk()?.protects(branch) => Err(fault.clone()),
-            _ => Err(self.advice()?.on_landing(landing, commit, &reason)),
+            _ => Err(self.block(&clearance, landing, commit, &reason)?),
         }
     }
 
@@ -175,7 +204,12 @@ impl Gate {
     }
 
     fn clearance(&self) -> Result<Clearance<'_>> {
-        Ok(Clearance::new(&self.repo, self.trunk()?, &self.store))
+        let (repo, trunk) = (&self.repo, self.trunk()?);
+        let team = match self.notes {
+            Some(tip) => Team::with_notes(repo, trunk, repo.notes_at(Some(tip))),
+            None => Team::new(repo, trunk),
+        };
+        Ok(Clearance::with_team(repo, trunk, &self.store, team))
     }
 
     fn advice(&self) -> Result<Advice<'_>> {

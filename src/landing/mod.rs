@@ -13,6 +13,7 @@ mod git;
 mod options;
 mod payload;
 pub mod pre_push;
+pub mod pre_receive;
 mod shell;
 mod unknown;
 mod world;

@@ -8,6 +8,7 @@ use gix::objs::tree::{EntryKind, EntryMode};
 use super::{ObjectId, Repo};
 use crate::change::{Allowance, Content, FileChange, MAX_FILE_BYTES, Mode, Side, spell};
 use crate::error::{Context, Result};
+use crate::settings::{Settings, TEAM_FILE};
 use crate::text;
 
 /// Past this many pairs of deleted and added files, only exact renames are found.
@@ -43,7 +44,13 @@ impl Repo {
 
     /// A digest of the team file as a commit has it.
     pub fn policy_digest(&self, commit: ObjectId) -> Result<String> {
-        Ok(text::digest(self.file_at(commit, crate::settings::TEAM_FILE)?))
+        Ok(text::digest(self.file_at(commit, TEAM_FILE)?))
+    }
+
+    /// The settings of a commit's team file, with nobody's own. A broken file gives the defaults.
+    pub fn team_policy(&self, commit: ObjectId) -> Result<Settings> {
+        Ok(toml::from_str(&text::decode(&self.file_at(commit, TEAM_FILE)?.unwrap_or_default()))
+            .unwrap_or_default())
     }
 
     /// The changed files with their content, sorted by path, and with renames paired.

@@ -3,6 +3,8 @@
 mod ancestry;
 mod diff;
 mod merge;
+mod notes;
+mod quarantine;
 mod refs;
 mod scan;
 mod search;
@@ -16,6 +18,7 @@ use std::process::{Command, Stdio};
 
 pub use diff::Delta;
 pub use gix::ObjectId;
+pub use notes::{Addition, NOTES_REF, Notes};
 pub use trunk::Trunk;
 
 use crate::error::{Context, Error, Result};

@@ -26,7 +26,18 @@ impl Trunk {
     /// For the gate, which must still let through what is settled or accepted when a settings file is broken.
     pub fn despite_settings(repo: &Repo) -> Result<Self> {
         let remotes = repo.remotes();
-        let (name, tip) = match fetched(repo, &remotes)? {
+        let shared = remotes.iter().filter(|remote| ["origin", "upstream"].contains(&remote.as_str()));
+        Self::among(repo, &remotes, &Vec::from_iter(shared.map(|remote| format!("refs/remotes/{remote}/"))))
+    }
+
+    /// On a server, its own branches are the settled ones, whatever it was cloned from.
+    pub fn of_server(repo: &Repo) -> Result<Self> {
+        Self::among(repo, &[], &["refs/heads/".into()])
+    }
+
+    /// `homes` are the prefixes under which a protected branch is settled.
+    fn among(repo: &Repo, remotes: &[String], homes: &[String]) -> Result<Self> {
+        let (name, tip) = match fetched(repo, remotes)? {
             Some((name, tip)) => (name, Some(tip)),
             None if remotes.is_empty() => {
                 let name = first_branch(repo)?;
@@ -40,11 +51,10 @@ impl Trunk {
             Err(fault) => (Settings::default(), Some(fault)),
         };
         let mut settled = Vec::from_iter(tip);
-        for remote in remotes.iter().filter(|remote| ["origin", "upstream"].contains(&remote.as_str())) {
-            let prefix = format!("refs/remotes/{remote}/");
+        for prefix in homes {
             let mut branches = vec![format!("{prefix}{name}")];
             if !settings.protected.patterns().is_empty() {
-                let all = repo.ref_names(&prefix)?.into_iter();
+                let all = repo.ref_names(prefix)?.into_iter();
                 branches.extend(all.filter(|full| settings.protected.matches_name(&full[prefix.len()..])));
             }
             for branch in branches {

@@ -11,7 +11,7 @@ use super::{Request, Workspace, memory};
 use crate::egress::{self, mask_data};
 use crate::error::{Error, Result};
 
-use crate::store::{self, Decision, Stamp, Store, Waiver};
+use crate::store::{self, Decision, Stamp, Store, Terms, Waiver};
 use crate::text;
 
 /// A report, with what it takes to decide it again or to ask again.
@@ -28,6 +28,8 @@ pub struct Record {
 pub struct StampKeys {
     pub change: String,
     pub policy: String,
+    #[serde(default)]
+    pub terms: Terms,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -75,7 +77,7 @@ impl Record {
         let is_decided = matches!(report.verdict, Verdict::Pass | Verdict::Exempt | Verdict::Fail);
         let keys = self.stamp.as_ref().filter(|_| is_decided && !report.stale);
         report.stamped = keys.is_some();
-        if let (Some(StampKeys { change, policy }), Some(tree), Some(base)) =
+        if let (Some(StampKeys { change, policy, terms }), Some(tree), Some(base)) =
             (keys, &report.tree, &report.base)
         {
             workspace.store.stamp(&mask_data(&Stamp {
@@ -89,6 +91,7 @@ impl Record {
                 unreviewed: report.coverage.unreviewed.iter().map(|file| file.path.clone()).collect(),
                 waivers: report.waivers.clone(),
                 time: store::now(),
+                terms: terms.clone(),
             }))?;
         }
         // Custom commands are kept only for `dispute`, and so only while there is something to dispute.

@@ -47,6 +47,8 @@ pub struct Brief {
     pub lenses: Vec<Lens>,
     /// Whether `--lens` left out any that the subject would get by default.
     pub is_partial: bool,
+    /// Whether a person's flag or setting displaced the invariants that the base has.
+    pub replaces_invariants: bool,
     pub notes: Vec<String>,
     library: BTreeMap<String, String>,
 }
@@ -60,7 +62,11 @@ impl Brief {
     ) -> Result<Self> {
         let policy = Policy { workspace, subject, base: workspace.policy_commit(subject)? };
         let mut notes = Vec::new();
-        let invariants = match policy.invariants(request, &subject.settings)? {
+        let chosen = policy.invariants(request, &subject.settings)?;
+        let is_personal = request.invariants.is_some() || subject.settings.is_personal("invariants");
+        let replaces_invariants =
+            is_personal && !policy.is_kept_by(chosen.as_ref().map_or(&[], |(_, bytes)| bytes))?;
+        let invariants = match chosen {
             // Most such files only say where to report a hole, which leaves a reviewer nothing to check.
             Some((path, bytes)) if path.eq_ignore_ascii_case("SECURITY.md") => {
                 format!("{GENERAL_INVARIANTS}\n{}", checked_invariants(&path, &bytes, guard)?)
@@ -87,7 +93,8 @@ impl Brief {
                 usual.push(name);
             }
         }
-        let mut brief = Self { invariants, lenses: Vec::new(), is_partial: false, notes, library };
+        let mut brief =
+            Self { invariants, lenses: Vec::new(), is_partial: false, replaces_invariants, notes, library };
         brief.lenses =
             brief.lenses_named(if request.lenses.is_empty() { &usual } else { &request.lenses })?;
         brief.is_partial = !usual.iter().all(|name| brief.lenses.iter().any(|lens| lens.name == *name));
@@ -163,6 +170,10 @@ fn checked_invariants(path: &str, bytes: &[u8], guard: &Guard) -> Result<String>
     Ok(tidy(&masked))
 }
 
+fn has_text(bytes: &[u8]) -> bool {
+    !text::decode(bytes).trim().is_empty()
+}
+
 fn tidy(text: &str) -> String {
     text.trim().replace("\r\n", "\n")
 }
@@ -179,14 +190,8 @@ impl Policy<'_> {
         if let Some(path) = &request.invariants {
             return read_named(path).map(Some);
         }
-        let has_text = |bytes: &Vec<u8>| !text::decode(bytes).trim().is_empty();
-        let committed = self.files_in("")?;
-        for wanted in invariant_paths(settings).filter(|path| Path::new(path).is_relative()) {
-            let path =
-                committed.iter().find(|name| name.eq_ignore_ascii_case(wanted)).map_or(wanted, |name| name);
-            if let Some(bytes) = self.committed(path)?.filter(has_text) {
-                return Ok(Some((path.into(), bytes)));
-            }
+        if let Some(committed) = self.committed_invariants(settings)? {
+            return Ok(Some(committed));
         }
         let root = &self.workspace.root;
         let listing = std::fs::read_dir(root).into_iter().flatten().flatten();
@@ -214,6 +219,26 @@ impl Policy<'_> {
             }
         }
         Ok(None)
+    }
+
+    fn committed_invariants(&self, settings: &Settings) -> Result<Option<(String, Vec<u8>)>> {
+        let committed = self.files_in("")?;
+        for wanted in invariant_paths(settings).filter(|path| Path::new(path).is_relative()) {
+            let path =
+                committed.iter().find(|name| name.eq_ignore_ascii_case(wanted)).map_or(wanted, |name| name);
+            if let Some(bytes) = self.committed(path)?.filter(|bytes| has_text(bytes)) {
+                return Ok(Some((path.into(), bytes)));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Whether `chosen` says all that the team's invariants say.
+    fn is_kept_by(&self, chosen: &[u8]) -> Result<bool> {
+        let Some(base) = self.base else { return Ok(true) };
+        let team = self.committed_invariants(&self.workspace.repo()?.team_policy(base)?)?;
+        let team = team.filter(|(path, _)| !path.eq_ignore_ascii_case("SECURITY.md"));
+        Ok(team.is_none_or(|(_, team)| tidy(&text::decode(chosen)).contains(&tidy(&text::decode(&team)))))
     }
 
     fn lenses(&self) -> Result<Vec<(String, String)>> {

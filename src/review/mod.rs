@@ -32,6 +32,7 @@ pub mod stats;
 pub mod subject;
 mod summary;
 mod symbols;
+mod terms;
 mod verdict;
 mod workspace;
 

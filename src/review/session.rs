@@ -17,7 +17,7 @@ use super::packet::{Extras, Packer};
 use super::panel::{Panel, Roster};
 use super::sources::Sources;
 use super::verdict::{self, Circumstances};
-use super::{Request, Subject, Workspace, extent, prescan, summary};
+use super::{Request, Subject, Workspace, extent, prescan, summary, terms};
 use crate::egress::Guard;
 use crate::error::{Context, Error, Result};
 use crate::reviewer::Reviewer;
@@ -197,16 +197,17 @@ impl Session<'_> {
             report.reviewers = panel.reports(masked_in);
         }
         report.calls = panel.calls.clone();
-        self.file(report, circumstances, hearing.packer.brief.is_partial)
+        self.file(report, circumstances, hearing.packer.brief)
     }
 
-    fn file(&self, mut report: Report, circumstances: Circumstances, is_partial: bool) -> Result<Report> {
+    fn file(&self, mut report: Report, circumstances: Circumstances, brief: &Brief) -> Result<Report> {
         let (store, mut key, mut stamp) = (&self.workspace.store, self.subject.key(), None);
         match &self.subject.range {
-            Some(range) if range.stamps && !is_partial => {
+            Some(range) if range.stamps && !brief.is_partial => {
                 let repo = self.workspace.repo()?;
                 let change = repo.change_key(range.base, range.tree())?;
-                stamp = Some(StampKeys { change, policy: repo.policy_digest(range.base)? });
+                let terms = terms::of(self.subject, &report, &circumstances, brief);
+                stamp = Some(StampKeys { change, policy: repo.policy_digest(range.base)?, terms });
             }
             Some(range) => {
                 report.notes.push("This review is partial, so it gives the gate no verdict.".into());

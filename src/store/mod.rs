@@ -10,7 +10,7 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use verdicts::{Acceptance, Stamp};
+pub use verdicts::{Acceptance, Stamp, Terms};
 pub use waivers::{Decision, Waiver};
 
 use crate::error::{Context, Error, Result};

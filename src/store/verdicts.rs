@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 use super::{Decision, Store, Waiver};
 use crate::error::Result;
 use crate::repo::ObjectId;
+use crate::settings::{Settings, Severity};
 
 /// The newest pass or fail for one tree and base. It holds no prompt and no source text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -24,6 +25,29 @@ pub struct Stamp {
     pub unreviewed: Vec<String>,
     pub waivers: Vec<Waiver>,
     pub time: String,
+    #[serde(default)]
+    pub terms: Terms,
+}
+
+/// How strict a review was. A person's own settings and flags can make that differ from the team's policy.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Terms {
+    /// At least this many models answered for each file.
+    pub quorum: usize,
+    pub serious: Severity,
+    /// Text files that a setting kept from the reviewers.
+    pub skipped: Vec<String>,
+    pub high_risk: Vec<String>,
+    /// Whether the base has invariants, and others were used.
+    pub replaced_invariants: bool,
+}
+
+impl Default for Terms {
+    fn default() -> Self {
+        let Settings { quorum, serious, .. } = Settings::default();
+        Self { quorum, serious, skipped: Vec::new(), high_risk: Vec::new(), replaced_invariants: false }
+    }
 }
 
 impl Stamp {

@@ -1,0 +1,88 @@
+//! Checks signatures against the team's allowed-signers file.
+
+use std::process::Command;
+use std::time::Duration;
+
+use base64::Engine;
+use base64::prelude::BASE64_STANDARD;
+
+use super::entry::Entry;
+use super::key::{INSTALL_OPENSSH, NAMESPACE};
+use super::objection::Objection;
+use crate::error::{Context, Result};
+use crate::process::{self, Job};
+use crate::text;
+
+pub const SIGNERS_FILE: &str = ".gainsay.signers";
+const DEADLINE: Duration = Duration::from_secs(10);
+/// In `PROTOCOL.sshsig`, the key's length follows a magic word and a version.
+const KEY_OFFSET: usize = "SSHSIG".len() + 4;
+
+pub(super) struct Signers {
+    lines: Vec<String>,
+}
+
+impl Signers {
+    pub fn parse(bytes: &[u8]) -> Self {
+        let text = text::decode(bytes);
+        Self {
+            lines: text
+                .lines()
+                .map(str::trim)
+                .filter(|line| !line.starts_with('#'))
+                .map(Into::into)
+                .collect(),
+        }
+    }
+
+    /// Why the entry is not a listed signer's word, if it is not.
+    pub fn objection(&self, entry: &Entry) -> Result<Option<Objection>> {
+        let Some(key) = public_key(entry) else { return Ok(Some(Objection::Unsigned)) };
+        let has_key = |line: &&String| line.split_whitespace().any(|word| word == key);
+        let is_authority = |line: &&String| line.to_lowercase().contains("cert-authority");
+        // Each line alone: ssh-keygen gives up at a malformed one, and names only the first match.
+        for line in self.lines.iter().filter(|line| has_key(line) || is_authority(line)) {
+            let principals = keygen(entry, line, &["find-principals", "-f", "signers"])?.unwrap_or_default();
+            for principal in principals.lines() {
+                if keygen(entry, line, &["verify", "-f", "signers", "-n", NAMESPACE, "-I", principal])?
+                    .is_some()
+                {
+                    return Ok(None);
+                }
+            }
+        }
+        Ok(Some(match is_intact(entry)? {
+            false => Objection::Tampered,
+            true if self.lines.iter().any(|line| has_key(&line)) => Objection::Restricted,
+            true => Objection::Unlisted,
+        }))
+    }
+}
+
+/// Whether the signature is good, whoever made it.
+pub(super) fn is_intact(entry: &Entry) -> Result<bool> {
+    Ok(keygen(entry, "", &["check-novalidate", "-n", NAMESPACE])?.is_some())
+}
+
+/// The key that a signature claims, as a `.pub` file spells it.
+pub(super) fn public_key(entry: &Entry) -> Option<String> {
+    let body: String = entry.signature.as_ref()?.lines().filter(|line| !line.starts_with('-')).collect();
+    let bytes = BASE64_STANDARD.decode(body).ok()?;
+    let (length, rest) = bytes.get(KEY_OFFSET..)?.split_first_chunk()?;
+    Some(BASE64_STANDARD.encode(rest.get(..u32::from_be_bytes(*length) as usize)?))
+}
+
+/// What `ssh-keygen -Y` printed, if it agreed. Having no answer is an error: it could hide a failed review.
+fn keygen(entry: &Entry, signer: &str, args: &[&str]) -> Result<Option<String>> {
+    const ATTEMPT: &str = "cannot check a note's signature with ssh-keygen";
+    let folder = process::scratch_dir().context(ATTEMPT)?;
+    std::fs::write(folder.path().join("signers"), format!("{signer}\n")).context(ATTEMPT)?;
+    std::fs::write(folder.path().join("signature"), entry.signature.as_deref().unwrap_or_default())
+        .context(ATTEMPT)?;
+    let mut command = Command::new("ssh-keygen");
+    command.arg("-Y").args(args).args(["-s", "signature"]).current_dir(folder.path());
+    let job = Job { stdin: entry.message.as_bytes(), ..Job::within(DEADLINE) };
+    let finished = process::run(&mut command, &job).hint(ATTEMPT, INSTALL_OPENSSH)?;
+    let code = finished.code().ok_or("it was stopped").hint(ATTEMPT, "Try again.")?;
+    Ok((code == 0).then(|| text::decode(&finished.stdout).into_owned()))
+}
