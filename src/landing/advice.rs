@@ -166,26 +166,16 @@ pub(super) fn on_notes(error: Error, objections: &[Objection]) -> Error {
 
 /// The commands are for the clone that pushed, whose names for things a server cannot know.
 pub(super) fn on_server(landing: &Landing, reason: &Reason, objections: &[Objection]) -> Error {
-    let error = objected(
-        Error::new(format!(
-            "blocked: {} {}.",
-            destination(&landing.onto),
-            match reason {
-                Reason::Deletes | Reason::Rewinds => reason.to_string(),
-                _ => format!("would get a commit that {reason}"),
-            }
-        )),
-        objections,
-    );
-    match reason {
-        Reason::Rewinds | Reason::Deletes => error.hint(
+    let onto = destination(&landing.onto);
+    if matches!(reason, Reason::Rewinds | Reason::Deletes) {
+        return objected(Error::new(format!("blocked: {onto} {reason}.")), objections).hint(
             "Only a person can allow that, with `gainsay accept REV --reason TEXT` and `gainsay sync --head REV`. \
              REV is the commit to go back to, or the tip of the branch to delete.",
-        ),
-        _ => error
-            .hint("In your clone, run `gainsay review` and then `gainsay sync`, and push again.")
-            .hint("If the commit is not checked out, add `--head REV` to both."),
+        );
     }
+    objected(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), objections)
+        .hint("In your clone, run `gainsay review` and then `gainsay sync`, and push again.")
+        .hint("If the commit is not checked out, add `--head REV` to both.")
 }
 
 fn objected(error: Error, objections: &[Objection]) -> Error {

@@ -6,8 +6,8 @@ use crate::repo::{NOTES_REF, ObjectId, Repo};
 use crate::team::{ENFORCED, PROBE_REF, Team};
 use crate::text::one_line;
 
+/// The old id is left out: it is the client's word, and git deletes a ref even if that is wrong.
 struct Update<'a> {
-    old: Option<ObjectId>,
     new: Option<ObjectId>,
     name: &'a str,
 }
@@ -41,13 +41,12 @@ fn update(line: &str) -> Result<Update<'_>> {
         Error::new("blocked: this is not what git gives a pre-receive hook.")
             .hint("Have the hook pass its input on, as `exec gainsay gate --hook pre-receive` does.")
     };
-    let [old, new, name] = line.split_whitespace().collect::<Vec<_>>()[..] else { return Err(unreadable()) };
-    let id =
-        |hex: &str| hex.parse().map(|id: ObjectId| (!id.is_null()).then_some(id)).map_err(|_| unreadable());
-    Ok(Update { old: id(old)?, new: id(new)?, name })
+    let [_, new, name] = line.split_whitespace().collect::<Vec<_>>()[..] else { return Err(unreadable()) };
+    let new: ObjectId = new.parse().map_err(|_| unreadable())?;
+    Ok(Update { new: (!new.is_null()).then_some(new), name })
 }
 
-fn landing(repo: &Repo, &Update { old, new, name }: &Update) -> Result<Landing> {
+fn landing(repo: &Repo, &Update { new, name }: &Update) -> Result<Landing> {
     let not_a_commit = || {
         Error::new(format!("blocked: {} is not a commit, so it cannot be reviewed.", one_line(name)))
             .hint("An administrator can fetch it into the server's repository.")
@@ -56,14 +55,14 @@ fn landing(repo: &Repo, &Update { old, new, name }: &Update) -> Result<Landing> 
         source: new.map(|id| repo.commit_of(id).ok_or_else(not_a_commit)).transpose()?,
         named: name.into(),
         onto: Destination::Remote { remote: "the server".into(), full_name: name.into(), forced: true },
-        old,
+        old: repo.reference(name)?,
     })
 }
 
 /// The notes may only move forward, and must keep every failed review.
 fn next_notes(gate: &Gate, update: &Update) -> Result<ObjectId> {
     let repo = &gate.repo;
-    let old = update.old.and_then(|old| repo.commit_of(old));
+    let old = repo.notes()?.tip.and_then(|old| repo.commit_of(old));
     if let Some(new) = update.new.filter(|&new| repo.commit_of(new) == Some(new))
         && old.map_or(Ok(true), |old| repo.is_ancestor(old, new))?
         && !Team::new(repo, gate.trunk()?).loses_a_failure(&repo.notes_at(Some(new)))?

@@ -102,7 +102,7 @@ impl<'a> Team<'a> {
             let (tree, lines) = (self.repo.tree_of(commit)?.to_string(), self.notes().lines(commit));
             let entries: Vec<_> = lines.iter().filter_map(|line| Entry::parse(line)).collect();
             if self.rules()?.is_none() {
-                found.push(Objection::NoSigners);
+                found.push(self.why_no_rules());
             } else if !lines.is_empty() && !entries.iter().any(|entry| entry.record.tree() == tree) {
                 found.push(if entries.is_empty() { Objection::Unreadable } else { Objection::OtherTree });
             }
@@ -135,13 +135,18 @@ impl<'a> Team<'a> {
             return Ok(known.clone());
         }
         let signature =
-            self.rules()?.map_or(Ok(Some(Objection::NoSigners)), |rules| rules.signers.objection(entry))?;
+            self.rules()?.map_or(Ok(Some(self.why_no_rules())), |rules| rules.signers.objection(entry))?;
         let objection = match (signature, &entry.record) {
             (None, Record::Verdict(stamp)) => self.shortfall(stamp)?.map(Objection::Policy),
             (objection, _) => objection,
         };
         self.objections.borrow_mut().insert(line, objection.clone());
         Ok(objection)
+    }
+
+    fn why_no_rules(&self) -> Objection {
+        let is_unfetched = self.trunk.tip.is_none() && !self.repo.remotes().is_empty();
+        if is_unfetched { Objection::NoTrunk } else { Objection::NoSigners }
     }
 
     fn notes(&self) -> &Notes<'a> {

@@ -10,6 +10,8 @@ use crate::text::one_line;
 pub enum Objection {
     Unreadable,
     OtherTree,
+    /// As in a clone of one branch.
+    NoTrunk,
     NoSigners,
     Unsigned,
     Tampered,
@@ -33,7 +35,7 @@ pub enum Shortfall {
 impl fmt::Display for Objection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LIST: &str = "`echo \"$(git config user.email) $(cat KEY.pub)\" >> .gainsay.signers`";
-        f.write_str(if *self == Self::NoSigners {
+        f.write_str(if matches!(self, Self::NoTrunk | Self::NoSigners) {
             "No note can count: "
         } else {
             "A note does not count: "
@@ -41,6 +43,9 @@ impl fmt::Display for Objection {
         match self {
             Self::Unreadable => f.write_str("it is damaged, or from a newer gainsay."),
             Self::OtherTree => f.write_str("it is about another tree."),
+            Self::NoTrunk => f.write_str(
+                "trunk, which lists the signers, is not fetched. Run `git remote set-branches origin '*' && git fetch`.",
+            ),
             Self::NoSigners => write!(
                 f,
                 "trunk has no {SIGNERS_FILE}. List each signer with {LIST}, and have an administrator land that file."

@@ -139,10 +139,27 @@ fn a_servers_trunk_is_the_branch_that_its_head_names() {
 }
 
 #[test]
+fn an_empty_server_says_who_can_land_the_first_signers() {
+    let author = Sandbox::empty();
+    author.git("init -q && git init -q --bare ../origin.git && git remote add origin ../origin.git");
+    author.enforce();
+    author.sync().expect(0);
+    author.sign_as("one");
+    author.commit(".gainsay.signers", &author.signer("one"));
+    author.push("main").expect(1).says("have an administrator land that file");
+    author.git("-C ../origin.git fetch -q ../repo main:main && git fetch -q");
+    author.commit("a.txt", "one\n");
+    author.review(&[]).expect(0);
+    author.sync().expect(0);
+    author.push("main").expect(0);
+}
+
+#[test]
 fn input_that_is_not_gits_blocks() {
     let server = team().at("../origin.git");
     let hook = |input: &str| server.gainsay_with_input(&["gate", "--hook", "pre-receive"], input);
     hook("").expect(0);
+    hook(&format!("{0} {0} refs/heads/main\n", "0".repeat(40))).expect(2).says("would be deleted");
     hook("some words\n").expect(2).says("not what git gives");
     hook(&format!("{} {} refs/heads/a\n", "0".repeat(40), "1".repeat(40))).expect(2);
 }

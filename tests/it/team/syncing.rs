@@ -60,6 +60,20 @@ fn shallow_and_partial_clones_get_whole_notes() {
 }
 
 #[test]
+fn a_shallow_clone_of_one_branch_is_led_to_a_pass() {
+    let author = team();
+    author.share("a.txt");
+    author.git(&format!("clone -q --depth=1 -b feature file://{}/origin.git ../ci", author.root.display()));
+    let clone = author.at("../ci");
+    clone.sync().expect(0);
+    for step in ["git fetch --unshallow", "git remote set-branches origin '*' && git fetch"] {
+        clone.judge("HEAD").expect(2).says(&format!("`{step}`"));
+        clone.sh(step).expect(0);
+    }
+    clone.judge("HEAD").expect(0);
+}
+
+#[test]
 fn people_who_sync_at_once_lose_nothing() {
     let author = team();
     author.git("push -q origin feature");
