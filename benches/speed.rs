@@ -106,7 +106,8 @@ impl Bench {
         let (reader, mut writer) = std::io::pipe().unwrap();
         writer.write_all(row.stdin.as_bytes()).unwrap();
         drop(writer);
-        let mut command = self.command(&[wrapper, &row.argv].concat());
+        let program = which::which(&row.argv[0]).unwrap().display().to_string();
+        let mut command = self.command(&[wrapper, &[program], &row.argv[1..]].concat());
         command.stdin(reader).stdout(Stdio::null()).stderr(Stdio::null());
         let started = Instant::now();
         let status = command.status().unwrap();
