@@ -89,7 +89,9 @@ impl Bench {
     fn command(&self, argv: &[String]) -> Command {
         let mut command = Command::new(which::which(&argv[0]).unwrap());
         command.args(&argv[1..]).current_dir(&self.repo).env_clear().env("HOME", self.root.path());
-        command.env("PATH", "/usr/local/bin:/usr/bin:/bin").env("GIT_CONFIG_NOSYSTEM", "1");
+        let path =
+            format!("{}:/usr/local/bin:/usr/bin:/bin", Path::new(&self.binary).parent().unwrap().display());
+        command.env("PATH", path).env("GIT_CONFIG_NOSYSTEM", "1");
         command
     }
 

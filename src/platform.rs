@@ -129,3 +129,22 @@ pub fn file_times(metadata: &Metadata) -> [(u32, u32); 2] {
 pub fn file_identity(metadata: &Metadata) -> [u32; 4] {
     [metadata.dev() as u32, metadata.ino() as u32, metadata.uid(), metadata.gid()]
 }
+
+/// Stdin, on which a read fails with `TimedOut` once the deadline has passed.
+pub struct StdinUntil(pub std::time::Instant);
+
+impl io::Read for StdinUntil {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        use rustix::event::{PollFd, PollFlags, poll};
+        let stdin = rustix::stdio::stdin();
+        let left = self
+            .0
+            .saturating_duration_since(std::time::Instant::now())
+            .try_into()
+            .map_err(io::Error::other)?;
+        match poll(&mut [PollFd::new(&stdin, PollFlags::IN)], Some(&left))? {
+            0 => Err(io::ErrorKind::TimedOut.into()),
+            _ => Ok(rustix::io::read(stdin, buffer)?),
+        }
+    }
+}

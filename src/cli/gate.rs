@@ -1,13 +1,13 @@
 use std::ffi::OsString;
 use std::io::Read;
 use std::sync::mpsc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crate::error::{Context, Error, Result};
 use crate::landing::{self, Gate};
 use crate::repo::Repo;
-use crate::text;
 use crate::ui::Ui;
+use crate::{platform, text};
 
 /// An agent waits 30 seconds for its hook, and some then run the command.
 const AGENT_DEADLINE: Duration = Duration::from_secs(20);
@@ -66,25 +66,32 @@ impl Args {
 pub fn run(args: &Args, _: &Ui) -> Result<u8> {
     let (hook, landing, remote) =
         (args.hook, args.rev.clone().zip(args.onto.clone()), args.remote.first().cloned());
-    let deadline = if hook == Some(Hook::Agent) { AGENT_DEADLINE } else { DEADLINE };
-    within(deadline, move || match (hook, landing) {
-        (Some(Hook::Agent), _) => landing::agent::judge(&input()?),
-        (Some(Hook::PrePush), _) => {
-            landing::pre_push::judge(remote.as_deref().unwrap_or("origin"), &input()?)
+    let deadline = Instant::now() + if hook == Some(Hook::Agent) { AGENT_DEADLINE } else { DEADLINE };
+    match (hook, landing) {
+        (Some(Hook::Agent), _) => match landing::agent::read(&input(deadline)?)? {
+            Some(call) => within(deadline, || landing::agent::judge(call)),
+            None => Ok(()),
+        },
+        (Some(Hook::PrePush), _) => within(deadline, move || {
+            landing::pre_push::judge(remote.as_deref().unwrap_or("origin"), &input(deadline)?)
+        }),
+        (Some(Hook::PreReceive), _) => {
+            within(deadline, move || landing::pre_receive::judge(&input(deadline)?))
         }
-        (Some(Hook::PreReceive), _) => landing::pre_receive::judge(&input()?),
-        (None, Some((rev, onto))) => Gate::new(Repo::current()?, None).judge_revision(&rev, &onto),
-        (None, None) => Gate::new(Repo::current()?, None).judge_working_tree(),
-    })?;
+        (None, Some((rev, onto))) => {
+            within(deadline, move || Gate::new(Repo::current()?, None).judge_revision(&rev, &onto))
+        }
+        (None, None) => within(deadline, || Gate::new(Repo::current()?, None).judge_working_tree()),
+    }?;
     Ok(0)
 }
 
-fn input() -> Result<String> {
+fn input(deadline: Instant) -> Result<String> {
     let mut bytes = Vec::new();
-    let read = std::io::stdin()
-        .take(MAX_INPUT_BYTES)
-        .read_to_end(&mut bytes)
-        .context("cannot read the hook's input")?;
+    let read = platform::StdinUntil(deadline).take(MAX_INPUT_BYTES).read_to_end(&mut bytes).hint(
+        "blocked: cannot read the hook's input",
+        "Try again. If it keeps happening, run `gainsay doctor`.",
+    )?;
     if read as u64 == MAX_INPUT_BYTES {
         return Err(Error::new(format!("blocked: the hook's input is over {} MB.", MAX_INPUT_BYTES >> 20))
             .hint("Do this in smaller steps."));
@@ -93,12 +100,12 @@ fn input() -> Result<String> {
 }
 
 /// Runs `work` on a deep stack, and gives up on it at the deadline.
-fn within(deadline: Duration, work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
+fn within(deadline: Instant, work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
     thread.spawn(move || sender.send(super::guarded(work))).context("cannot start the gate")?;
-    receiver.recv_timeout(deadline).unwrap_or_else(|_| {
-        Err(Error::new(format!("blocked: the gate had no answer after {} seconds.", deadline.as_secs()))
+    receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).unwrap_or_else(|_| {
+        Err(Error::new("blocked: the gate had no answer by its deadline.")
             .hint("Run the landing as a command of its own. If it is still slow, run `git maintenance run`."))
     })
 }

@@ -124,7 +124,7 @@ impl Guard {
         self.withheld.matches_path(path)
     }
 
-    pub(super) fn never_sends(&self, path: &str) -> bool {
+    pub fn never_sends(&self, path: &str) -> bool {
         self.is_secret_file(path) || self.is_withheld(path) || self.seen().copies.contains(path)
     }
 

@@ -5,14 +5,23 @@ use std::path::Path;
 
 use super::advice::Doubt;
 use super::git::Repos;
-use super::payload::{self, Action};
+use super::payload::{self, Action, Call};
 use super::shell;
-use super::unknown::mentions_landing;
+use super::unknown::{is_plainly_harmless, mentions_landing};
 use super::world::{Stop, World};
 use crate::error::Result;
 
-pub fn judge(input: &str) -> Result<()> {
+/// The tool call in a hook's input, unless it plainly cannot land. Most calls end here, with no
+/// thread started and no parser paged in.
+pub fn read(input: &str) -> Result<Option<Call>> {
     let call = payload::read(input)?;
+    Ok(match &call.action {
+        Action::Shell(line) if is_plainly_harmless(line) => None,
+        _ => Some(call),
+    })
+}
+
+pub fn judge(call: Call) -> Result<()> {
     match call.action {
         Action::Other => Ok(()),
         Action::Merge(merge) => merge

@@ -181,10 +181,12 @@ impl Gate {
         }
         let count = repo.commits_between(&known, &tips)?.len();
         // An annotated tag has a message of its own.
-        let tags: Vec<_> = landings.iter().filter_map(|landing| {
-  let is_tag = matches!(&landing.onto, Destination::Remote { full_name, .. } if full_name.starts_with("refs/tags/"));
-  is_tag.then(|| repo.object_named(&landing.named))?.filter(|id| Some(*id) != landing.source && repo.commit_of(*id) == landing.source)
-}).collect();
+        let tag_object = |landing: &Landing| {
+            let Destination::Remote { full_name, .. } = &landing.onto else { return None };
+            let id = full_name.starts_with("refs/tags/").then(|| repo.object_named(&landing.named))??;
+            (Some(id) != landing.source && repo.commit_of(id) == landing.source).then_some(id)
+        };
+        let tags: Vec<_> = landings.iter().filter_map(tag_object).collect();
         tips.extend(&tags);
         if count == 0 && tags.is_empty() {
             return Ok(());

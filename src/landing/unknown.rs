@@ -42,3 +42,15 @@ pub fn mentions_landing(text: &str) -> bool {
                 || (gainsay && matches!(word, "accept" | "waive"))
         })
 }
+
+/// Whether a line names no program that lands, and has no expansion or appending that could spell one.
+pub fn is_plainly_harmless(line: &str) -> bool {
+    const LANDERS: [&str; 5] = ["git", "gh", "glab", "gainsay", "curl"];
+    let is_literal =
+        line.bytes().all(|byte| byte.is_ascii() && !b"$`\\*?[{%".contains(&byte)) && !line.contains(">>");
+    let unquoted = line.replace(['\'', '"'], "").to_ascii_lowercase();
+    is_literal
+        && !unquoted
+            .split(|c: char| !c.is_ascii_alphanumeric())
+            .any(|word| LANDERS.contains(&word) || is_landing_verb(word))
+}

@@ -74,15 +74,20 @@ struct Scan<'a> {
 
 impl Repo {
     pub(super) fn suspects(&self, root: &Path, index: &State) -> Result<Vec<Suspect>> {
+        // git reads every file from the same second as the index, which after a clone is most of them.
+        // Nanoseconds spare that, unless new attributes could make git store those files differently.
+        let as_git = self.gix.stat_options()?;
+        let suspects = self.scan(root, index, stat::Options { use_nsec: true, ..as_git })?;
+        match suspects.iter().any(|suspect| suspect.path.ends_with(b".gitattributes")) {
+            true => self.scan(root, index, as_git),
+            false => Ok(suspects),
+        }
+    }
+
+    fn scan(&self, root: &Path, index: &State, stat: stat::Options) -> Result<Vec<Suspect>> {
         let file_system = self.gix.filesystem_options()?;
         let precomposes = file_system.precompose_unicode && platform::DECOMPOSES_NAMES;
-        let scan = Scan {
-            root,
-            index,
-            stat: self.gix.stat_options()?,
-            ignores_case: file_system.ignore_case,
-            precomposes,
-        };
+        let scan = Scan { root, index, stat, ignores_case: file_system.ignore_case, precomposes };
         let (mut folders, mut waiting) = (Vec::new(), vec![Folder::root(index)]);
         while let Some(folder) = waiting.pop() {
             waiting.extend(folder.children().filter_map(|(_, child)| match child {

@@ -15,7 +15,9 @@ use crate::error::Result;
 /// How many files that use one name are read, nearest first.
 const FILES_PER_NAME: usize = 8;
 const USES_PER_NAME: usize = 8;
-const MAX_FILES: usize = 120;
+const MAX_FILES: usize = 60;
+/// In one prompt.
+const MAX_SHOWN_FILES: usize = 16;
 /// A caller's enclosing definition is shown whole up to this many lines.
 const MAX_SHOWN_LINES: usize = 40;
 
@@ -31,6 +33,7 @@ const FAMILIES: [&[&str]; 6] = [
 
 struct Use {
     name: String,
+    /// Not masked.
     source: Rc<Source>,
     line: usize,
 }
@@ -65,7 +68,7 @@ impl Callers {
         paths.extend(shown.map(|item| item.paths[0].clone()));
 
         let read: Vec<_> =
-            paths.iter().filter_map(|path| sources.get(path, false).transpose()).collect::<Result<_>>()?;
+            paths.iter().filter_map(|path| sources.peek(path).transpose()).collect::<Result<_>>()?;
         Ok(Self(ranked_uses(&read, &homes)))
     }
 
@@ -75,7 +78,8 @@ impl Callers {
         names: &BTreeSet<&str>,
         shown: &BTreeSet<&str>,
         mut budget: usize,
-    ) -> Vec<(String, String)> {
+        sources: &Sources,
+    ) -> Result<Vec<(String, String)>> {
         let mut chosen = BTreeMap::<&str, (&Source, Vec<Range<usize>>)>::new();
         for found in
             self.0.iter().filter(|found| names.contains(&*found.name) && !shown.contains(&*found.source.path))
@@ -85,15 +89,21 @@ impl Callers {
             let lines = if block.len() <= MAX_SHOWN_LINES { block } else { near };
             let bytes: usize =
                 lines.clone().filter_map(|at| found.source.line(at)).map(|line| line.len() + 9).sum();
-            if let Some(left) = budget.checked_sub(bytes + found.source.path.len() + 10) {
+            let has_room = chosen.len() < MAX_SHOWN_FILES || chosen.contains_key(&*found.source.path);
+            if let Some(left) = budget.checked_sub(bytes + found.source.path.len() + 10).filter(|_| has_room)
+            {
                 budget = left;
                 chosen.entry(&found.source.path).or_insert((&found.source, Vec::new())).1.push(lines);
             }
         }
-        chosen
-            .into_iter()
-            .map(|(path, (source, lines))| (path.into(), excerpt::source(&source.text, lines)))
-            .collect()
+        sources.scan_ahead(chosen.values().map(|(peeked, _)| *peeked))?;
+        let mut excerpts = Vec::new();
+        for (path, (_, lines)) in chosen {
+            excerpts.extend(
+                sources.get(path, false)?.map(|masked| (path.into(), excerpt::source(&masked.text, lines))),
+            );
+        }
+        Ok(excerpts)
     }
 
     pub fn blast_radius(&self, subject: &Subject, sources: &Sources) -> BlastRadius {

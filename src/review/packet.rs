@@ -9,6 +9,7 @@ use super::callers::Callers;
 use super::material::{Item, Material};
 use super::outcome::{Kind, Lead};
 use super::prompt::{Draft, SECTION_OVERHEAD, shortened};
+use super::sources::Sources;
 use super::{Subject, excerpt};
 use crate::egress::Outbound;
 use crate::error::{Error, Result};
@@ -49,6 +50,7 @@ pub struct Packet<'a> {
 /// What helps a reviewer but is not under review. It has no part in any key.
 pub struct Extras<'a> {
     pub callers: &'a Callers,
+    pub sources: &'a Sources<'a>,
     pub leads: &'a [Lead],
     /// As (title, text).
     pub background: &'a [(String, String)],
@@ -186,7 +188,8 @@ impl<'a> Packer<'a> {
             }
         }
         let names = files().flat_map(|item| &item.symbols).map(|symbol| symbol.name.as_str()).collect();
-        let callers = extras.callers.excerpts(&names, &shown, caller_bytes.min(spare(&draft)));
+        let callers =
+            extras.callers.excerpts(&names, &shown, caller_bytes.min(spare(&draft)), extras.sources)?;
         let uses: String = callers.iter().map(|(path, lines)| format!("## {path}\n{lines}\n")).collect();
         let draft =
             draft.untrusted("Code elsewhere that uses what changed", uses).trusted("Your answer", answer);

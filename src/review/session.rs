@@ -71,7 +71,13 @@ impl Session<'_> {
             background.extend(commands::background(workspace, subject, &mut report.notes));
         }
         let (leads, waived) = (report.prescan.leads.clone(), Memory::waived_patterns(store, &sources)?);
-        let extras = Extras { callers: &callers, leads: &leads, background: &background, waived: &waived };
+        let extras = Extras {
+            callers: &callers,
+            sources: &sources,
+            leads: &leads,
+            background: &background,
+            waived: &waived,
+        };
         let planned = hearing.plan(&hearing.due(&panel), &extras)?;
         if request.dry_run {
             report.coverage = hearing.coverage(&panel);

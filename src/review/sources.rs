@@ -11,7 +11,7 @@ use crate::change::{Content, FileChange, spell};
 use crate::egress::Guard;
 use crate::error::Result;
 use crate::repo::{ObjectId, Repo};
-use crate::text;
+use crate::{parallel, text};
 
 const INDENTED_LANGUAGES: [&str; 10] =
     [".py", ".pyi", ".yml", ".yaml", ".hs", ".nim", ".fs", ".elm", ".mk", "Makefile"];
@@ -34,10 +34,8 @@ pub struct Source {
     pub is_old: bool,
     pub text: String,
     lines: Vec<Range<usize>>,
-    /// The text with no white space, which models do not copy faithfully.
-    squashed: String,
-    /// Where each line starts in `squashed`.
-    starts: Vec<usize>,
+    /// The text with no white space, which models do not copy faithfully, and where each line starts in it.
+    squashed: OnceCell<(String, Vec<usize>)>,
     outline: OnceCell<Outline>,
     marks: OnceCell<Vec<String>>,
 }
@@ -80,13 +78,47 @@ impl<'a> Sources<'a> {
     }
 
     fn unchanged(&self, path: &str) -> Result<Option<String>> {
-        let Some((repo, tree)) = self.snapshot else { return Ok(None) };
-        let Some(Content::Text(text)) = repo.side_at(tree, path)?.map(|side| side.content) else {
+        let Some(text) = self.unscanned_text(path)? else { return Ok(None) };
+        Ok(self.counted(path, self.guard.source(path, &text)?))
+    }
+
+    fn unscanned_text(&self, path: &str) -> Result<Option<String>> {
+        let Some((repo, tree)) = self.snapshot.filter(|_| !self.guard.never_sends(path)) else {
             return Ok(None);
         };
-        let Some((text, masked)) = self.guard.source(path, &text)? else { return Ok(None) };
+        Ok(match repo.side_at(tree, path)?.map(|side| side.content) {
+            Some(Content::Text(text)) => Some(text),
+            _ => None,
+        })
+    }
+
+    fn counted(&self, path: &str, scanned: Option<(String, usize)>) -> Option<String> {
+        let (text, masked) = scanned?;
         self.masked.borrow_mut().insert(path.into(), masked);
-        Ok(Some(text))
+        Some(text)
+    }
+
+    /// The new side, for finding line numbers only: outside the change it is not masked. Scanning
+    /// is the slowest step, so it is left for the files that get shown.
+    pub fn peek(&self, path: &str) -> Result<Option<Rc<Source>>> {
+        match self.changed(path) {
+            Some(_) => self.get(path, false),
+            None => Ok(self.unscanned_text(path)?.map(|text| Rc::new(Source::new(path.into(), false, text)))),
+        }
+    }
+
+    /// Scans peeked files on all cores, so that [`Self::get`] has them ready.
+    pub fn scan_ahead<'s>(&self, peeked: impl Iterator<Item = &'s Source>) -> Result<()> {
+        let is_due = |source: &&Source| !self.loaded[0].borrow().contains_key(&source.path);
+        let due: Vec<_> = peeked.filter(is_due).map(|source| (&source.path, &source.text)).collect();
+        let guard = self.guard;
+        let scanned = parallel::map(due.iter(), due.len(), |(path, text)| guard.source(path, text));
+        for ((path, _), scanned) in due.into_iter().zip(scanned) {
+            let source =
+                self.counted(path, scanned?).map(|text| Rc::new(Source::new(path.clone(), false, text)));
+            self.loaded[0].borrow_mut().insert(path.clone(), source);
+        }
+        Ok(())
     }
 
     pub fn masked_in(&self, path: &str) -> usize {
@@ -96,14 +128,20 @@ impl<'a> Sources<'a> {
 
 impl Source {
     fn new(path: String, is_old: bool, text: String) -> Self {
-        let (mut lines, mut starts, mut squashed, mut offset) = (Vec::new(), Vec::new(), String::new(), 0);
+        let (mut lines, mut offset) = (Vec::new(), 0);
         for line in text.split_inclusive('\n') {
             lines.push(offset..offset + line.trim_end_matches(['\n', '\r']).len());
-            starts.push(squashed.len());
-            squashed.extend(line.split_whitespace());
             offset += line.len();
         }
-        Self { path, is_old, text, lines, squashed, starts, outline: OnceCell::new(), marks: OnceCell::new() }
+        Self {
+            path,
+            is_old,
+            text,
+            lines,
+            squashed: OnceCell::new(),
+            outline: OnceCell::new(),
+            marks: OnceCell::new(),
+        }
     }
 
     pub fn line_count(&self) -> usize {
@@ -125,10 +163,16 @@ impl Source {
 
     /// The lines that hold each occurrence of some squashed text.
     pub fn find(&self, squashed: &str) -> impl Iterator<Item = Range<usize>> {
-        let line_of = |offset: usize| self.starts.partition_point(|&start| start <= offset) - 1;
-        self.squashed
-            .match_indices(squashed)
-            .map(move |(at, found)| line_of(at)..line_of(at + found.len() - 1) + 1)
+        let (text, starts) = self.squashed.get_or_init(|| {
+            let (mut text, mut starts) = (String::new(), Vec::new());
+            for line in &self.lines {
+                starts.push(text.len());
+                text.extend(self.text[line.clone()].split_whitespace());
+            }
+            (text, starts)
+        });
+        let line_of = |offset: usize| starts.partition_point(|&start| start <= offset) - 1;
+        text.match_indices(squashed).map(move |(at, found)| line_of(at)..line_of(at + found.len() - 1) + 1)
     }
 
     /// A short digest of each line, white space aside, by which code is known again without being stored.

@@ -20,6 +20,14 @@ impl Workspace {
         let repo = Repo::current();
         let root = repo.as_ref().ok().and_then(Repo::workdir).unwrap_or(Path::new("."));
         let root = root.canonicalize().context("cannot find the current directory")?;
+        // Taking a broken repository for none would drop its settings, and so its withheld paths.
+        if let Err(error) = &repo
+            && root
+                .ancestors()
+                .any(|folder| folder.join(".git/HEAD").exists() || folder.join(".git").is_file())
+        {
+            return Err(error.clone());
+        }
         let store = repo.as_ref().map_or_else(|_| Store::of_user(), |repo| Ok(Store::of(repo)))?;
         Ok(Self { repo, root, store })
     }

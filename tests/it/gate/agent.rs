@@ -244,3 +244,13 @@ fn nothing_of_the_line_is_run() {
     sandbox.hook("git mark").expect(2);
     assert!(!sandbox.repo.join("marked").exists());
 }
+
+#[test]
+fn a_landing_with_no_plain_name_is_still_followed() {
+    let sandbox = Sandbox::new();
+    sandbox.git("config alias.p push");
+    sandbox.commit("a.txt", "unreviewed\n");
+    for line in ["g'i't p", "g\\it p", "/usr/bin/gi? push", "a=gi; ${a}t p", "/usr/lib/git-core/git-push"] {
+        sandbox.hook(line).expect(2);
+    }
+}

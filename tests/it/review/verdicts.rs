@@ -215,6 +215,14 @@ fn a_dry_run_starts_nobody_and_stamps_nothing() {
 }
 
 #[test]
+fn a_repository_that_cannot_be_opened_is_not_taken_for_none() {
+    let sandbox = buggy_branch();
+    sandbox.write(".git/config", "[broken");
+    sandbox.review(&["--file", "auth.py"]).expect(2);
+    assert_eq!(calls(&sandbox), [""; 0]);
+}
+
+#[test]
 fn nothing_is_spent_if_the_verdict_could_not_be_stored() {
     let sandbox = buggy_branch();
     sandbox.write(".git/gainsay", "a file in the way");
