@@ -54,6 +54,8 @@ impl Bench {
         }
         bench.sh("git update-ref refs/remotes/origin/main HEAD; git config remote.origin.url ../origin.git
                   git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main; git switch -qc bench-work");
+        // Real repositories hold test keys. The guard still looks for them, and masks in place of refusing.
+        bench.sh("mkdir .git/gainsay; echo 'fixtures = [\"**\"]' > .git/gainsay/config.toml");
         bench
     }
 
@@ -259,11 +261,11 @@ fn main() {
         println!("{name}: {} files\n", bench.sh("git ls-files | wc -l"));
         // Let the checkout age, or git would distrust every timestamp in the index.
         bench.sh("sleep 1.1; git status");
+        bench.edit(200);
+        bench.compare(&[bench.review("review, ten times the files", "--yes")]);
+        bench.sh("git checkout -q . && sleep 1.1 && git status");
         bench.edit(20);
         bench.reviews();
         bench.gates();
-        bench.edit(200);
-        let tenfold = bench.review("review, ten times the files", "--yes --base HEAD");
-        bench.compare(&[tenfold]);
     }
 }

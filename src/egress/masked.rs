@@ -1,5 +1,7 @@
 //! The types that only the guard can construct, and the masking behind them.
 
+use std::collections::HashMap;
+
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::Value;
@@ -43,19 +45,22 @@ pub fn mask_data<T: Serialize + DeserializeOwned>(data: &T) -> T {
 }
 
 fn masked_value(data: &impl Serialize) -> Value {
-    fn mask(value: Value) -> Value {
-        let string = |text: String| Masked::text(&text).0;
+    // A report repeats its keys, paths and claims many times over.
+    fn mask(value: Value, seen: &mut HashMap<String, String>) -> Value {
+        let string = |text, seen: &mut HashMap<String, String>| {
+            seen.entry(text).or_insert_with_key(|text| Masked::text(text).0).clone()
+        };
         match value {
-            Value::String(text) => string(text).into(),
-            Value::Array(items) => items.into_iter().map(mask).collect(),
+            Value::String(text) => string(text, seen).into(),
+            Value::Array(items) => items.into_iter().map(|item| mask(item, seen)).collect(),
             // Keys too: a map may be keyed by path.
             Value::Object(fields) => {
-                fields.into_iter().map(|(key, value)| (string(key), mask(value))).collect()
+                fields.into_iter().map(|(key, value)| (string(key, seen), mask(value, seen))).collect()
             }
             other => other,
         }
     }
-    mask(serde_json::to_value(data).expect("our types serialize"))
+    mask(serde_json::to_value(data).expect("our types serialize"), &mut HashMap::new())
 }
 
 /// A prompt that the guard has scanned. The only type that a reviewer accepts.

@@ -44,10 +44,10 @@ impl Guard {
 
     fn screen_against(&self, mut originals: Originals, files: &mut [FileChange]) -> Result<Screening> {
         // All is scanned before any is masked, so that a value found in one file is masked in all.
-        let old_hits =
-            scan_all(&files.iter().map(|file| (old_path(file), file.old_text())).collect::<Vec<_>>())?;
-        let new_hits =
-            scan_all(&files.iter().map(|file| (&*file.path, file.new_text())).collect::<Vec<_>>())?;
+        let old_sides = files.iter().map(|file| (old_path(file), file.old_text()));
+        let new_sides = files.iter().map(|file| (&*file.path, file.new_text()));
+        let mut old_hits = scan_all(&old_sides.chain(new_sides).collect::<Vec<_>>())?;
+        let new_hits = old_hits.split_off(files.len());
         let objections = self.objections(&mut originals, files, &new_hits)?;
         self.seen().skipped_a_file |= files.iter().any(is_too_large);
         let (refusals, waived) = self.decide(objections)?;

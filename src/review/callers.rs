@@ -9,13 +9,13 @@ use super::material::Material;
 use super::outcome::{BlastRadius, Caller};
 use super::sources::{Source, Sources};
 use super::symbols::Finder;
-use super::{Subject, Workspace, excerpt};
+use super::{Subject, Workspace, excerpt, outline};
 use crate::error::Result;
 
 /// How many files that use one name are read, nearest first.
 const FILES_PER_NAME: usize = 8;
 const USES_PER_NAME: usize = 8;
-const MAX_FILES: usize = 60;
+const MAX_FILES: usize = 40;
 /// In one prompt.
 const MAX_SHOWN_FILES: usize = 16;
 /// A caller's enclosing definition is shown whole up to this many lines.
@@ -84,14 +84,15 @@ impl Callers {
         for found in
             self.0.iter().filter(|found| names.contains(&*found.name) && !shown.contains(&*found.source.path))
         {
+            if chosen.len() == MAX_SHOWN_FILES && !chosen.contains_key(&*found.source.path) {
+                continue;
+            }
             let block = found.source.outline().context(found.line);
             let near = found.line.saturating_sub(4)..found.line + 5;
             let lines = if block.len() <= MAX_SHOWN_LINES { block } else { near };
             let bytes: usize =
                 lines.clone().filter_map(|at| found.source.line(at)).map(|line| line.len() + 9).sum();
-            let has_room = chosen.len() < MAX_SHOWN_FILES || chosen.contains_key(&*found.source.path);
-            if let Some(left) = budget.checked_sub(bytes + found.source.path.len() + 10).filter(|_| has_room)
-            {
+            if let Some(left) = budget.checked_sub(bytes + found.source.path.len() + 10) {
                 budget = left;
                 chosen.entry(&found.source.path).or_insert((&found.source, Vec::new())).1.push(lines);
             }
@@ -129,12 +130,13 @@ fn ranked_uses(sources: &[Rc<Source>], homes: &HashMap<&str, &str>) -> Vec<Use> 
             lines.entry(name).or_default().push(source.line_at_byte(offset));
         }
         for (name, mut lines) in lines {
-            if source.outline().defines(name) {
+            let text = |at: usize| source.line(at).unwrap_or_default();
+            if lines.iter().any(|&at| outline::defines(text(at), text(at + 1), name)) {
                 ambiguous.insert(name);
                 continue;
             }
             lines.dedup();
-            lines.sort_by_key(|&line| !is_code(source.line(line).unwrap_or_default()));
+            lines.sort_by_key(|&line| !is_code(text(line)));
             let uses =
                 lines.into_iter().take(2).map(|line| Use { name: name.into(), source: source.clone(), line });
             by_name.entry(name).or_default().extend(uses);

@@ -8,7 +8,7 @@ use super::symbols::{self, Finder, Symbol};
 use super::{Subject, brief, excerpt};
 use crate::change::{Content, FileChange, Mode};
 use crate::settings::Settings;
-use crate::text;
+use crate::{parallel, text};
 
 const LOCKFILES: [&str; 19] = [
     "Cargo.lock",
@@ -33,6 +33,7 @@ const LOCKFILES: [&str; 19] = [
 ];
 
 /// One thing that a quorum must answer for: a file, or a notice about files that cannot be shown.
+#[derive(Default)]
 pub struct Item {
     /// The files that count as unreviewed until a quorum has answered for this.
     pub paths: Vec<String>,
@@ -57,16 +58,22 @@ pub struct Material {
 impl Material {
     /// `dropped` were part of this change when it was last reviewed.
     pub fn of(subject: &Subject, dropped: &[String]) -> Self {
-        let (mut items, mut unreviewed, mut unshown) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut shown, mut unreviewed, mut unshown) = (Vec::new(), Vec::new(), Vec::new());
         for file in &subject.files {
             match omission(file, subject) {
                 Some(reason) => {
                     unreviewed.push(Unreviewed { path: file.path.clone(), reason });
                     unshown.extend((reason != Omission::Exempt).then_some((file, reason)));
                 }
-                None => items.push(item(file, subject)),
+                None => shown.push(file),
             }
         }
+        let (settings, references) = (&subject.settings, &subject.references);
+        let fingerprint = subject.is_prose().then(|| subject.fingerprint());
+        let items = parallel::map(shown.iter(), shown.len() / 4, |file| match &fingerprint {
+            Some(fingerprint) => document(file, references.contains(&file.path), fingerprint),
+            None => code(file, settings),
+        });
         let mut definers = HashMap::<_, Vec<_>>::new();
         for (item, symbol) in
             items.iter().flat_map(|item| item.symbols.iter().map(move |symbol| (item, symbol)))
@@ -155,23 +162,25 @@ pub fn omission(file: &FileChange, subject: &Subject) -> Option<Omission> {
     }
 }
 
-fn item(file: &FileChange, subject: &Subject) -> Item {
+fn code(file: &FileChange, settings: &Settings) -> Item {
     let is_lockfile = LOCKFILES.iter().any(|name| file.path.rsplit('/').next() == Some(name));
-    let (mut heading, mut key, mut symbols) = (excerpt::heading(file), file.digest(), Vec::new());
-    let body = if subject.is_prose() {
-        let role = if subject.references.contains(&file.path) { "a source" } else { "under review" };
-        (heading, key) =
-            (format!("{} ({role})", file.path), text::digest([&key, role, &subject.fingerprint()]));
-        excerpt::source(file.new_text(), [excerpt::EVERY_LINE])
-    } else if is_lockfile && !file.hunks.is_empty() {
-        excerpt::lockfile(file)
+    let (body, symbols) = if is_lockfile && !file.hunks.is_empty() {
+        (excerpt::lockfile(file), Vec::new())
     } else {
         let outline = Outline::of(file.new_text());
-        symbols = symbols::touched(file, &outline);
-        excerpt::whole_diff(file, &outline)
+        (excerpt::whole_diff(file, &outline), symbols::touched(file, &outline))
     };
-    let is_high_risk = is_high_risk(file, &subject.settings);
-    Item { paths: vec![file.path.clone()], is_notice: false, heading, body, key, is_high_risk, symbols }
+    let (paths, heading, is_high_risk) =
+        (vec![file.path.clone()], excerpt::heading(file), is_high_risk(file, settings));
+    Item { paths, heading, body, key: file.digest(), is_high_risk, symbols, is_notice: false }
+}
+
+/// Documents are read together, so an edit to any makes the answers on all stale.
+fn document(file: &FileChange, is_reference: bool, fingerprint: &str) -> Item {
+    let heading = format!("{} ({})", file.path, if is_reference { "a source" } else { "under review" });
+    let (key, body) =
+        (text::digest([&heading, fingerprint]), excerpt::source(file.new_text(), [excerpt::EVERY_LINE]));
+    Item { paths: vec![file.path.clone()], heading, body, key, ..Item::default() }
 }
 
 fn unshown_notice(files: &[(&FileChange, Omission)]) -> Option<Item> {

@@ -122,10 +122,11 @@ impl Outline {
     pub fn definitions(&self) -> &[Definition] {
         &self.definitions
     }
+}
 
-    pub fn defines(&self, name: &str) -> bool {
-        self.definitions.iter().any(|definition| definition.name == name)
-    }
+/// Whether `line`, followed by `next`, begins a definition of `name`.
+pub fn defines(line: &str, next: &str, name: &str) -> bool {
+    defined_name(line.trim(), indent(line), next.trim_start()) == Some(name)
 }
 
 pub fn indent(line: &str) -> usize {
@@ -158,13 +159,10 @@ fn defined_name<'a>(code: &'a str, indent: usize, next: &str) -> Option<&'a str>
     }
     let mut rest = words(head).skip_while(|word| MODIFIES.contains(word));
     let (first, second) = (rest.next()?, rest.next());
-    let follows_keyword = head.contains(&format!("{first} ")) || first == "macro_rules";
-    let callable = called_name(head).filter(|_| {
-        let opens = code.ends_with('{') || next.starts_with('{') || (indent == 0 && code.ends_with(','));
-        opens && !STATEMENTS.contains(&first)
-    });
+    let opens = code.ends_with('{') || next.starts_with('{') || (indent == 0 && code.ends_with(','));
+    let callable = (opens && !STATEMENTS.contains(&first)).then(|| called_name(head)).flatten();
     if DEFINES.contains(&first)
-        && follows_keyword
+        && (head.contains(&format!("{first} ")) || first == "macro_rules")
         && !(first == "struct" && indent > 0 && code.ends_with(';'))
     {
         let returns_struct = matches!(first, "struct" | "enum") && indent == 0;
