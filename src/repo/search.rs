@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, HashSet};
 use std::io::Read;
 use std::path::Path;
 
-use gix::bstr::{BString, ByteVec};
+use gix::bstr::{BString, ByteSlice, ByteVec};
 
 use super::diff::leaf;
 use super::{ObjectId, Repo};
@@ -56,7 +56,7 @@ impl Repo {
     ) -> Result<Vec<(String, BTreeSet<String>)>> {
         let mut entries = self.entries(tree)?;
         entries.retain(|entry| {
-            matches!(entry.mode, Mode::File | Mode::Executable) && wanted(&entry.path.to_string())
+            matches!(entry.mode, Mode::File | Mode::Executable) && wanted(&entry.path.to_str_lossy())
         });
         let checked_out = self.head()?.unwrap_or(self.empty_tree());
         let differing: HashSet<_> =
@@ -128,8 +128,7 @@ impl Repo {
         let (mut entries, mut folders) = (Vec::new(), vec![(BString::default(), tree)]);
         while let Some((prefix, id)) = folders.pop() {
             for entry in self.gix.find_tree(id)?.decode()?.entries {
-                let mut path = prefix.clone();
-                path.push_str(entry.filename);
+                let mut path = BString::from([&prefix[..], entry.filename].concat());
                 match leaf(entry.mode, entry.oid.into()) {
                     Some((mode, id)) => entries.push(Entry { path, mode, id }),
                     None => {

@@ -15,9 +15,9 @@ use crate::error::Result;
 /// How many files that use one name are read, nearest first.
 const FILES_PER_NAME: usize = 8;
 const USES_PER_NAME: usize = 8;
-const MAX_FILES: usize = 40;
+const MAX_FILES: usize = 30;
 /// In one prompt.
-const MAX_SHOWN_FILES: usize = 16;
+const MAX_SHOWN_FILES: usize = 12;
 /// A caller's enclosing definition is shown whole up to this many lines.
 const MAX_SHOWN_LINES: usize = 40;
 

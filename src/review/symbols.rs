@@ -1,6 +1,6 @@
 //! The names that a change touches, and where text uses them.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
@@ -41,7 +41,7 @@ pub struct Symbol {
 pub fn touched(file: &FileChange, outline: &Outline) -> Vec<Symbol> {
     let before = Outline::of(file.old_text());
     let lines: Vec<_> = file.new_text().lines().collect();
-    let mut spans = BTreeMap::<&str, Vec<_>>::new();
+    let mut spans = BTreeMap::<&str, Vec<std::ops::Range<usize>>>::new();
     for hunk in &file.hunks {
         for definition in hunk.old.clone().filter_map(|line| before.around(line)) {
             spans.entry(&definition.name).or_default();
@@ -53,10 +53,14 @@ pub fn touched(file: &FileChange, outline: &Outline) -> Vec<Symbol> {
     for definition in outline.definitions() {
         spans.entry(&definition.name).and_modify(|spans| spans.push(definition.lines.clone()));
     }
-    let known: std::collections::HashSet<_> =
-        before.definitions().iter().map(|definition| &*definition.name).collect();
+    // Nothing outside a C file can use what it declares `static`.
+    let is_local = |line: &str| file.path.ends_with(".c") && line.starts_with("static ");
+    let old_lines: Vec<_> = file.old_text().lines().collect();
+    let usable = before.definitions().iter().filter(|old| !is_local(old_lines[old.lines.start]));
+    let known: HashSet<_> = usable.map(|old| &*old.name).collect();
     let mut symbols: Vec<_> = (spans.into_iter())
         .filter(|(name, _)| name.len() >= 3 && !UBIQUITOUS.contains(name))
+        .filter(|(name, spans)| known.contains(name) || spans.iter().any(|span| !is_local(lines[span.start])))
         .map(|(name, spans)| Symbol {
             name: name.into(),
             digest: text::digest(spans.into_iter().flat_map(|span| &lines[span])),

@@ -1,6 +1,5 @@
 //! The one integration-test binary.
 
-mod forge;
 mod gate;
 mod guard;
 mod install;
@@ -9,5 +8,6 @@ mod review;
 mod reviewers;
 mod snapshot;
 mod stress;
+mod subjects;
 mod support;
 mod team;
