@@ -131,7 +131,9 @@ impl Repo {
                 converted.read_to_end(&mut bytes).map_err(unreadable)?;
                 let id = gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &bytes)
                     .context(format_args!("cannot hash {path}"))?;
-                if let Some(allowance) = keep.filter(|_| !self.gix.has_object(id)) {
+                if bytes.len() as u64 > MAX_FILE_BYTES {
+                    self.oversized.borrow_mut().insert(id);
+                } else if let Some(allowance) = keep.filter(|_| !self.gix.has_object(id)) {
                     allowance.spend(bytes.len())?;
                     self.gix.write_blob(&bytes)?;
                 }

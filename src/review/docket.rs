@@ -194,6 +194,9 @@ impl Docket<'_> {
         if code.state != case.code.state {
             case.models.clear();
         }
+        if case.place.is_none() {
+            case.finding.excerpt.clear();
+        }
         // Lines that are gone keep their marks, to be known again if they come back.
         case.code = if case.place.is_some() {
             code

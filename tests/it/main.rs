@@ -1,5 +1,6 @@
 //! The one integration-test binary.
 
+mod formats;
 mod gate;
 mod guard;
 mod install;

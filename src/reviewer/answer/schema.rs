@@ -56,7 +56,7 @@ pub fn advice() -> Value {
 /// For a client that checks the answer afterwards, and pays for another turn on each mismatch:
 /// it need not refuse what our reader accepts.
 pub fn relaxed(schema: &Value) -> Value {
-    const ESSENTIAL: [&str; 7] = ["verdict", "findings", "file", "severity", "claim", "ruling", "summary"];
+    const ESSENTIAL: [&str; 6] = ["verdict", "findings", "severity", "claim", "ruling", "summary"];
     let Some(entries) = schema.as_object() else { return schema.clone() };
     let relax = |(key, value): (&String, &Value)| match key.as_str() {
         "additionalProperties" => None,
@@ -78,5 +78,15 @@ pub fn with_short_texts(schema: &Value) -> Value {
         _ if *schema == text() => json!({"type": "string", "maxLength": 500}),
         Value::Object(entries) => entries.iter().map(|(key, value)| (key, with_short_texts(value))).collect(),
         other => other.clone(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_relaxed_ruling_needs_no_evidence() {
+        assert_eq!(relaxed(&ruling())["required"], json!(["ruling"]));
     }
 }

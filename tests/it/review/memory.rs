@@ -145,7 +145,7 @@ fn a_blocking_finding_survives_all_but_a_fix() {
     sandbox.review_by(&[&sandbox.answering("c", PASS), &sandbox.answering("d", PASS)], &[]).expect(1);
 
     sandbox.write("access.py", FIXED);
-    review(&sandbox, PASS, "Unsure.", 1);
+    assert_eq!(review(&sandbox, PASS, "Unsure.", 1)["findings"][0]["excerpt"], json!([]));
     let report = review(&sandbox, PASS, &ruling("fixed"), 0);
     assert_eq!((&report["fixed"][0]["id"], &report["findings"]), (&json!(id), &json!([])));
     sandbox.gainsay(&["gate"]).expect(0);
