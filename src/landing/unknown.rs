@@ -1,11 +1,14 @@
 //! Text that only running the line would reveal. A marker stands in its place, so that what is
 //! around it stays readable: `repos/o/r/pulls/?/merge` is still a merge.
 
+use super::options::is_among;
+
 /// Private-use characters, which mean nothing to a shell.
 pub const UNKNOWN: &str = "\u{e000}";
 /// Unknown text that was made from text about landing. As a command, it may land.
 pub const SUSPECT: &str = "\u{e001}";
 
+pub const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
 const GIT_VERBS: [&str; 9] =
     ["push", "merge", "pull", "rebase", "cherry-pick", "am", "reset", "update-ref", "send-pack"];
 
@@ -43,14 +46,16 @@ pub fn mentions_landing(text: &str) -> bool {
         })
 }
 
-/// Whether a line names no program that lands, and has no expansion or appending that could spell one.
+/// Whether a line names nothing that lands or that runs text, and has no expansion that could.
 pub fn is_plainly_harmless(line: &str) -> bool {
-    const LANDERS: [&str; 5] = ["git", "gh", "glab", "gainsay", "curl"];
-    let is_literal =
-        line.bytes().all(|byte| byte.is_ascii() && !b"$`\\*?[{%".contains(&byte)) && !line.contains(">>");
+    const OTHERS: &str = "git gh glab gainsay curl eval source xargs parallel";
+    let is_literal = line.bytes().all(|byte| byte.is_ascii() && !b"$`\\*?[{".contains(&byte));
     let unquoted = line.replace(['\'', '"'], "").to_ascii_lowercase();
+    let is_telling = |word| is_landing_verb(word) || is_among(word, OTHERS) || is_among(word, SHELLS);
+    // A file that the line writes may be a script that it then runs.
+    let may_write =
+        unquoted.replace(">&", "").replace(">/dev/null", "").contains('>') || unquoted.contains("tee");
     is_literal
-        && !unquoted
-            .split(|c: char| !c.is_ascii_alphanumeric())
-            .any(|word| LANDERS.contains(&word) || is_landing_verb(word))
+        && !(may_write || unquoted.contains("/dev/stdin") || unquoted.contains("<("))
+        && !unquoted.split(|c: char| !c.is_ascii_alphanumeric()).any(is_telling)
 }

@@ -3,11 +3,12 @@
 use super::{Walker, Worlds};
 use crate::landing::advice::Doubt;
 use crate::landing::options::{Options, is_among};
-use crate::landing::unknown::{SUSPECT, UNKNOWN, derived_from, is_landing_verb, known, mentions_landing};
+use crate::landing::unknown::{
+    SHELLS, SUSPECT, UNKNOWN, derived_from, is_landing_verb, known, mentions_landing,
+};
 use crate::landing::world::{Walked, World};
 use crate::landing::{forge, git};
 
-const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
 /// These run the command that follows their own options and operands.
 const WRAPPERS: &str = "sudo doas timeout gtimeout nohup nice ionice chrt taskset time stdbuf setsid flock unbuffer caffeinate \
                         chronic command exec busybox watch su runuser script strace ssh-agent retry";
