@@ -60,7 +60,11 @@ impl Manager {
         sandbox.sh(self.install).expect(0);
         self.assert_both_run(&sandbox);
         sandbox.uninstall();
-        assert_eq!(sandbox.files_holding(".", "gainsay"), Vec::<std::path::PathBuf>::new());
+        // A manager writes its own path into its hook, and that path may have our name in it.
+        let tools = std::env::var("GAINSAY_TEST_TOOLS").unwrap();
+        for file in sandbox.files_holding(".", "gainsay") {
+            assert!(!sandbox.read(&file).replace(&tools, "").contains("gainsay"), "{}", file.display());
+        }
         sandbox.commit("free.py", "print(0)\n");
         sandbox.sh("git push origin HEAD").expect(0);
         assert!(sandbox.take_recording().starts_with("own"));
