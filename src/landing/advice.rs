@@ -5,6 +5,7 @@ use std::path::Path;
 use shell_words::quote;
 
 use super::gate::{Destination, Landing};
+use super::unknown::known;
 use super::world::Stop;
 use crate::clearance::{Candidate, Reason};
 use crate::egress::Refusal;
@@ -15,6 +16,8 @@ use crate::text::{count, one_line};
 
 /// How many refusals one block spells out.
 const SHOWN: usize = 5;
+/// How many paths a printed command may name.
+const MAX_PATHS: usize = 20;
 
 pub(super) struct Advice<'a> {
     pub repo: &'a Repo,
@@ -77,10 +80,11 @@ impl Advice<'_> {
         };
         match self.commands(name.as_deref(), commit, reason) {
             Ok(Some(commands)) => commands.after(cause, reason),
-            Ok(None) => Error::new(format!("blocked: {cause}.")).hint(
-                "This line makes that commit. Run the steps before the landing first, then `gainsay review`, \
-                 then the landing as a command of its own.",
-            ),
+            Ok(None) => Error::new(format!("blocked: {cause}.")).hint(format!(
+                "This line makes that commit. Run the steps before the landing first, then \
+                 `gainsay review --head {}`, then the landing as a command of its own.",
+                word(&one_line(if landing.named.starts_with('-') { "@{-1}" } else { &landing.named }))
+            )),
             Err(error) => error,
         }
     }
@@ -121,11 +125,30 @@ impl Advice<'_> {
                 && repo.next_parents().is_ok_and(|tips| fork(&tips) == fork(&[commit]))
         };
         if !repo.is_stored(commit) {
-            return Ok(if stands_for(repo.working_tree()) {
-                Some(Commands::new(&cd, "", ""))
+            if stands_for(repo.working_tree()) {
+                return Ok(Some(Commands::new(&cd, "", "")));
+            }
+            let Ok(staged) = repo.staged_tree() else { return Ok(None) };
+            let paths: Vec<_> =
+                repo.deltas(staged, candidate.tree)?.into_iter().map(|delta| delta.path).collect();
+            let are_printable =
+                || paths.iter().all(|path| one_line(path) == *path && !path.contains(['`', '\\']));
+            let is_listed =
+                |path: &str, _| paths.binary_search_by(|listed| listed.as_str().cmp(path)).is_ok();
+            let staging = if stands_for(Ok(staged)) {
+                String::new()
+            } else if stands_for(repo.tree_after_adding(|_, is_tracked| is_tracked)) {
+                "git add -u && ".into()
+            } else if paths.len() <= MAX_PATHS
+                && are_printable()
+                && stands_for(repo.tree_after_adding(is_listed))
+            {
+                // `:/` is the root, from any folder.
+                format!("git add {} && ", shell_words::join(paths.iter().map(|path| format!(":/{path}"))))
             } else {
-                stands_for(repo.staged_tree()).then(|| Commands::new(&cd, " --staged", " --staged"))
-            });
+                return Ok(None);
+            };
+            return Ok(Some(Commands::new(&(cd + &staging), " --staged", " --staged")));
         }
         // git starts pre-push in the worktree that pushes, which may not be where its user is.
         let is_here =
@@ -195,6 +218,21 @@ pub(super) fn not_fetched(landing: &Landing) -> Error {
         .hint("Run `git fetch --all`, then try again.")
 }
 
+pub(super) fn not_fetched_yet(remote: &str, named: &str) -> Error {
+    let plain = |text: &str, placeholder: &str| {
+        // A URL may hold a password.
+        let is_plain = known(text).is_some() && !text.contains([':', '@']) && !text.starts_with('-');
+        if is_plain { word(&one_line(text)) } else { placeholder.into() }
+    };
+    Error::new("blocked: this would bring commits that are not fetched yet into a protected branch.").hint(
+        format!(
+            "Fetch them with `git fetch {} {}`. Then run `git merge FETCH_HEAD` as a command of its own.",
+            plain(remote, "REMOTE"),
+            plain(named, "BRANCH")
+        ),
+    )
+}
+
 /// Why the agent hook blocks a line without judging a commit.
 #[derive(Debug, Clone, Copy)]
 pub(super) enum Doubt {
@@ -202,7 +240,7 @@ pub(super) enum Doubt {
     Command,
     Directory,
     Commit,
-    Unfetched,
+    FirstRemote,
     Patches,
     ForgeWrite,
     ForPeople,
@@ -221,9 +259,9 @@ impl From<Doubt> for Error {
             Doubt::Commit => {
                 ("this line may land something, and the gate cannot tell which commit, or where", ALONE)
             }
-            Doubt::Unfetched => (
-                "this would bring commits that are not fetched yet into a protected branch",
-                "Fetch them with `git fetch REMOTE BRANCH`. Then run `git merge FETCH_HEAD` as a command of its own.",
+            Doubt::FirstRemote => (
+                "this line adds the first remote and pushes to it, so none of the history is settled",
+                "Add the remote first. Then run `gainsay review`, and push as a command of its own.",
             ),
             Doubt::Patches => (
                 "this would put patches on a protected branch, and only commits can be reviewed",

@@ -22,6 +22,7 @@ pub use notes::{Addition, NOTES_REF, Notes};
 pub use trunk::Trunk;
 
 use crate::error::{Context, Error, Result};
+use crate::platform;
 use crate::settings::{Settings, TEAM_FILE};
 
 /// One judgement reads the same few commits and trees many times.
@@ -61,6 +62,15 @@ impl Repo {
         let mut gix = gix.hint("cannot open a git repository here", "Run this inside a repository.")?;
         gix.objects.ignore_replacements = true;
         gix.make_paths_absolute()?;
+        // git reads a relative one from the worktree's root, and gix from the current directory.
+        for key in ["core.excludesFile", "core.attributesFile"] {
+            let path = gix.config_snapshot().string(key).map(|path| path.to_vec());
+            let relative = path.filter(|path| path.first().is_some_and(|first| !b"/~%".contains(first)));
+            if let Some((path, root)) = relative.zip(gix.workdir()) {
+                let path = root.join(platform::path_from_bytes(&path));
+                gix.config_snapshot_mut().set_raw_value(key, &platform::path_bytes(&path)[..])?;
+            }
+        }
         gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
         Ok(Self { gix: gix.with_object_memory(), oversized: RefCell::default(), reftable: OnceCell::new() })
     }

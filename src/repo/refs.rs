@@ -16,6 +16,30 @@ impl Repo {
         Ok(self.object_named(revision).and_then(|id| self.commit_of(id)))
     }
 
+    /// Where steps such as `~2` or `^` lead from a commit, which may exist only in this process.
+    pub fn resolve_from(&self, commit: ObjectId, steps: &str) -> Result<Option<ObjectId>> {
+        let (mut commit, mut steps) = (commit, steps.to_owned());
+        while !self.is_stored(commit) {
+            let Some(after) = steps.strip_prefix(['~', '^']) else {
+                return Ok(steps.is_empty().then_some(commit));
+            };
+            let rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
+            let digits = &after[..after.len() - rest.len()];
+            let Ok(count) = (if digits.is_empty() { Ok(1) } else { digits.parse::<usize>() }) else {
+                return Ok(None);
+            };
+            let parents = self.parents(commit)?;
+            let (next, left) = match count {
+                0 => (Some(commit), rest.into()),
+                _ if steps.starts_with('^') => (parents.get(count - 1).copied(), rest.into()),
+                _ => (parents.first().copied(), format!("~{}{rest}", count - 1)),
+            };
+            let Some(next) = next else { return Ok(None) };
+            (commit, steps) = (next, left);
+        }
+        self.resolve(&format!("{commit}{steps}"))
+    }
+
     /// The object that a revision names, which may be a tag.
     pub fn object_named(&self, revision: &str) -> Option<ObjectId> {
         // Reflogs and push destinations have rules that only git knows in full.

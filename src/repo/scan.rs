@@ -23,6 +23,12 @@ pub struct Suspect {
     pub is_tracked: bool,
 }
 
+impl Suspect {
+    pub fn holds_attributes(&self) -> bool {
+        self.path.ends_with(b".gitattributes")
+    }
+}
+
 /// The index entries under one folder, whose path with its slash is `depth` bytes long.
 #[derive(Clone, Copy)]
 pub struct Folder<'a> {
@@ -78,7 +84,7 @@ impl Repo {
         // Nanoseconds spare that, unless new attributes could make git store those files differently.
         let as_git = self.gix.stat_options()?;
         let suspects = self.scan(root, index, stat::Options { use_nsec: true, ..as_git })?;
-        match suspects.iter().any(|suspect| suspect.path.ends_with(b".gitattributes")) {
+        match suspects.iter().any(Suspect::holds_attributes) {
             true => self.scan(root, index, as_git),
             false => Ok(suspects),
         }

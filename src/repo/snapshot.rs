@@ -52,7 +52,7 @@ impl Repo {
     fn snapshot(&self, wanted: &dyn Fn(&str, bool) -> bool, mut keep: Option<Allowance>) -> Result<ObjectId> {
         let no_checkout =
             || Error::new("this repository has no working tree").hint("Name a commit with `--head`.");
-        let (root, index) = (self.workdir().ok_or_else(no_checkout)?, self.index()?);
+        let (root, mut index) = (self.workdir().ok_or_else(no_checkout)?, self.index()?);
         let staged = self.index_tree(&index)?;
         let mut suspects = self.suspects(root, &index)?;
         suspects.retain(|suspect| wanted(&suspect.path.to_str_lossy(), suspect.is_tracked));
@@ -61,6 +61,12 @@ impl Repo {
         }
         let tree = self.gix.find_tree(staged)?;
         let mut editor = Editor::new(tree.decode()?.into(), &self.gix.objects, self.gix.object_hash());
+        // The index's copy stands in for a missing attributes file, but not for one whose deletion is being staged.
+        for Suspect { path, .. } in suspects.iter().filter(|suspect| suspect.holds_attributes()) {
+            if !root.join(platform::path_from_bytes(path)).exists() {
+                index.remove_entries(|_, staged, _| staged == path);
+            }
+        }
         let source = gix::worktree::stack::state::attributes::Source::WorktreeThenIdMapping;
         let mut filters =
             gix::filter::Pipeline::new(&self.gix, self.gix.attributes_only(&index, source)?.detach())?;

@@ -141,6 +141,9 @@ fn stamp_equals_git_in_unusual_repositories() {
             "{files}; touch -t 200001010000 in/a; git status; sleep 1; echo 0 > in/a; touch -t 200001010000 in/a"
         ),
         format!("rm -rf .git; git init -q --object-format=sha256; {files}; echo 6 > in/a"),
+        format!("echo '*.c text' > .gitattributes; {files}; rm .gitattributes; printf 'a\\r\\n' > new.c"),
+        "git config core.excludesFile ignored; echo '*.o' > ignored; echo 1 > a.o".into(),
+        "git config core.attributesFile kinds; echo '*.c text' > kinds; printf 'a\\r\\n' > a.c".into(),
         "head -c 17000000 /dev/zero > large".into(),
     ] {
         let sandbox = Sandbox::new();

@@ -231,7 +231,10 @@ impl Site<'_> {
         let current =
             self.branch().unwrap_or(if self.checkout.head == "HEAD" { "" } else { UNKNOWN }).to_owned();
         match options.operands[..] {
-            _ if options.has("show-current") => self.world.print(&format!("{current}\n")),
+            _ if options.has("show-current") => {
+                self.world.print(&format!("{current}\n"));
+                self.world.succeeded = Some(true);
+            }
             _ if let Some(followed) = options.value("set-upstream-to") => {
                 let full_name = self.full_name(followed)?.unwrap_or_default();
                 let remote = full_name.strip_prefix("refs/remotes/").and_then(|name| name.split_once('/'));

@@ -153,7 +153,7 @@ impl Site<'_> {
             let is_own =
                 upstream.as_ref().is_some_and(|own| *own == named || *own == format!("refs/heads/{named}"));
             if !is_own || remote == "." {
-                self.bring_fetched(&head, &named, tip)?;
+                self.bring_fetched(&head, &remote, &named, tip)?;
             } else if tip == Tip::Unknown {
                 (tip, is_provisional) = (self.recorded(&tracking(&remote, &named))?, true);
             }

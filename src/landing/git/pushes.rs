@@ -3,7 +3,7 @@
 use super::site::{Site, Tip, overrides, tracking};
 use super::{Risk, Verb};
 use crate::error::Result;
-use crate::landing::advice::Doubt;
+use crate::landing::advice::{self, Doubt};
 use crate::landing::gate::{Destination, Landing};
 use crate::landing::options::Options;
 use crate::landing::unknown::known;
@@ -72,6 +72,10 @@ impl Site<'_> {
             return updates
                 .iter()
                 .try_for_each(|update| self.move_ref(&update.full_name, &update.named, update.tip));
+        }
+        // With its first remote, the local trunk stops being settled.
+        if self.repo().remotes().is_empty() && self.world.disk.git.adds_remote() {
+            return Err(Doubt::FirstRemote.into());
         }
         let mut landings = Vec::new();
         for Update { named, tip, full_name, forced } in &updates {
@@ -278,11 +282,11 @@ impl Site<'_> {
             if to.contains('*') {
                 let trunk = format!("refs/heads/{}", self.gate.trunk()?.name);
                 if let Some(from) = mapped(&trunk, &to, from) {
-                    self.bring_fetched(&trunk, &from, self.remote_tip(&remote, &from)?)?;
+                    self.bring_fetched(&trunk, &remote, &from, self.remote_tip(&remote, &from)?)?;
                 }
                 self.changes().lost |= !to.starts_with("refs/remotes/");
             } else if !to.is_empty() {
-                self.bring_fetched(&to, from, tip)?;
+                self.bring_fetched(&to, &remote, from, tip)?;
                 self.set(&to, tip);
             }
             fetched.push((from.to_owned(), tip));
@@ -292,9 +296,11 @@ impl Site<'_> {
         Ok(fetched)
     }
 
-    pub(super) fn bring_fetched(&self, full_name: &str, named: &str, tip: Tip) -> Walked<()> {
+    pub(super) fn bring_fetched(&self, full_name: &str, remote: &str, named: &str, tip: Tip) -> Walked<()> {
         match tip {
-            Tip::Unknown if self.is_protected(full_name)? => Err(Doubt::Unfetched.into()),
+            Tip::Unknown if self.is_protected(full_name)? => {
+                Err(advice::not_fetched_yet(remote, named).into())
+            }
             _ => self.bring(full_name, named, tip),
         }
     }

@@ -79,6 +79,10 @@ impl Changes {
         self.made.contains_key(dir)
     }
 
+    pub(super) fn adds_remote(&self) -> bool {
+        self.config.iter().any(|(key, _)| key.starts_with("remote.") && key.ends_with(".url"))
+    }
+
     /// The innermost new folder around `dir`.
     fn made_around(&self, dir: &Path) -> Option<(&PathBuf, &Option<PathBuf>)> {
         self.made.iter().rfind(|(made, _)| dir.starts_with(made))
@@ -335,9 +339,7 @@ impl<'a> Site<'a> {
             },
         };
         Ok(match tip {
-            Tip::At(id) if !steps.is_empty() => {
-                Tip::or_unknown(self.repo().resolve(&format!("{id}{steps}"))?)
-            }
+            Tip::At(id) if !steps.is_empty() => Tip::or_unknown(self.repo().resolve_from(id, steps)?),
             tip => tip,
         })
     }

@@ -1,5 +1,7 @@
 //! `add` and `commit`: the tree that a commit made by the line would have.
 
+use std::path::{Path, PathBuf};
+
 use super::site::{Site, Tip};
 use super::{Risk, Verb};
 use crate::error::Result;
@@ -57,9 +59,14 @@ impl Site<'_> {
         Ok(())
     }
 
-    fn stage(&mut self, paths: &[&str], untracked: bool) {
-        let root = self.repo().workdir().and_then(|root| root.canonicalize().ok()).unwrap_or_default();
-        let here = std::path::Path::new(&self.world.dir()).canonicalize().unwrap_or_default();
+    fn root(&self) -> PathBuf {
+        self.repo().workdir().and_then(|root| root.canonicalize().ok()).unwrap_or_default()
+    }
+
+    /// Each from the worktree's root; nothing if one is a pattern, or unknown.
+    fn rooted(&self, paths: &[&str]) -> Option<Vec<String>> {
+        let root = self.root();
+        let here = Path::new(&self.world.dir()).canonicalize().unwrap_or_default();
         let from_root = |path: &str| match path {
             ":/" => Some(String::new()),
             _ if path.starts_with(':') || path.contains('[') => None,
@@ -69,7 +76,18 @@ impl Site<'_> {
                 Some(real.strip_prefix(&root).ok()?.to_str()?.into())
             }
         };
-        let paths: Option<Vec<String>> = paths.iter().map(|path| from_root(path)).collect();
+        paths.iter().map(|path| from_root(path)).collect()
+    }
+
+    /// Whether all that is staged lies under `paths`.
+    fn stages_only(&self, paths: &[&str]) -> Option<bool> {
+        let (paths, head) = (self.rooted(paths)?, self.head().ok()?.id()?);
+        let deltas = self.repo().deltas(head, self.staged()?.0).ok()?;
+        Some(deltas.iter().all(|delta| paths.iter().any(|path| Path::new(&delta.path).starts_with(path))))
+    }
+
+    fn stage(&mut self, paths: &[&str], untracked: bool) {
+        let (root, paths) = (self.root(), self.rooted(paths));
         let disk = &self.world.disk;
         let is_edited = disk.edited
             || disk.files.keys().any(|file| file.starts_with(&root) || file.starts_with(self.world.dir()));
@@ -90,8 +108,7 @@ impl Site<'_> {
         let is_partial = !options.operands.is_empty() && !options.has("include");
         if is_partial {
             // It leaves out whatever else is staged, so it is followed only if nothing is.
-            let head = self.head()?.id().map(|head| self.repo().tree_of(head)).transpose()?;
-            self.checkout.index.is_unknown |= self.staged().map(|(tree, _)| tree) != head;
+            self.checkout.index.is_unknown |= self.stages_only(&options.operands) != Some(true);
         }
         if options.has("all") || !options.operands.is_empty() {
             self.stage(if options.has("all") { &[":/"] } else { &options.operands }, false);
@@ -132,7 +149,7 @@ impl Site<'_> {
             return None;
         }
         let is_added = |path: &str, is_tracked: bool| {
-            let covers = |added: &str| added.is_empty() || std::path::Path::new(path).starts_with(added);
+            let covers = |added: &str| added.is_empty() || Path::new(path).starts_with(added);
             index.added.iter().any(|(added, untracked)| (is_tracked || *untracked) && covers(added))
         };
         let on_disk = || repo.head().ok()?.map_or(Some(repo.empty_tree()), |head| repo.tree_of(head).ok());

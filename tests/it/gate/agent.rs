@@ -96,6 +96,52 @@ fn a_line_that_commits_is_judged_by_the_tree_it_would_make() {
 }
 
 #[test]
+fn a_commit_of_part_of_the_work_is_given_a_command_that_unblocks_it() {
+    for (commit, staging) in [
+        ("git commit -am part", "git add -u"),
+        ("git add src && git commit -m part", "git add ':/src/new file'"),
+        ("git commit -m part feature.txt", "git add :/feature.txt"),
+    ] {
+        let sandbox = on_feature();
+        for path in ["feature.txt", "README.md", "src/new file", "scratch.txt"] {
+            sandbox.write(path, "edited\n");
+        }
+        let line = format!("{commit} && git push origin feature");
+        assert_eq!(printed(&sandbox.unblocks(&line)), format!("{staging} && gainsay review --staged"));
+        sandbox.sh(&line).expect(0);
+    }
+}
+
+#[test]
+fn steps_back_are_followed_from_a_commit_that_the_line_makes() {
+    let sandbox = on_feature();
+    sandbox.write("feature.txt", "edited\n");
+    let push =
+        |steps| sandbox.hook(&format!("git commit -am wip && git push origin HEAD{steps}:refs/heads/x")).code;
+    assert_eq!(["~2", "^^", "~1", "^0"].map(push), [0, 0, 2, 2]);
+    sandbox.reviewed("--head HEAD");
+    assert_eq!(["~", "^1", "~0", "^2"].map(push), [0, 0, 2, 2]);
+}
+
+#[test]
+fn a_local_trunk_is_not_settled_for_a_push_to_the_first_remote() {
+    let sandbox = Sandbox::new().gated();
+    sandbox.git("remote remove origin");
+    sandbox.hook("git remote add origin ../origin.git && git push -u origin main").expect(2);
+    sandbox.git("remote add origin ../origin.git");
+    sandbox.unblocks("git push -u origin main");
+}
+
+#[test]
+fn a_pull_from_a_new_upstream_is_told_what_to_fetch() {
+    let sandbox = Sandbox::new().gated();
+    sandbox.trunk_moves("echo theirs > theirs.txt");
+    sandbox.git("clone -q --bare ../origin.git ../upstream.git && git remote add upstream ../upstream.git");
+    sandbox.git("-C ../upstream.git update-ref refs/heads/main $(git -C ../upstream.git commit-tree -p main -m new main^{tree})");
+    assert_eq!(printed(&sandbox.unblocks("git pull upstream main")), "git fetch upstream main");
+}
+
+#[test]
 fn the_usual_ways_to_ship_reviewed_work_pass() {
     let sandbox = on_feature();
     sandbox.git("push -qu --no-verify origin feature");
@@ -110,6 +156,7 @@ fn the_usual_ways_to_ship_reviewed_work_pass() {
         "git worktree add ../ship main && cd ../ship && git merge feature && git push",
         "eval \"$(ssh-agent -s)\" && git push",
         "git tag -a v1 -m one && git push origin v1",
+        "git push origin $(git branch --show-current 2>/dev/null || echo main)",
     ];
     expect_all(&sandbox, 2, &lines);
     sandbox.reviewed("");

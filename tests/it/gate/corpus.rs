@@ -122,3 +122,8 @@ fn the_lines_that_were_written_afterwards() {
 fn the_lines_that_were_written_to_break_it() {
     assert_eq!(score("hard.jsonl"), [vec![], vec!["hard-005", "hard-060"], vec!["hard-020", "hard-050"]]);
 }
+
+#[test]
+fn the_lines_that_were_written_without_seeing_the_code() {
+    assert_eq!(score("independent.jsonl"), [vec![], vec![], vec!["syntax-error-01"]]);
+}
