@@ -68,7 +68,7 @@ impl Repo {
             let relative = path.filter(|path| path.first().is_some_and(|first| !b"/~%".contains(first)));
             if let Some((path, root)) = relative.zip(gix.workdir()) {
                 let path = root.join(platform::path_from_bytes(&path));
-                gix.config_snapshot_mut().set_raw_value(key, &platform::path_bytes(&path)[..])?;
+                gix.config_snapshot_mut().set_raw_value(key, platform::path_bytes(&path))?;
             }
         }
         gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
