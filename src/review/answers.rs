@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::anchor::{self, Citation, Place};
+use super::excerpt::EVERY_LINE;
 use super::outcome::Advice;
 use super::packet::{Packet, Unit};
 use super::sources::Sources;
@@ -29,6 +30,9 @@ struct Noted {
     /// The file that it is about, if that exists.
     path: Option<String>,
     anchored: bool,
+    /// That file's digest, if it was not under review: the answer outlives an edit to it.
+    #[serde(default)]
+    seen: Option<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -80,18 +84,20 @@ impl<'a> Answers<'a> {
         (findings, advice): (Vec<RawFinding>, Option<Advice>),
         sources: &Sources,
     ) -> Result<()> {
+        let paths: BTreeSet<_> = packet.units.iter().flat_map(|unit| unit.item.paths.clone()).collect();
         let note = |finding: RawFinding| {
             let place = place_of(&finding, sources)?;
             let path = match &place {
                 Some(place) => Some(place.source.path.clone()),
                 None => anchor::real_path(sources, &finding.file)?,
             };
-            Ok(Noted { finding, path, anchored: place.is_some() })
+            let aside = place.as_ref().filter(|place| !paths.contains(&place.source.path));
+            let seen = aside.map(|place| place.source.digest(EVERY_LINE));
+            Ok(Noted { finding, path, anchored: place.is_some(), seen })
         };
-        let paths: BTreeSet<_> = packet.units.iter().flat_map(|unit| unit.item.paths.clone()).collect();
         let stored = Stored {
             observed: observed.map(Into::into),
-            paths: paths.into_iter().collect(),
+            paths: paths.iter().cloned().collect(),
             findings: findings.into_iter().map(note).collect::<Result<_>>()?,
             advice,
         };
@@ -119,7 +125,10 @@ impl<'a> Answers<'a> {
             for noted in stored.findings.iter().filter(|noted| !noted.path.as_ref().is_some_and(is_outdated))
             {
                 let place = place_of(&noted.finding, sources)?;
-                if place.is_some() || !noted.anchored {
+                let is_as_seen = |place: &Place| {
+                    noted.seen.as_ref().is_none_or(|seen| *seen == place.source.digest(EVERY_LINE))
+                };
+                if place.as_ref().map_or(!noted.anchored, is_as_seen) {
                     raised.push(Raised {
                         finding: noted.finding.clone(),
                         place,

@@ -61,6 +61,9 @@ pub struct Work {
     pub added: Vec<String>,
     /// The file's id before the change.
     pub old_file: Option<String>,
+    /// Other changed files that had such lines already, so the code has not moved there.
+    #[serde(default)]
+    pub lookalikes: BTreeSet<String>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -114,7 +117,7 @@ impl Case {
     pub fn waiver(&self) -> Option<&Decision> {
         let Waived { code, severity, decision } = self.waived.as_ref()?;
         let is_same =
-            code.state == self.code.state || (!code.cited.is_empty() && code.cited == self.code.cited);
+            code.state == self.code.state || (self.place.is_some() && code.cited == self.code.cited);
         (is_same && *severity >= self.finding.severity.min(Severity::High)).then_some(decision)
     }
 
@@ -165,7 +168,7 @@ impl Case {
         Ok(match &self.place {
             Some(place) => Code {
                 cited: place.source.marks().get(place.cited.clone()).unwrap_or_default().into(),
-                block: place.source.digest(place.block()),
+                block: block_digest(place, sources)?,
                 state,
             },
             None => Code { state, ..Code::default() },
@@ -173,12 +176,26 @@ impl Case {
     }
 }
 
-/// The marks of the lines that a change adds to a file, leaving out those too short to mean anything.
+/// The old side never changes, so for removed lines this covers what stands in their place.
+fn block_digest(place: &Place, sources: &Sources) -> Result<String> {
+    let Place { source, line, .. } = place;
+    let file = sources.changed(&source.path).filter(|_| source.is_old);
+    Ok(match file.zip(sources.get(&source.path, false)?) {
+        Some((file, now)) => now.digest(now.outline().context(file.new_line_for_old(*line))),
+        None => source.digest(place.block()),
+    })
+}
+
+/// The marks of the lines that a change adds to a file, without very short ones unless it has no others.
 pub fn added_marks(file: &FileChange, sources: &Sources) -> Result<Vec<String>> {
     let Some(source) = sources.get(&file.path, false)? else { return Ok(Vec::new()) };
-    let added = file.hunks.iter().flat_map(|hunk| hunk.new.clone());
-    let telling = added.filter(|&at| source.line(at).is_some_and(|line| line.trim().len() >= 5));
-    Ok(telling.map(|at| source.marks()[at].clone()).collect())
+    let at_least = |length| {
+        let added = file.hunks.iter().flat_map(|hunk| hunk.new.clone());
+        let telling = added.filter(|&at| source.line(at).is_some_and(|line| line.trim().len() >= length));
+        telling.map(|at| source.marks()[at].clone()).collect::<Vec<_>>()
+    };
+    let marks = at_least(5);
+    Ok(if marks.is_empty() && file.old.is_none() { at_least(1) } else { marks })
 }
 
 impl Work {

@@ -209,11 +209,12 @@ impl Challenge<'_> {
         let was_real = case.finding.anchored;
         // Where the cited block itself was edited, the edit is the evidence of a fix.
         let was_edited = before.pending == Some(Question::IsItFixed)
-            && case
-                .decided
-                .iter()
-                .rfind(|earlier| earlier.pending.is_none())
-                .is_none_or(|earlier| earlier.code.block != case.code.block);
+            && (case.place.is_none()
+                || case
+                    .decided
+                    .iter()
+                    .rfind(|earlier| earlier.pending.is_none())
+                    .is_none_or(|earlier| earlier.code.block != case.code.block));
         let disposition = match (ruling.ruling, &cited) {
             (Decision::Upheld, None) | (Decision::Refuted | Decision::Fixed, _) if !was_real => {
                 Disposition::Rejected

@@ -8,6 +8,7 @@ use super::case::{Case, Code, Decided, Question};
 use super::material::{self, Material};
 use super::memory::{Memory, Remembered};
 use super::merge::{self, THRESHOLD, Terms};
+use super::moves::AddedLines;
 use super::outcome::{Disposition, Evidence, Finding, Origin};
 use super::outline::words;
 use super::sources::Sources;
@@ -61,13 +62,17 @@ impl Docket<'_> {
         }
         for Remembered { mut case, .. } in earlier.into_iter().filter(|known| known.is_carried) {
             self.refresh(&mut case)?;
-            if stays_open(&case) {
+            if stays_open(&case, self.sources) {
                 cases.push(case);
             }
         }
+        let mut added = AddedLines::new(self.sources);
         for case in &mut cases {
             case.work = memory.work.on_file(self.sources.changed(&case.finding.file), self.sources)?;
             self.dispose(case);
+            if !case.decided.is_empty() {
+                case.work.lookalikes = added.lookalikes(case)?;
+            }
         }
         Ok(cases)
     }
@@ -255,17 +260,21 @@ impl Docket<'_> {
 }
 
 /// Whether a finding that nobody raised this time still has to be shown or ruled on.
-fn stays_open(case: &Case) -> bool {
+fn stays_open(case: &Case, sources: &Sources) -> bool {
     let Some(last) = case.now().or(case.decided.last()) else { return false };
     let is_back = |earlier: &Decided| earlier.disposition.is_open() && earlier.code.block == case.code.block;
     match last.disposition {
         disposition if disposition.is_open() => true,
         // It is shown for as long as the fix is the last edit, and reopens if the fix is undone.
         Disposition::Fixed => {
+            let is_added = |place: &Place| {
+                sources.changed(&place.source.path).is_some_and(|file| file.adds_line(place.line))
+            };
+            let is_written_again = last.code.block.is_empty() && case.place.as_ref().is_some_and(is_added);
             case.now().is_some()
                 || (last.code.block != case.code.block
                     && case.place.is_some()
-                    && case.decided.iter().any(is_back))
+                    && (is_written_again || case.decided.iter().any(is_back)))
         }
         _ => case.now().is_some(),
     }

@@ -1,8 +1,9 @@
 //! Findings from earlier reviews, and which of them belong to the change at hand.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
-use super::case::{self, Case, Work};
+use super::case::{Case, Work};
+use super::moves::AddedLines;
 use super::sources::Sources;
 use super::{Subject, Workspace};
 use crate::egress::mask_data;
@@ -39,7 +40,7 @@ impl Memory {
                 && earlier.commit.is_none()
                 && earlier.branch.as_ref().is_none_or(protects)
         };
-        let mut added = AddedLines { sources, by_path: HashMap::new() };
+        let mut added = AddedLines::new(sources);
         let mut cases = Vec::new();
         for mut case in workspace.store.read_all::<Case>("findings")? {
             let earlier = case.work.clone();
@@ -49,21 +50,29 @@ impl Memory {
                 continue;
             }
             let has_cause = case.causes.iter().any(|path| sources.changed(path).is_some());
-            let path = match sources.changed(&case.finding.file) {
-                Some(file) => file.path.clone(),
-                None => match added.new_home(&earlier)? {
-                    Some(path) => path,
-                    None if has_cause && earlier.added.is_empty() => case.finding.file.clone(),
-                    None => continue,
-                },
+            let home = match sources.changed(&case.finding.file) {
+                Some(file) => Some(file.path.clone()),
+                None => added
+                    .new_home(&earlier)?
+                    .or_else(|| (has_cause && earlier.added.is_empty()).then(|| case.finding.file.clone())),
             };
-            case.relocate(&path, sources)?;
-            let is_same_work = (earlier.branch.is_some() && earlier.branch == work.branch)
+            if let Some(path) = &home {
+                case.relocate(path, sources)?;
+            }
+            let is_continued = (earlier.branch.is_some() && earlier.branch == work.branch)
                 || earlier.commit.as_ref().is_some_and(|commit| commits.contains(commit))
-                || is_unnamed(&earlier)
-                || added.holds_most(&path, &earlier.added)?
-                || added.holds_most(&path, &case.code.cited)?;
-            let is_carried = work.base.is_some() && is_same_work && !has_landed(&case, sources)?;
+                || is_unnamed(&earlier);
+            let is_unlanded = work.base.is_some() && !has_landed(&case, sources)?;
+            if is_continued && is_unlanded && case.place.is_none() {
+                added.follow_split(&mut case)?;
+            }
+            if home.is_none() && case.place.is_none() {
+                continue;
+            }
+            let is_carried = is_unlanded
+                && (is_continued
+                    || added.holds_most(&case.finding.file, &earlier.added)?
+                    || added.holds_most(&case.finding.file, &case.code.cited)?);
             cases.push(Remembered { case, is_carried });
         }
         Ok(Self { work, cases })
@@ -110,35 +119,6 @@ fn has_landed(case: &Case, sources: &Sources) -> Result<bool> {
         true => case.place.is_none(),
         false => !case.work.added.is_empty() && case.work.added.iter().all(|mark| marks.contains(mark)),
     })
-}
-
-/// The marks of each changed file's added lines, worked out when first needed.
-struct AddedLines<'a> {
-    sources: &'a Sources<'a>,
-    by_path: HashMap<String, HashSet<String>>,
-}
-
-impl AddedLines<'_> {
-    fn holds_most(&mut self, path: &str, marks: &[String]) -> Result<bool> {
-        let Some(file) = self.sources.changed(path).filter(|_| !marks.is_empty()) else { return Ok(false) };
-        if !self.by_path.contains_key(path) {
-            self.by_path.insert(path.into(), case::added_marks(file, self.sources)?.into_iter().collect());
-        }
-        Ok(marks.iter().filter(|mark| self.by_path[path].contains(*mark)).count() * 2 >= marks.len())
-    }
-
-    /// The file that earlier work has moved to, where git cannot tell because the base never had it.
-    fn new_home(&mut self, earlier: &Work) -> Result<Option<String>> {
-        for file in self.sources.files.iter().filter(|file| file.old.is_none() || file.renamed_from.is_some())
-        {
-            let same_origin = earlier.old_file.is_some()
-                && earlier.old_file.as_ref() == file.old.as_ref().map(|old| &old.id);
-            if same_origin || self.holds_most(&file.path, &earlier.added)? {
-                return Ok(Some(file.path.clone()));
-            }
-        }
-        Ok(None)
-    }
 }
 
 /// The case with this id, which may be anything that a user typed.

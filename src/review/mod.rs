@@ -16,6 +16,7 @@ mod hearing;
 mod material;
 mod memory;
 pub mod merge;
+mod moves;
 pub mod outcome;
 mod outline;
 mod packet;
@@ -103,6 +104,11 @@ pub fn dispute(workspace: &Workspace, mut dispute: Dispute, timeout: Option<u64>
     let record = archive::load(&workspace.store, &case.report)?;
     let gone = || Error::new("that finding's review is no longer stored").hint("Run `gainsay review` first.");
     let Record { mut request, mut report, .. } = record.ok_or_else(gone)?;
+    // That report may be of another branch, so its verdict says nothing here.
+    if case.finding.disposition == outcome::Disposition::Fixed {
+        return Err(Error::new(format!("{} was ruled fixed when it was last seen", case.finding.id))
+            .hint("Run `gainsay review` to see what is open."));
+    }
     if !case.finding.disposition.is_open() {
         let (id, disposition) = (&case.finding.id, case.finding.disposition.as_str());
         report.notes.push(format!("{id} is {disposition} and blocks nothing, so no reviewer was asked."));
@@ -169,6 +175,10 @@ fn is_carried_over(
                 .ok()
                 .flatten();
             if let Some(Record { report: earlier, .. }) = earlier {
+                // A later panel left this unsettled, and a rebase does not settle it.
+                if earlier.findings.iter().any(|finding| finding.disposition.is_open()) {
+                    return Ok(false);
+                }
                 (report.findings, report.coverage, report.single_vendor) =
                     (earlier.findings, earlier.coverage, earlier.single_vendor);
             }

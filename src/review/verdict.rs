@@ -112,6 +112,6 @@ fn judge(report: &Report, circumstances: &Circumstances) -> (Verdict, String, Ve
 fn ways_out(finding: &Finding, among: usize) -> String {
     let (which, id) = (if among == 1 { "it" } else { "one" }, &finding.id);
     format!(
-        "If {which} is wrong, run `gainsay dispute {id} --reason TEXT`; a person can run `gainsay waive {id} --reason TEXT`."
+        "If {which} is wrong or was fixed in another file, run `gainsay dispute {id} --reason TEXT`; a person can run `gainsay waive {id} --reason TEXT`."
     )
 }

@@ -161,6 +161,8 @@ fn an_edit_that_is_no_fix_is_upheld_once() {
     assert_eq!(calls(&sandbox), ["a.review", "b.challenge", "b.review"]);
     review(&sandbox, PASS, &ruling("fixed"), 1);
     assert_eq!(calls(&sandbox), [""; 0]);
+    sandbox.write("auth.py", FIXED);
+    review(&sandbox, PASS, &ruling("fixed"), 0);
 }
 
 #[test]
@@ -261,4 +263,106 @@ fn a_waiver_clears_at_once_is_told_to_reviewers_and_lapses_with_its_code() {
     sandbox.write("auth.py", BUGGY.replace("True", "True or 1"));
     review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
     assert!(!sandbox.take_prompts()[0].1.contains("handled upstream"));
+}
+
+#[test]
+fn a_lapsed_waiver_reopens_its_finding_though_nobody_raises_it() {
+    let (sandbox, id) = failed_branch();
+    sandbox.gainsay(&["waive", &id, "--reason", "for now"]).expect(0);
+    sandbox.write("auth.py", BUGGY.replace("True", "1 == 1"));
+    assert_eq!(review(&sandbox, PASS, &ruling("upheld"), 1)["findings"][0]["id"], json!(id));
+    sandbox.write("auth.py", FIXED);
+    assert_eq!(review(&sandbox, PASS, &ruling("fixed"), 0)["waivers"], json!([]));
+}
+
+#[test]
+fn a_finding_follows_its_code_when_a_file_is_split() {
+    let rest = "\ndef name(user):\n    first = user.first\n    last = user.last\n    full = first + last\n    return full\n";
+    for rest_goes_to in ["auth.py", "names.py"] {
+        let sandbox = buggy_branch();
+        sandbox.write("auth.py", format!("{BUGGY}{rest}"));
+        review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
+        sandbox.sh("rm auth.py").expect(0);
+        sandbox.write(rest_goes_to, rest);
+        sandbox.write("rules.py", BUGGY);
+        assert_eq!(review(&sandbox, PASS, &ruling("upheld"), 1)["findings"][0]["file"], "rules.py");
+        sandbox.write("rules.py", FIXED);
+        review(&sandbox, PASS, &ruling("fixed"), 0);
+        sandbox.write("ready.py", "def ready():\n    return True\n");
+        review(&sandbox, PASS, &ruling("upheld"), 0);
+    }
+}
+
+#[test]
+fn a_finding_does_not_jump_to_code_that_was_alike_all_along() {
+    for (step, answer) in [("rm auth.py", "upheld"), ("echo 'pass' > auth.py", "fixed")] {
+        let sandbox = buggy_branch();
+        sandbox.write("sibling.py", BUGGY);
+        review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
+        sandbox.sh(step).expect(0);
+        review(&sandbox, PASS, &ruling(answer), 0);
+    }
+}
+
+#[test]
+fn putting_back_a_removed_line_is_a_fix() {
+    let sandbox = buggy_branch();
+    let guarded = "def pay(user):\n    require_admin(user)\n    return 1\n";
+    sandbox.git("switch -q main");
+    sandbox.commit("pay.py", guarded);
+    sandbox.git("push -q && git switch -qc unguarded");
+    sandbox.write("pay.py", "def pay(user):\n    return 1\n");
+    let removal = with(bug(), json!({"file": "pay.py", "line": 2, "quote": "require_admin(user)"}));
+    review(&sandbox, &failing(&[removal]), &ruling("upheld"), 1);
+    sandbox.write("pay.py", guarded.replace('1', "2"));
+    review(&sandbox, PASS, &ruling("fixed"), 0);
+}
+
+#[test]
+fn a_fix_in_a_cited_file_that_was_not_under_review_gets_its_ruling() {
+    let sandbox = Sandbox::new();
+    let caller = "def page(user):\n    return allowed(user)\n";
+    sandbox.commit("view.py", caller);
+    sandbox.git("push -q && git switch -qc feature");
+    sandbox.commit("auth.py", BUGGY);
+    let broken = with(bug(), json!({"file": "view.py", "line": 2, "quote": "return allowed(user)"}));
+    review(&sandbox, &failing(&[broken]), &ruling("upheld"), 1);
+    sandbox.write("view.py", caller.replace("    return", "    assert user\n    return"));
+    review(&sandbox, PASS, &ruling("upheld"), 1);
+    sandbox.write("view.py", caller.replace("    return", "    assert not user.banned\n    return"));
+    review(&sandbox, PASS, &ruling("fixed"), 0);
+}
+
+#[test]
+fn a_pass_is_not_carried_over_a_finding_that_awaits_a_person() {
+    let sandbox = buggy_branch();
+    sandbox.review(&[]).expect(0);
+    let raiser = sandbox.answering("c", failing(&[bug()]));
+    sandbox.review_by(&[&raiser], &[]).expect(3);
+    sandbox.git("switch -q main");
+    sandbox.commit("later.txt", "later\n");
+    sandbox.git("push -q && git switch -q feature && git rebase -q main");
+    review(&sandbox, PASS, &ruling("upheld"), 1);
+}
+
+#[test]
+fn a_fix_on_one_branch_does_not_close_the_finding_on_another() {
+    let (sandbox, id) = failed_branch();
+    sandbox.git("switch -qc mended");
+    sandbox.commit("auth.py", FIXED);
+    review(&sandbox, PASS, &ruling("fixed"), 0);
+    sandbox.git("switch -q feature");
+    sandbox.gainsay(&["dispute", &id, "--reason", "x"]).expect(2).says("gainsay review");
+    sandbox.write("auth.py", format!("{BUGGY}# more\n"));
+    review(&sandbox, PASS, &ruling("upheld"), 1);
+}
+
+#[test]
+fn a_finding_follows_a_renamed_file_of_short_lines() {
+    let sandbox = buggy_branch();
+    sandbox.write("flag.txt", "on\n");
+    let finding = with(bug(), json!({"file": "flag.txt", "line": 1, "quote": "on"}));
+    review(&sandbox, &failing(&[finding]), &ruling("upheld"), 1);
+    sandbox.sh("mv flag.txt switch.txt").expect(0);
+    assert_eq!(review(&sandbox, PASS, &ruling("fixed"), 1)["findings"][0]["file"], "switch.txt");
 }
