@@ -44,13 +44,16 @@ impl Repo {
 
     /// A digest of the team file as a commit has it.
     pub fn policy_digest(&self, commit: ObjectId) -> Result<String> {
-        Ok(text::digest(self.file_at(commit, TEAM_FILE)?))
+        Ok(text::digest(self.team_file(commit)?))
+    }
+
+    pub(super) fn team_file(&self, commit: ObjectId) -> Result<Option<Vec<u8>>> {
+        self.file_at(commit, &self.through_link(commit, TEAM_FILE)?)
     }
 
     /// The settings of a commit's team file, with nobody's own. A broken file gives the defaults.
     pub fn team_policy(&self, commit: ObjectId) -> Result<Settings> {
-        Ok(toml::from_str(&text::decode(&self.file_at(commit, TEAM_FILE)?.unwrap_or_default()))
-            .unwrap_or_default())
+        Ok(toml::from_str(&text::decode(&self.team_file(commit)?.unwrap_or_default())).unwrap_or_default())
     }
 
     /// The changed files with their content, sorted by path, and with renames paired.

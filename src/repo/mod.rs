@@ -22,8 +22,8 @@ pub use notes::{Addition, NOTES_REF, Notes};
 pub use trunk::Trunk;
 
 use crate::error::{Context, Error, Result};
-use crate::platform;
-use crate::settings::{Settings, TEAM_FILE};
+use crate::settings::Settings;
+use crate::{platform, text};
 
 /// One judgement reads the same few commits and trees many times.
 const OBJECT_CACHE_BYTES: usize = 1 << 20;
@@ -105,6 +105,15 @@ impl Repo {
         entry.filter(|entry| entry.mode().is_blob()).map(|entry| self.blob(entry.object_id())).transpose()
     }
 
+    /// Where `path` leads in a commit or tree: itself, unless it is a link to elsewhere in that tree.
+    pub fn through_link(&self, treeish: ObjectId, path: &str) -> Result<String> {
+        let entry = self.gix.find_object(treeish)?.peel_to_tree()?.lookup_entry_by_path(path)?;
+        let Some(link) = entry.filter(|entry| entry.mode().is_link()) else { return Ok(path.into()) };
+        let target = Path::new(path).with_file_name(&*text::decode(&self.blob(link.object_id())?));
+        let target = gix::path::normalize_and_clean(target.into(), Path::new(""));
+        Ok(target.filter(|target| target.is_relative()).map_or(path.into(), |to| to.to_string_lossy().into()))
+    }
+
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
         match self.gix.try_find_object(id)? {
             Some(object) => Ok(object.detach().data),
@@ -139,7 +148,7 @@ impl Repo {
 
     /// The settings in force, with the team file as `commit` has it.
     pub fn settings_at(&self, commit: Option<ObjectId>) -> Result<Settings> {
-        let team = commit.map(|commit| self.file_at(commit, TEAM_FILE)).transpose()?.flatten();
+        let team = commit.map(|commit| self.team_file(commit)).transpose()?.flatten();
         Settings::load(team.as_deref(), Some(self.common_dir()))
     }
 

@@ -30,7 +30,7 @@ impl Repo {
         found.map(|(mode, id)| self.side(mode, id)).transpose()
     }
 
-    /// The names of the files directly in one folder of a commit.
+    /// The names of the files and links directly in one folder of a commit.
     pub fn names_in(&self, commit: ObjectId, folder: &str) -> Result<Vec<String>> {
         let mut tree = self.gix.find_tree(self.tree_of(commit)?)?;
         if !folder.is_empty() {
@@ -41,7 +41,7 @@ impl Repo {
         let entries = tree.decode()?.entries;
         Ok(entries
             .iter()
-            .filter(|entry| entry.mode.is_blob())
+            .filter(|entry| entry.mode.is_blob_or_symlink())
             .map(|entry| entry.filename.to_string())
             .collect())
     }

@@ -87,7 +87,7 @@ impl Brief {
 
         let mut library: BTreeMap<_, _> = BUILT_IN.map(|(name, text)| (name.to_owned(), tidy(text))).into();
         let mut usual: Vec<String> = usual_lenses(subject.kind).map(Into::into).into();
-        for (name, text) in policy.lenses()? {
+        for (name, text) in policy.lenses(guard)? {
             let is_role = subject.settings.reviewer.values().any(|own| own.roles.contains(&name));
             if library.insert(name.clone(), text).is_none() && !is_role && !subject.is_prose() {
                 usual.push(name);
@@ -226,8 +226,8 @@ impl Policy<'_> {
         for wanted in invariant_paths(settings).filter(|path| Path::new(path).is_relative()) {
             let path =
                 committed.iter().find(|name| name.eq_ignore_ascii_case(wanted)).map_or(wanted, |name| name);
-            if let Some(bytes) = self.committed(path)?.filter(|bytes| has_text(bytes)) {
-                return Ok(Some((path.into(), bytes)));
+            if let Some(found) = self.committed(path)?.filter(|(_, bytes)| has_text(bytes)) {
+                return Ok(Some(found));
             }
         }
         Ok(None)
@@ -241,20 +241,25 @@ impl Policy<'_> {
         Ok(team.is_none_or(|(_, team)| tidy(&text::decode(chosen)).contains(&tidy(&text::decode(&team)))))
     }
 
-    fn lenses(&self) -> Result<Vec<(String, String)>> {
+    fn lenses(&self, guard: &Guard) -> Result<Vec<(String, String)>> {
         let mut lenses = Vec::new();
         for file in self.files_in(TEAM_LENSES)? {
             if let Some(name) = file.to_lowercase().strip_suffix(".md")
-                && let Some(bytes) = self.committed(&format!("{TEAM_LENSES}/{file}"))?
+                && let Some((path, bytes)) = self.committed(&format!("{TEAM_LENSES}/{file}"))?
+                && let Some((masked, _)) = guard.source(&path, &text::decode(&bytes))?
             {
-                lenses.push((name.replace([' ', '_'], "-"), tidy(&text::decode(&bytes))));
+                lenses.push((name.replace([' ', '_'], "-"), tidy(&masked)));
             }
         }
         Ok(lenses)
     }
 
-    fn committed(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        self.base.map_or(Ok(None), |base| self.workspace.repo()?.file_at(base, path))
+    /// A file's real path, for the guard to judge, and its content.
+    fn committed(&self, path: &str) -> Result<Option<(String, Vec<u8>)>> {
+        let Some(base) = self.base else { return Ok(None) };
+        let repo = self.workspace.repo()?;
+        let path = repo.through_link(base, path)?;
+        Ok(repo.file_at(base, &path)?.map(|bytes| (path, bytes)))
     }
 
     fn files_in(&self, folder: &str) -> Result<Vec<String>> {

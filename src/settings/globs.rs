@@ -60,10 +60,20 @@ fn set(globs: impl Iterator<Item = Result<Glob, globset::Error>>) -> GlobSet {
 }
 
 impl TryFrom<Vec<String>> for Globs {
-    type Error = globset::Error;
+    type Error = String;
 
     fn try_from(patterns: Vec<String>) -> Result<Self, Self::Error> {
-        patterns.iter().try_for_each(|pattern| glob(pattern.trim_end_matches('/'), false).map(drop))?;
+        let patterns: Vec<String> = patterns.iter().map(|pattern| pattern.trim().into()).collect();
+        for pattern in patterns.iter().map(|pattern| pattern.trim_end_matches('/')) {
+            if pattern.is_empty() {
+                return Err("a glob is empty; remove it, or write `**` for everything".into());
+            }
+            // Taken literally, it would leave the path that it excepts in the list.
+            if pattern.starts_with('!') {
+                return Err("a glob cannot start with `!`; list only what should match".into());
+            }
+            glob(pattern, false).map_err(|error| error.to_string())?;
+        }
         Ok(Self { patterns, ..Self::default() })
     }
 }
@@ -87,6 +97,13 @@ mod tests {
         for path in ["a.pem.md", "vendored/x", "sub/top.txt", "src/sub/a.gen.rs"] {
             assert!(!globs.matches_path(path), "{path}");
         }
+    }
+
+    #[test]
+    fn slips_are_refused_or_mended_never_misread() {
+        let globs = |pattern: &str| Globs::try_from(vec![pattern.to_owned()]);
+        assert!(["!docs/api.md", "", " "].map(globs).iter().all(Result::is_err));
+        assert!(globs(" private.txt ").unwrap().matches_path("private.txt"));
     }
 
     #[test]

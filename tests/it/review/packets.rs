@@ -154,3 +154,23 @@ fn sources_in_other_encodings_and_with_odd_names_are_read() {
     }
     sandbox.gainsay(&["gate"]).expect(0);
 }
+
+#[test]
+fn policy_files_may_be_links_within_the_base_but_not_to_secrets() {
+    let sandbox = Sandbox::new();
+    sandbox.write("policy/rules.md", "- Linked rule.\n");
+    sandbox.write("policy/lens.md", "Linked lens.\n");
+    sandbox.write("policy/team.toml", "withheld = ['private.txt']\n");
+    sandbox.write("private.txt", "Private words.\n");
+    sandbox
+        .sh("mkdir -p .gainsay/lenses && ln -s policy/rules.md INVARIANTS.md && ln -s ./policy/team.toml .gainsay.toml \
+             && ln -s ../../policy/lens.md ../../private.txt .gainsay/lenses && mv .gainsay/lenses/private.txt .gainsay/lenses/p.md \
+             && ln -s ../../../policy/lens.md .gainsay/lenses/outside.md")
+        .expect(0);
+    sandbox.git("add -A && git commit -qm policy && git push -q");
+    sandbox.write("auth.py", BUGGY);
+    sandbox.review(&[]).expect(0);
+    let prompt = &sandbox.take_prompts()[0].1;
+    let count = |text| prompt.matches(text).count();
+    assert_eq!(["Linked rule", "Linked lens", "Private words"].map(count), [1, 1, 0], "{prompt}");
+}
