@@ -175,7 +175,8 @@ fn has_text(bytes: &[u8]) -> bool {
 }
 
 fn tidy(text: &str) -> String {
-    text.trim().replace("\r\n", "\n")
+    let unix = text.trim().replace("\r\n", "\n").replace('\r', "\n");
+    unix.lines().map(str::trim_end).collect::<Vec<_>>().join("\n")
 }
 
 /// Reads from the base commit, so that a change cannot weaken its own review.

@@ -147,9 +147,9 @@ fn a_change_cannot_weaken_its_own_review() {
     sandbox.write(".gainsay.toml", "exempt = ['**']\n");
     sandbox.review(&[]).expect(0).says("invariants.md differs from the base").says(".gainsay.toml differs");
     assert!(sandbox.take_prompts()[0].1.contains("# Invariants\n- Money is never a float.\n\n"));
-    sandbox.write("../mine.md", "- Mine.\n");
+    sandbox.write("../mine.md", "- Mine. \r- Old line ends.\r");
     sandbox.review(&["--invariants", "../mine.md"]).expect(0);
-    assert!(sandbox.take_prompts()[0].1.contains("# Invariants\n- Mine.\n"));
+    assert!(sandbox.take_prompts()[0].1.contains("# Invariants\n- Mine.\n- Old line ends.\n"));
     sandbox.review(&["--invariants", "absent.md"]).expect(2).says("absent.md");
 }
 
