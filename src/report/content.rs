@@ -66,20 +66,20 @@ fn facts(report: &Report) -> Vec<Block> {
     facts.into_iter().flatten().collect()
 }
 
-fn advice(advice: &Advice) -> Entry {
+fn advice(Advice { reviewer, counsel }: &Advice) -> Entry {
     let lists = [
-        ("Alternatives", &advice.alternatives),
-        ("Risks", &advice.risks),
-        ("Contradictions", &advice.contradictions),
-        ("Open decisions", &advice.open_decisions),
-        ("Acceptance criteria", &advice.acceptance_criteria),
+        ("Alternatives", &counsel.alternatives),
+        ("Risks", &counsel.risks),
+        ("Contradictions", &counsel.contradictions),
+        ("Open decisions", &counsel.open_decisions),
+        ("Acceptance criteria", &counsel.acceptance_criteria),
     ];
     let lists = lists.map(|(label, items)| Block::list(label, items.iter().map(|item| prose(item))));
-    let recommendation = Block::field("Recommendation", prose(&advice.recommendation));
+    let recommendation = Block::field("Recommendation", prose(&counsel.recommendation));
     Entry {
         tone: Tone::Quiet,
         label: "advice",
-        title: words(format!("from {}", advice.reviewer)),
+        title: words(format!("from {reviewer}")),
         facts: Line::default(),
         source: None,
         blocks: [recommendation].into_iter().chain(lists).flatten().collect(),

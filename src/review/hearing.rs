@@ -116,26 +116,8 @@ impl<'a> Hearing<'a> {
                 answers.keep(&planned[index].packet, observed, (review.findings, None), sources)
             });
         }
-        panel.ask_all(&asks, |index, reviewer, observed, advice: Advice| {
-            let Advice {
-                findings,
-                recommendation,
-                alternatives,
-                risks,
-                contradictions,
-                open_decisions,
-                acceptance_criteria,
-            } = advice;
-            let reviewer = reviewer.name().into();
-            let advice = outcome::Advice {
-                reviewer,
-                recommendation,
-                alternatives,
-                risks,
-                contradictions,
-                open_decisions,
-                acceptance_criteria,
-            };
+        panel.ask_all(&asks, |index, reviewer, observed, Advice { findings, counsel }| {
+            let advice = outcome::Advice { reviewer: reviewer.name().into(), counsel };
             answers.keep(&planned[index].packet, observed, (findings, Some(advice)), sources)
         })
     }

@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::egress::Refusal;
 use crate::error::Error;
+use crate::reviewer::Counsel;
 use crate::settings::Severity;
 use crate::store::{self, Decision, Waiver};
 
@@ -309,12 +310,8 @@ pub struct Check {
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
 pub struct Advice {
     pub reviewer: String,
-    pub recommendation: String,
-    pub alternatives: Vec<String>,
-    pub risks: Vec<String>,
-    pub contradictions: Vec<String>,
-    pub open_decisions: Vec<String>,
-    pub acceptance_criteria: Vec<String>,
+    #[serde(flatten)]
+    pub counsel: Counsel,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]

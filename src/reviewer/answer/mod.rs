@@ -74,6 +74,12 @@ pub struct Summary {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Advice {
     pub findings: Vec<RawFinding>,
+    #[serde(flatten)]
+    pub counsel: Counsel,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize, schemars::JsonSchema)]
+pub struct Counsel {
     pub recommendation: String,
     pub alternatives: Vec<String>,
     pub risks: Vec<String>,
@@ -257,12 +263,14 @@ impl Answer for Advice {
     fn from_fields(fields: &Fields) -> Result<Self, Failure> {
         Ok(Self {
             findings: Review::from_fields(fields)?.findings,
-            recommendation: fields.text("recommendation"),
-            alternatives: fields.texts("alternatives"),
-            risks: fields.texts("risks"),
-            contradictions: fields.texts("contradictions"),
-            open_decisions: fields.texts("opendecisions openquestions"),
-            acceptance_criteria: fields.texts("acceptancecriteria"),
+            counsel: Counsel {
+                recommendation: fields.text("recommendation"),
+                alternatives: fields.texts("alternatives"),
+                risks: fields.texts("risks"),
+                contradictions: fields.texts("contradictions"),
+                open_decisions: fields.texts("opendecisions openquestions"),
+                acceptance_criteria: fields.texts("acceptancecriteria"),
+            },
         })
     }
 

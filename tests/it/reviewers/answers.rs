@@ -167,7 +167,7 @@ fn other_phases_have_their_own_answers() {
     assert_eq!(read_answer(PASS, PROMPT), Ok(Advice::default()));
     let advice: Advice =
         read_answer(r#"{"verdict":"pass","findings":[],"Open Decisions":"Who?"}"#, PROMPT).unwrap();
-    assert_eq!(advice.open_decisions, ["Who?"]);
+    assert_eq!(advice.counsel.open_decisions, ["Who?"]);
 }
 
 #[test]
