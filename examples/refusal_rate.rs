@@ -8,10 +8,10 @@
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use gainsay::egress::Guard;
 use gainsay::error::{Context, Result};
-use gainsay::repo::{ObjectId, Repo};
-use gainsay::settings::Settings;
+use gainsay::git::{ObjectId, Repo};
+use gainsay::guard::Guard;
+use gainsay::policy::Settings;
 use gainsay::store::Store;
 use gainsay::ui::Ui;
 

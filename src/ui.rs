@@ -3,8 +3,8 @@
 use std::fmt::Display;
 use std::io::Write;
 
-use crate::egress::Masked;
 use crate::error::Error;
+use crate::mask::Masked;
 use crate::text;
 
 pub struct Ui;

@@ -12,7 +12,7 @@ mod harness;
 
 use std::path::{Path, PathBuf};
 
-use gainsay::repo::Repo;
+use gainsay::git::Repo;
 use gainsay::store::{Stamp, Store};
 use harness::{Bench, Row, row};
 

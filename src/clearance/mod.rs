@@ -11,7 +11,8 @@ pub use reason::Reason;
 use records::Records;
 
 use crate::error::Result;
-use crate::repo::{ObjectId, Repo, Trunk};
+use crate::git::{ObjectId, Repo};
+use crate::policy::Trunk;
 use crate::store::{Acceptance, Stamp, Store};
 use crate::team::Team;
 

@@ -4,7 +4,7 @@
 use std::collections::HashSet;
 
 use crate::error::Result;
-use crate::repo::ObjectId;
+use crate::git::ObjectId;
 use crate::store::{Acceptance, Stamp, Store};
 use crate::team::{Claim, Record, Replay, Team};
 

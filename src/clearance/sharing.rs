@@ -3,9 +3,9 @@
 use std::collections::HashSet;
 
 use super::{Candidate, Clearance, Cleared, Inquiry};
-use crate::egress::mask_data;
 use crate::error::Result;
-use crate::repo::ObjectId;
+use crate::git::ObjectId;
+use crate::mask::mask_data;
 use crate::team::{Outgoing, Record, Replay};
 
 /// How far back along trunk verdicts are still published. Each costs a signature, and no gate needs them.

@@ -1,7 +1,8 @@
 use crate::clearance::Candidate;
-use crate::egress::Masked;
 use crate::error::{Error, Result};
-use crate::repo::{Repo, Trunk};
+use crate::git::Repo;
+use crate::mask::Masked;
+use crate::policy::Trunk;
 use crate::store::{self, Acceptance, Decision, Store};
 use crate::text::one_line;
 use crate::ui::Ui;

@@ -1,7 +1,7 @@
 use crate::error::Result;
+use crate::git::Repo;
 use crate::install::doctor::{self, Check, Health};
-use crate::repo::{Repo, Trunk};
-use crate::settings::{self, Settings};
+use crate::policy::{self, Settings, Trunk};
 use crate::text::count;
 use crate::ui::Ui;
 
@@ -45,7 +45,7 @@ pub(super) fn summary(repo: Option<&Repo>, depth: Depth, ui: &Ui) -> usize {
     };
     match settings {
         Ok(settings) => {
-            let clone_file = repo.map(|repo| settings::clone_file(repo.common_dir()));
+            let clone_file = repo.map(|repo| policy::clone_file(repo.common_dir()));
             let lines = doctor::settings(&settings, clone_file.as_deref(), depth != Depth::Brief);
             ui.say(if lines.is_empty() { "Settings: the defaults" } else { "Settings" });
             lines.iter().for_each(|line| ui.say(format_args!("  {line}")));

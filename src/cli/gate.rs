@@ -4,8 +4,8 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::error::{Context, Error, Result};
+use crate::git::Repo;
 use crate::landing::{self, Gate};
-use crate::repo::Repo;
 use crate::ui::Ui;
 use crate::{platform, text};
 

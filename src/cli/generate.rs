@@ -2,7 +2,7 @@ use clap::CommandFactory;
 use serde_json::Value;
 
 use crate::error::{Context, Result};
-use crate::settings::Settings;
+use crate::policy::Settings;
 use crate::text;
 use crate::ui::Ui;
 

@@ -2,9 +2,9 @@ use std::path::PathBuf;
 
 use super::doctor;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::install::{self, Agent, Outcome, Request};
-use crate::repo::{Repo, Trunk};
-use crate::settings::{Posture, Settings};
+use crate::policy::{Posture, Settings, Trunk};
 use crate::ui::Ui;
 
 /// Gate this clone's pushes and its agents' merges, and give the agents the review skill.

@@ -2,11 +2,11 @@ use std::path::PathBuf;
 
 use super::output::Output;
 use crate::error::{Context, Error, Result};
+use crate::policy::Posture;
 use crate::report;
 use crate::review::post::{Destination, Wording};
 use crate::review::subject::STDIN;
 use crate::review::{self, Request, Selector, Workspace, automatic};
-use crate::settings::Posture;
 use crate::ui::Ui;
 
 /// Send a change to independent models, check their findings, and stamp the verdict

@@ -1,5 +1,5 @@
-use crate::egress::Masked;
 use crate::error::Result;
+use crate::mask::Masked;
 use crate::review::{Workspace, stats};
 use crate::ui::Ui;
 

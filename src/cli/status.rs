@@ -1,5 +1,5 @@
-use crate::egress::Masked;
 use crate::error::Result;
+use crate::mask::Masked;
 use crate::review::Workspace;
 use crate::review::standing::{self, Judged, Standing};
 use crate::store::Decision;

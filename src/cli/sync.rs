@@ -1,6 +1,7 @@
 use crate::clearance::Clearance;
 use crate::error::{Error, Result};
-use crate::repo::{Repo, Trunk};
+use crate::git::Repo;
+use crate::policy::Trunk;
 use crate::store::Store;
 use crate::team::{self, Outgoing, Remote, Team};
 use crate::text::{count, one_line};

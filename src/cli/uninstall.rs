@@ -1,5 +1,5 @@
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::ui::Ui;
 
 /// Remove what install added to this clone, and the stored verdicts.

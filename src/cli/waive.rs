@@ -1,5 +1,5 @@
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::review::{Workspace, archive};
 use crate::store::{self, Decision};
 use crate::ui::Ui;

@@ -6,9 +6,9 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::gh::{Failure, Gh};
-use crate::egress::Masked;
 use crate::error::Result;
-use crate::repo::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo};
+use crate::mask::Masked;
 
 /// How our comments begin. Only the first line counts, which no reviewer's words can reach.
 const MARK: &str = "<!-- gainsay";

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::PullRequest;
 use crate::error::{Error, Result};
+use crate::git::{ObjectId, Repo};
 use crate::process::{self, Job};
-use crate::repo::{ObjectId, Repo};
 
 const DEADLINE: Duration = Duration::from_secs(600);
 const FETCH: &str = "-c gc.auto=0 -c maintenance.auto=false fetch --quiet --no-write-fetch-head --no-tags \

@@ -10,7 +10,7 @@ pub use comments::{Comment, Remark, Thread};
 pub use gh::Gh;
 
 use crate::error::Result;
-use crate::repo::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo};
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]

@@ -8,7 +8,7 @@ use super::edit::{Edit, find_block};
 use super::layout::{Layout, Place, Worktree};
 use super::plan::Piece;
 use crate::error::Result;
-use crate::repo::Repo;
+use crate::git::Repo;
 use crate::text;
 
 pub fn exclude_file() -> Place {

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::error::{Context, Result};
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 
 const GIT: &str = "git";
 const MAIN: &str = "main";

@@ -21,6 +21,8 @@ pub const FILE: &str = "install.json";
 pub struct Ledger {
     pub parts: Parts,
     /// In the order in which they were made. They are undone in reverse.
+    /// A masked path could not be undone.
+    #[serde(serialize_with = "crate::mask::verbatim")]
     pub records: Vec<Record>,
 }
 

@@ -22,8 +22,8 @@ use std::path::PathBuf;
 pub use agents::Agent;
 
 use crate::error::{Context, Result};
-use crate::repo::Repo;
-use crate::settings::{self, Posture, Settings};
+use crate::git::Repo;
+use crate::policy::{self, Posture, Settings};
 use crate::store::Store;
 use crate::text;
 use layout::Layout;
@@ -88,7 +88,7 @@ pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
     plan.revert_all()?;
     let mut outcome = Outcome::of(&plan, &layout, dry_run);
 
-    let settings_file = settings::clone_file(&layout.git);
+    let settings_file = policy::clone_file(&layout.git);
     let names = layout::entries(store.root());
     let state: Vec<_> =
         names.iter().filter(|name| Some(name.as_ref()) != settings_file.file_name()).collect();

@@ -15,8 +15,8 @@ use super::ledger::Record;
 use super::lefthook;
 use super::plan::Piece;
 use crate::error::Result;
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 
 const GATE: &str = include_str!("../../hooks/pre-push.sh");
 const RELAY: &str = include_str!("../../hooks/relay.sh");

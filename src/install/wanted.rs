@@ -9,8 +9,8 @@ use super::ledger::{Ledger, Parts, Record};
 use super::plan::Piece;
 use super::{Request, lefthook, pre_push};
 use crate::error::{Context, Error, Result};
-use crate::repo::Repo;
-use crate::settings::{Settings, TEAM_FILE};
+use crate::git::Repo;
+use crate::policy::{Settings, TEAM_FILE};
 
 const POINTER: &str = include_str!("../../install/pointer.md");
 const TEAM_TEMPLATE: &str = include_str!("../../install/team.toml");
@@ -146,7 +146,7 @@ fn choices(request: &Request, layout: &Layout, settings: &Settings) -> Result<Ve
         globs.extend(
             request.ungated.iter().filter(|glob| !settings.ungated.patterns().contains(glob)).cloned(),
         );
-        crate::settings::Globs::try_from(globs.clone())
+        crate::policy::Globs::try_from(globs.clone())
             .hint("`--ungated` takes a glob", "Try `--ungated 'wip/**'`.")?;
         chosen.push(("ungated", globs.into(), true));
     }

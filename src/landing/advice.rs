@@ -8,9 +8,10 @@ use super::gate::{Destination, Landing};
 use super::unknown::known;
 use super::world::Stop;
 use crate::clearance::{Candidate, Reason};
-use crate::egress::Refusal;
 use crate::error::{Error, Result};
-use crate::repo::{ObjectId, Repo, Trunk};
+use crate::git::{ObjectId, Repo};
+use crate::guard::Refusal;
+use crate::policy::Trunk;
 use crate::team::Objection;
 use crate::text::{count, one_line};
 

@@ -14,8 +14,8 @@ use super::unknown::known;
 use super::world::{Walked, World};
 use crate::error::Error;
 use crate::forge::Gh;
+use crate::git::ObjectId;
 use crate::process::{self, Finished, Job};
-use crate::repo::ObjectId;
 
 const DEADLINE: Duration = Duration::from_secs(8);
 const GH: &str =

@@ -6,9 +6,10 @@ use std::path::PathBuf;
 
 use super::advice::{self, Advice};
 use crate::clearance::{Candidate, Clearance, Reason, Ruling};
-use crate::egress::Guard;
 use crate::error::{Error, Result};
-use crate::repo::{ObjectId, Repo, Trunk};
+use crate::git::{ObjectId, Repo};
+use crate::guard::Guard;
+use crate::policy::Trunk;
 use crate::store::Store;
 use crate::team::Team;
 

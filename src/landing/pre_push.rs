@@ -2,7 +2,7 @@
 
 use super::gate::{Destination, Gate, Landing};
 use crate::error::{Error, Result};
-use crate::repo::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo};
 use crate::text::one_line;
 
 pub fn judge(remote: &str, lines: &str) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use super::gate::{Destination, Gate, Landing};
 use crate::error::{Error, Result};
-use crate::repo::{NOTES_REF, ObjectId, Repo};
+use crate::git::{NOTES_REF, ObjectId, Repo};
 use crate::team::{ENFORCED, PROBE_REF, Team};
 use crate::text::one_line;
 

@@ -1,7 +1,7 @@
 //! The wording of findings and refusals.
 
 use super::page::{Block, Entry, Line, Section, Source, TAB, Tone, code, phrase, prose, sentence, words};
-use crate::egress::Refusal;
+use crate::guard::Refusal;
 use crate::review::outcome::{Disposition, Evidence, Finding, Origin, Report, RulingRecord};
 use crate::store::Decision;
 use crate::text;

@@ -15,7 +15,7 @@ mod terminal;
 pub use folder::Folder;
 pub use json::schema;
 
-use crate::egress::Masked;
+use crate::mask::Masked;
 use crate::review::outcome::{Finding, Report};
 
 /// The most that a GitHub comment holds, less room for a marker and a line or two of the caller's.

@@ -6,7 +6,7 @@ use std::fmt::Write;
 use serde_json::{Value, json};
 
 use super::{content, findings, terminal};
-use crate::egress::Refusal;
+use crate::guard::Refusal;
 use crate::review::outcome::{Disposition, Finding, Lead, Report, Verdict};
 
 const SCHEMA: &str =

@@ -8,8 +8,9 @@ use super::case::Waived;
 use super::outcome::{CallRecord, Disposition, Report, Verdict};
 use super::verdict::{self, Circumstances};
 use super::{Request, Workspace, memory};
-use crate::egress::{self, mask_data};
 use crate::error::{Error, Result};
+use crate::guard::{self};
+use crate::mask::mask_data;
 
 use crate::store::{self, Decision, Stamp, Store, Terms, Waiver};
 use crate::text;
@@ -113,7 +114,7 @@ pub fn log_calls(store: &Store, calls: &[CallRecord]) -> Result<()> {
 /// Records a waiver. For a finding, decides its last report again and returns that.
 pub fn waive(workspace: &Workspace, id: &str, decision: Decision) -> Result<Option<Record>> {
     let (store, decision) = (&workspace.store, mask_data(&decision));
-    if let Some(refusal) = egress::recorded_refusal(store, id)? {
+    if let Some(refusal) = guard::recorded_refusal(store, id)? {
         store.waive(&Waiver { id: refusal.id, path: refusal.path, decision })?;
         return Ok(None);
     }

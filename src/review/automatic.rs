@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::{Selector, Subject};
 use crate::error::{Context, Error, Result};
-use crate::settings::{Activation, Settings};
+use crate::policy::{Activation, Settings};
 use crate::store::{self, Store};
 use crate::text;
 

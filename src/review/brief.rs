@@ -5,10 +5,10 @@ use std::path::Path;
 
 use super::outcome::Kind;
 use super::{Request, Subject, Workspace};
-use crate::egress::Guard;
 use crate::error::{Context, Error, Result};
-use crate::repo::ObjectId;
-use crate::settings::{Settings, TEAM_FILE};
+use crate::git::ObjectId;
+use crate::guard::Guard;
+use crate::policy::{Settings, TEAM_FILE};
 use crate::text;
 
 const INVARIANT_FILES: [&str; 4] = ["INVARIANTS.md", "REVIEW.md", "SECURITY.md", "THREAT_MODEL.md"];

@@ -9,7 +9,7 @@ use super::outcome::{Disposition, Finding, SourceLine};
 use super::sources::Sources;
 use crate::change::FileChange;
 use crate::error::Result;
-use crate::settings::Severity;
+use crate::policy::Severity;
 use crate::store::Decision;
 
 /// How many of a file's added lines are kept, as marks, to know the same work again.

@@ -10,10 +10,10 @@ use super::prompt::{Draft, shortened};
 use super::request::Dispute;
 use super::sources::Sources;
 use super::{excerpt, memory};
-use crate::egress::Masked;
 use crate::error::{Error, Result};
+use crate::mask::Masked;
+use crate::policy::Severity;
 use crate::reviewer::{self, Decision, Ruling};
-use crate::settings::Severity;
 use crate::store::Store;
 use crate::ui::Ui;
 

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 
 use super::outcome::{Check, Kind};
 use super::{Subject, Workspace};
-use crate::egress::{Masked, mask_data};
 use crate::error::{Context, Result};
+use crate::mask::{Masked, mask_data};
 use crate::process::{self, Finished, Job};
 use crate::store::Store;
 use crate::text;

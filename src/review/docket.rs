@@ -13,7 +13,7 @@ use super::outcome::{Disposition, Evidence, Finding, Origin};
 use super::outline::words;
 use super::sources::Sources;
 use crate::error::Result;
-use crate::settings::{Settings, Severity};
+use crate::policy::{Settings, Severity};
 use crate::text;
 
 /// Findings further apart than this, in different definitions, are about different code.

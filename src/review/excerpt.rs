@@ -163,9 +163,7 @@ mod tests {
     use crate::change::{Content, Side};
 
     fn change(old: &str, new: &str) -> FileChange {
-        let side = |text: &str| {
-            Some(Side { id: String::new(), mode: Mode::File, content: Content::Text(text.into()) })
-        };
+        let side = |text: &str| Some(Side::new(String::new(), Mode::File, Content::Text(text.into())));
         FileChange::new("a.py".into(), None, side(old), side(new))
     }
 

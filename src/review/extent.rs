@@ -27,7 +27,7 @@ pub fn dropped_paths(store: &Store, subject: &Subject) -> Vec<String> {
 
 pub fn remember(store: &Store, subject: &Subject) -> Result<()> {
     let paths = subject.files.iter().map(|file| file.path.clone()).collect();
-    name(subject).map_or(Ok(()), |name| store.write(&name, &crate::egress::mask_data(&Extent { paths })))
+    name(subject).map_or(Ok(()), |name| store.write(&name, &crate::mask::mask_data(&Extent { paths })))
 }
 
 fn name(subject: &Subject) -> Option<String> {

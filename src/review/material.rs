@@ -7,7 +7,7 @@ use super::outline::Outline;
 use super::symbols::{self, Finder, Symbol};
 use super::{Subject, brief, excerpt};
 use crate::change::{Content, FileChange, Mode};
-use crate::settings::Settings;
+use crate::policy::Settings;
 use crate::{parallel, text};
 
 const LOCKFILES: [&str; 19] = [
@@ -156,9 +156,9 @@ pub fn omission(file: &FileChange, subject: &Subject) -> Option<Omission> {
         // That such a file is gone, or has moved, is all there is to see.
         _ if file.new.is_none() || file.old.as_ref().is_some_and(|old| old.id == side.id) => None,
         Content::Binary(_) => Some(Omission::Binary),
-        Content::LfsPointer => Some(Omission::LfsPointer),
+        Content::LfsPointer(_) => Some(Omission::LfsPointer),
         Content::Submodule => Some(Omission::Submodule),
-        Content::TooLarge => Some(Omission::TooLarge),
+        Content::TooLarge(_) => Some(Omission::TooLarge),
     }
 }
 

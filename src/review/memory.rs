@@ -6,8 +6,8 @@ use super::case::{Case, Work};
 use super::moves::AddedLines;
 use super::sources::Sources;
 use super::{Subject, Workspace};
-use crate::egress::mask_data;
 use crate::error::{Error, Result};
+use crate::mask::mask_data;
 use crate::store::Store;
 
 pub struct Memory {

@@ -46,8 +46,8 @@ use self::outcome::{Kind, Report, Unreviewed, Verdict};
 use self::panel::Roster;
 use self::session::Session;
 use crate::clearance::{Clearance, Cleared, Ruling};
-use crate::egress::Guard;
 use crate::error::{Error, Result};
+use crate::guard::Guard;
 use crate::ui::Ui;
 
 pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> {
@@ -120,7 +120,7 @@ pub fn dispute(workspace: &Workspace, mut dispute: Dispute, timeout: Option<u64>
         ));
     }
     // A command that held a secret was stored masked, so it cannot be run again.
-    if request.reviewers.iter().any(|spec| spec.contains(crate::egress::MASK)) {
+    if request.reviewers.iter().any(|spec| spec.contains(crate::mask::MASK)) {
         request.reviewers = std::mem::take(&mut dispute.judges);
     }
     dispute.id = case.finding.id;

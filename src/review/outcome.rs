@@ -3,10 +3,10 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::egress::Refusal;
 use crate::error::Error;
+use crate::guard::Refusal;
+use crate::policy::Severity;
 use crate::reviewer::Counsel;
-use crate::settings::Severity;
 use crate::store::{self, Decision, Waiver};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

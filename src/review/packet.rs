@@ -11,10 +11,10 @@ use super::outcome::{Kind, Lead};
 use super::prompt::{Draft, SECTION_OVERHEAD, shortened};
 use super::sources::Sources;
 use super::{Subject, excerpt};
-use crate::egress::Outbound;
 use crate::error::{Error, Result};
+use crate::mask::Outbound;
+use crate::policy::Posture;
 use crate::reviewer::Reviewer;
-use crate::settings::Posture;
 use crate::text;
 
 /// Below this much room for the change itself, a prompt is not worth sending.

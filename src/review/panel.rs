@@ -9,10 +9,10 @@ use std::time::Duration;
 
 use super::Request;
 use super::outcome::{CallRecord, ReviewerReport, Sent};
-use crate::egress::Outbound;
 use crate::error::Result;
+use crate::mask::Outbound;
+use crate::policy::Settings;
 use crate::reviewer::{self, Answer, Call, Failure, Reply, Reviewer};
-use crate::settings::Settings;
 use crate::text;
 use crate::ui::Ui;
 

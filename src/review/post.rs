@@ -3,10 +3,10 @@
 use super::outcome::{Disposition, Finding, Report, Verdict};
 use super::{Selector, Workspace};
 use crate::change::FileChange;
-use crate::egress::Masked;
 use crate::error::{Context, Error, Result};
 use crate::forge::{Gh, Remark};
-use crate::repo::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo};
+use crate::mask::Masked;
 use crate::text;
 
 /// The summary has every finding. More inline comments than this only flood the page.

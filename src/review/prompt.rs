@@ -1,7 +1,7 @@
 //! Lays out a prompt: our instructions, then everyone else's text inside fences.
 
-use crate::egress::Outbound;
 use crate::error::Result;
+use crate::mask::Outbound;
 use crate::text;
 
 #[derive(Clone, Default)]

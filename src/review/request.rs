@@ -6,7 +6,7 @@ use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
 use super::subject::Selector;
-use crate::settings::{Posture, Settings};
+use crate::policy::{Posture, Settings};
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]

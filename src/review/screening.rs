@@ -5,10 +5,11 @@ use std::collections::BTreeMap;
 use super::outcome::{Kind, Report, Verdict};
 use super::panel::Roster;
 use super::{Request, Subject, Workspace};
-use crate::egress::{Guard, Masked, Refusal};
 use crate::error::Result;
+use crate::guard::{Guard, Refusal};
+use crate::mask::Masked;
+use crate::policy::Posture;
 use crate::reviewer::Reviewer;
-use crate::settings::Posture;
 use crate::text;
 
 /// Masks the subject in place and notes every refusal. Returns how many values each file had masked.

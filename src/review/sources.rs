@@ -8,9 +8,9 @@ use std::rc::Rc;
 use super::excerpt::UNKNOWN_LINE;
 use super::outline::{Outline, indent};
 use crate::change::{Content, FileChange, spell};
-use crate::egress::Guard;
 use crate::error::Result;
-use crate::repo::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo};
+use crate::guard::Guard;
 use crate::{parallel, text};
 
 const INDENTED_LANGUAGES: [&str; 10] =

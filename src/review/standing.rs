@@ -6,8 +6,7 @@ use super::outcome::{Report, Verdict};
 use super::{Workspace, archive};
 use crate::clearance::{Candidate, Clearance, Cleared, Ruling};
 use crate::error::Result;
-use crate::repo::Trunk;
-use crate::settings::Activation;
+use crate::policy::{Activation, Trunk};
 use crate::store::{Decision, Waiver};
 
 #[derive(Serialize, Deserialize)]

@@ -4,8 +4,8 @@ use std::path::{Path, PathBuf};
 
 use super::Subject;
 use crate::error::{Context, Result};
-use crate::repo::{ObjectId, Repo, Trunk};
-use crate::settings::Settings;
+use crate::git::{ObjectId, Repo};
+use crate::policy::{Settings, Trunk};
 use crate::store::Store;
 
 pub struct Workspace {

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::lease::Lease;
 use super::{Answer, Failure, Kind, Reviewer, launch, model, read_answer};
-use crate::egress::{Masked, Outbound};
-use crate::settings::Posture;
+use crate::mask::{Masked, Outbound};
+use crate::policy::Posture;
 
 /// The longest pause before each retry of a passing fault. The clients have retried by then too.
 const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];

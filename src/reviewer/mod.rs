@@ -22,9 +22,9 @@ pub use environment::{author_vendor, basic_environment, find_program};
 pub use failure::Failure;
 pub use panel::{panel, second_opinion_advice};
 
-use crate::egress::Masked;
+use crate::mask::Masked;
+use crate::policy::{Posture, ReviewerSettings};
 use crate::process::{self, Job};
-use crate::settings::{Posture, ReviewerSettings};
 use crate::text;
 
 /// About 60,000 tokens: well inside every hosted model's window, and small enough to be read with care.

@@ -3,7 +3,7 @@
 use super::clients::{CLIENTS, Client};
 use super::{Kind, Reviewer, find_program};
 use crate::error::{Error, Result};
-use crate::settings::{Posture, Settings};
+use crate::policy::{Posture, Settings};
 
 const DEFAULT_SIZE: usize = 3;
 

@@ -6,7 +6,7 @@ use super::clients::CLIENTS;
 use super::ollama::Ollama;
 use super::{Kind, Reviewer, find_program, lease};
 use crate::error::{Error, Result};
-use crate::settings::Settings;
+use crate::policy::Settings;
 use crate::text;
 
 const FORMS: &str = "A reviewer is `claude`, `codex`, `gemini`, `grok` or `agy`, one of those as `NAME:MODEL`, \

@@ -14,8 +14,9 @@ pub use verdicts::{Acceptance, Stamp, Terms};
 pub use waivers::{Decision, Waiver};
 
 use crate::error::{Context, Error, Result};
+use crate::git::Repo;
+use crate::mask::{self, MaskedJson};
 use crate::platform;
-use crate::repo::Repo;
 
 const FORMAT: u32 = 1;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
@@ -40,7 +41,7 @@ struct Versioned<T> {
     record: T,
 }
 
-/// Records are named by a relative path with no extension. Callers mask text before they store it.
+/// Records are named by a relative path with no extension. Every record is masked as it is written.
 #[derive(Debug, Clone)]
 pub struct Store {
     root: PathBuf,
@@ -98,7 +99,7 @@ impl Store {
         let dir = path.parent().expect("a record is inside the store");
         platform::create_private_dir(dir)?;
         let mut file = tempfile::NamedTempFile::new_in(dir)?;
-        file.write_all(&serde_json::to_vec(&Versioned { format: FORMAT, record })?)?;
+        file.write_all(&serde_json::to_vec(MaskedJson::of(&Versioned { format: FORMAT, record }).value())?)?;
         Ok(file)
     }
 
@@ -159,6 +160,7 @@ impl Store {
     pub fn salt(&self) -> Result<String> {
         #[derive(Serialize, Deserialize)]
         struct Salt {
+            #[serde(serialize_with = "mask::verbatim")]
             salt: String,
         }
         loop {

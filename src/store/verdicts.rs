@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Decision, Store, Waiver};
 use crate::error::Result;
-use crate::repo::ObjectId;
-use crate::settings::{Settings, Severity};
+use crate::git::ObjectId;
+use crate::policy::{Settings, Severity};
 
 /// The newest pass or fail for one tree and base. It holds no prompt and no source text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -15,7 +15,7 @@ pub struct Stamp {
     pub tree: String,
     /// A commit, or the empty tree.
     pub base: String,
-    /// [`crate::repo::Repo::change_key`] of the base and the tree.
+    /// [`crate::git::Repo::change_key`] of the base and the tree.
     pub change: String,
     /// A digest of the team's policy as the base has it.
     pub policy: String,

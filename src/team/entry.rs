@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::key::Key;
-use crate::egress::Masked;
 use crate::error::Result;
+use crate::mask::Masked;
 use crate::store::{Acceptance, Stamp};
 
 const FORMAT: u32 = 1;

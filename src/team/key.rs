@@ -7,8 +7,8 @@ use std::time::Duration;
 use shell_words::quote;
 
 use crate::error::{Context, Error, Result};
+use crate::git::Repo;
 use crate::process::{self, Job};
-use crate::repo::Repo;
 use crate::text;
 
 /// With a namespace of our own, no signed commit or file can pass for a verdict.

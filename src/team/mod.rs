@@ -19,8 +19,8 @@ use signers::{SIGNERS_FILE, Signers};
 pub use sync::{Outgoing, Synced, sync};
 
 use crate::error::Result;
-use crate::repo::{Notes, ObjectId, Repo, Trunk};
-use crate::settings::Settings;
+use crate::git::{Notes, ObjectId, Repo};
+use crate::policy::{Settings, Trunk};
 use crate::store::Stamp;
 
 /// The team's notes, and trunk's word on which of them count. Nothing is read until it is needed.

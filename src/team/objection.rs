@@ -3,7 +3,7 @@
 use std::fmt;
 
 use super::signers::SIGNERS_FILE;
-use crate::settings::Severity;
+use crate::policy::Severity;
 use crate::text::one_line;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

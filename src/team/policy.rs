@@ -2,7 +2,7 @@
 //! so that an edit to the team file blocks no branch that it does not concern.
 
 use super::objection::Shortfall;
-use crate::settings::Settings;
+use crate::policy::Settings;
 use crate::store::Stamp;
 
 pub(super) fn shortfall(stamp: &Stamp, team: &Settings) -> Option<Shortfall> {

@@ -4,8 +4,8 @@ use std::time::Duration;
 
 use super::key::without_prompts;
 use crate::error::{Context, Error, Result};
+use crate::git::{NOTES_REF, Notes, ObjectId, Repo};
 use crate::process::{self, Finished, Job};
-use crate::repo::{NOTES_REF, Notes, ObjectId, Repo};
 use crate::text;
 
 /// A ref that never exists. To delete it changes nothing, but runs the server's pre-receive hook.

@@ -9,7 +9,8 @@ use super::remote::{Listing, Remote};
 use super::signers::{is_intact, public_key};
 use super::{Objection, Team, entries};
 use crate::error::{Error, Result};
-use crate::repo::{Addition, NOTES_REF, Notes, ObjectId, Repo, Trunk};
+use crate::git::{Addition, NOTES_REF, Notes, ObjectId, Repo};
+use crate::policy::Trunk;
 
 /// Each lost race is someone else's success, so this many people can sync at the same instant.
 const ATTEMPTS: u64 = 40;

@@ -5,7 +5,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::Path;
 
-use gainsay::repo::Repo;
+use gainsay::git::Repo;
 
 use crate::support::Sandbox;
 

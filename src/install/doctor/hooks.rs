@@ -3,13 +3,13 @@
 use super::probe::Probe;
 use super::{Check, Health, trust};
 use crate::error::Result;
+use crate::git::Repo;
 use crate::install::agents::{self, Agent, CLAUDE_LOCAL, REVIEW_SKILL};
 use crate::install::draft::{self, peek};
 use crate::install::edit::json;
 use crate::install::layout::{Layout, Worktree, resolve};
 use crate::install::ledger::Ledger;
 use crate::install::pre_push;
-use crate::repo::Repo;
 use crate::store::Store;
 
 const WORKS: &str = "blocks an unreviewed landing and allows a harmless command";

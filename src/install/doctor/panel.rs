@@ -4,10 +4,10 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::{Check, Health};
-use crate::egress::Outbound;
 use crate::error::Result;
+use crate::mask::Outbound;
+use crate::policy::{Posture, Settings};
 use crate::reviewer::{self, Call, Review, Reviewer};
-use crate::settings::{Posture, Settings};
 use crate::text::count;
 
 const LIVE_PROMPT: &str = "This is a test of the connection, with no change to review. \

@@ -4,11 +4,11 @@
 use super::site::{Site, Tip, tracking};
 use super::{Risk, Verb};
 use crate::error::Result;
+use crate::git::ObjectId;
 use crate::landing::advice::Doubt;
 use crate::landing::options::Options;
 use crate::landing::unknown::{UNKNOWN, known};
 use crate::landing::world::Walked;
-use crate::repo::ObjectId;
 
 const MERGE: &str = "h|help abort quit continue squash no-commit no-ff ff-only m|message= F|file= s|strategy= \
                      X|strategy-option= into-name= cleanup= S?";

@@ -3,12 +3,12 @@
 use super::site::{Site, Tip, overrides, tracking};
 use super::{Risk, Verb};
 use crate::error::Result;
+use crate::git::Repo;
 use crate::landing::advice::{self, Doubt};
 use crate::landing::gate::{Destination, Landing};
 use crate::landing::options::Options;
 use crate::landing::unknown::known;
 use crate::landing::world::Walked;
-use crate::repo::Repo;
 
 const PUSH: &str = "h|help n|dry-run f|force force-with-lease all branches mirror tags d|delete prune no-verify \
                         u|set-upstream repo= o|push-option= receive-pack= exec= recurse-submodules=";

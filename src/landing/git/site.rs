@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use super::staging::Index;
 use crate::error::Result;
+use crate::git::{ObjectId, Repo};
 use crate::landing::advice::Doubt;
 use crate::landing::gate::{Destination, Gate, Landing};
 use crate::landing::unknown::{UNKNOWN, known};
 use crate::landing::world::{Stop, Walked, World};
-use crate::repo::{ObjectId, Repo};
 
 const MAX_CONFIG_COUNT: usize = 200;
 

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use super::site::{Site, Tip};
 use super::{Risk, Verb};
 use crate::error::Result;
+use crate::git::ObjectId;
 use crate::landing::options::Options;
 use crate::landing::world::Walked;
-use crate::repo::ObjectId;
 
 const ADD: &str = "h|help n|dry-run A|all u|update f|force p|patch i|interactive e|edit N|intent-to-add renormalize chmod= \
                    pathspec-from-file= no-all ignore-removal";

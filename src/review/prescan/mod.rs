@@ -6,7 +6,7 @@ use std::collections::BTreeSet;
 
 use super::outcome::{Lead, Prescan, Tool, ToolState};
 use crate::change::FileChange;
-use crate::egress::mask_data;
+use crate::mask::mask_data;
 
 const BUILT_IN: &str = "gainsay";
 /// More leads than this from one file are one problem.

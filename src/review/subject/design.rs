@@ -36,7 +36,7 @@ pub fn subject(workspace: &Workspace, documents: &[String], sources: &[String]) 
         let mut file = disk.read(path)?;
         let side = file.new.as_mut().expect("a file on disk has a new side");
         side.mode = Mode::File;
-        let is_too_large = side.content == Content::TooLarge;
+        let is_too_large = matches!(side.content, Content::TooLarge(_));
         held += file.new_text().len();
         if is_too_large || held > MAX_BYTES {
             return Err(Error::new(format!("the documents are over {} KB together", MAX_BYTES >> 10))

@@ -1,13 +1,14 @@
 //! Files that a user names. Their names go past the guard before anything is opened.
 
 use std::fs::Metadata;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, Side, spell};
-use crate::egress::Guard;
+use crate::change::{Content, FileChange, MAX_FILE_BYTES, Mode, OPENING_BYTES, Side, spell};
 use crate::error::{Context, Error, Result};
+use crate::guard::Guard;
+use crate::policy::Settings;
 use crate::review::Workspace;
-use crate::settings::Settings;
 use crate::{platform, text};
 
 pub struct Disk<'a> {
@@ -54,7 +55,7 @@ impl<'a> Disk<'a> {
     /// Stands in for a file that must not be sent, so that the guard can refuse it or list it.
     pub fn unopened(&self, path: &Path) -> Option<FileChange> {
         let name = Some(self.spell(path)).filter(|name| self.never_sends(name))?;
-        Some(whole(name, unread_id(&path.metadata().ok()), Mode::File, Content::Withheld))
+        Some(whole(name, Side::new(unread_id(&path.metadata().ok()), Mode::File, Content::Withheld)))
     }
 
     /// A file as if it were new. A link stands for the path that it holds.
@@ -71,15 +72,18 @@ impl<'a> Disk<'a> {
             return Err(Error::new(format!("{name} is not a regular file"))
                 .hint("Name a file. For a folder of code, run `gainsay review --dir DIR`."));
         } else if metadata.len() > MAX_FILE_BYTES {
-            return Ok(whole(name, unread_id(&Some(metadata)), Mode::File, Content::TooLarge));
+            let mut opening = [0; OPENING_BYTES];
+            std::fs::File::open(path).and_then(|mut file| file.read_exact(&mut opening)).context(&attempt)?;
+            let size = metadata.len();
+            return Ok(whole(name, Side::too_large(unread_id(&Some(metadata)), Mode::File, &opening, size)));
         } else {
             let mode = if platform::is_executable(&metadata) { Mode::Executable } else { Mode::File };
             (mode, std::fs::read(path).hint(&attempt, "Check its permissions.")?)
         };
-        let id = text::digest([&bytes]);
-        Ok(match Content::from_bytes(bytes) {
-            Content::Text(text) => document(name, mode, &text),
-            content => whole(name, id, mode, content),
+        let side = Side::from_bytes(text::digest([&bytes]), mode, bytes);
+        Ok(match side.text() {
+            Some(text) => document(name, mode, text),
+            None => whole(name, side),
         })
     }
 }
@@ -87,7 +91,7 @@ impl<'a> Disk<'a> {
 /// Text that is the same snapshot whatever encoding, line ends and last blank lines it was saved with.
 pub fn document(path: String, mode: Mode, text: &str) -> FileChange {
     let text = text.trim_end().replace("\r\n", "\n") + "\n";
-    whole(path, text::digest([&text]), mode, Content::Text(text))
+    whole(path, Side::new(text::digest([&text]), mode, Content::Text(text)))
 }
 
 pub fn is_blank(file: &FileChange) -> bool {
@@ -102,8 +106,8 @@ pub fn size(file: &FileChange) -> usize {
     }
 }
 
-fn whole(path: String, id: String, mode: Mode, content: Content) -> FileChange {
-    FileChange::new(path, None, None, Some(Side { id, mode, content }))
+fn whole(path: String, side: Side) -> FileChange {
+    FileChange::new(path, None, None, Some(side))
 }
 
 /// Changes when the file does, so that a waiver lapses.

@@ -6,8 +6,8 @@ use std::path::{Component, Path, PathBuf};
 use super::Subject;
 use super::disk::{self, Disk};
 use crate::error::{Context, Error, Result};
+use crate::git::Repo;
 use crate::platform;
-use crate::repo::Repo;
 use crate::review::Workspace;
 use crate::review::outcome::Kind;
 

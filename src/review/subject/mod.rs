@@ -19,7 +19,7 @@ use super::outcome::Kind;
 use crate::change::FileChange;
 use crate::error::Result;
 use crate::forge::Gh;
-use crate::settings::Settings;
+use crate::policy::Settings;
 use crate::text;
 
 /// Paths are absolute, so that a review can be repeated from any folder.

@@ -3,7 +3,8 @@
 use super::Subject;
 use crate::clearance::Candidate;
 use crate::error::{Error, Result};
-use crate::repo::{ObjectId, Repo, Trunk};
+use crate::git::{ObjectId, Repo};
+use crate::policy::Trunk;
 use crate::review::outcome::Kind;
 
 pub enum Tip<'a> {

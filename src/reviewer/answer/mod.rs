@@ -13,7 +13,7 @@ pub use read::read_answer;
 pub use schema::{relaxed, with_short_texts};
 
 use super::Failure;
-use crate::settings::Severity;
+use crate::policy::Severity;
 
 pub trait Answer: Serialize + DeserializeOwned + PartialEq {
     /// `GAINSAY_PHASE`.

@@ -10,7 +10,7 @@ use serde_json::Value;
 
 use super::Answer;
 use super::fields::{Fields, is_one_of};
-use crate::egress::mask_data;
+use crate::mask::mask_data;
 use crate::reviewer::Failure;
 
 /// Several times what any model can write.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 
 use super::{Client, failure, objects, string, sum, user_folder, user_text};
-use crate::egress::Masked;
+use crate::mask::Masked;
 use crate::process::Finished;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{inherited, is_listed, variable};

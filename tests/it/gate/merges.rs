@@ -1,6 +1,6 @@
 //! `clean_merge` beside real git, over random pairs of changes.
 
-use gainsay::repo::Repo;
+use gainsay::git::Repo;
 
 use super::numbered_lines;
 use crate::support::Sandbox;

@@ -1,6 +1,6 @@
 //! What layer 1 finds.
 
-use gainsay::egress::{Masked, Outbound};
+use gainsay::mask::{Masked, Outbound};
 
 use super::Bench;
 use super::secrets::Maker;

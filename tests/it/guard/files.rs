@@ -1,7 +1,7 @@
 //! Layer 0, the settings, waivers and the export.
 
 use gainsay::change::Content;
-use gainsay::egress::recorded_refusal;
+use gainsay::guard::recorded_refusal;
 use gainsay::store::Store;
 
 use super::secrets::Maker;

@@ -9,8 +9,8 @@ mod refusals;
 mod secrets;
 
 use gainsay::change::{Content, FileChange, Mode, Side};
-use gainsay::egress::{Guard, Refusal, Screening};
-use gainsay::repo::{ObjectId, Repo};
+use gainsay::git::{ObjectId, Repo};
+use gainsay::guard::{Guard, Refusal, Screening};
 use gainsay::store::{Decision, Store, Waiver, now};
 
 use crate::support::Sandbox;
@@ -65,8 +65,7 @@ impl Bench {
 
     /// Screens a new file, and gives its text as a reviewer would see it.
     fn add(&self, path: &str, text: &str) -> (String, Screening) {
-        let side =
-            Side { id: gainsay::text::digest([text]), mode: Mode::File, content: Content::Text(text.into()) };
+        let side = Side::new(gainsay::text::digest([text]), Mode::File, Content::Text(text.into()));
         let mut files = [FileChange::new(path.into(), None, None, Some(side))];
         let screening = self.guard.screen(&mut files).unwrap();
         (files[0].new_text().into(), screening)

@@ -1,6 +1,6 @@
 //! What the guard must leave alone.
 
-use gainsay::egress::{Masked, Outbound};
+use gainsay::mask::{Masked, Outbound};
 
 use super::Bench;
 use super::secrets::Maker;

@@ -1,7 +1,7 @@
 //! The answer reader.
 
+use gainsay::policy::Severity;
 use gainsay::reviewer::{Advice, Answer, Decision, Failure, Review, Ruling, Summary, read_answer};
-use gainsay::settings::Severity;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};

@@ -159,7 +159,7 @@ fn change(section: Section) -> Option<FileChange> {
             None if mode == Mode::Submodule => Content::Submodule,
             None => Content::Text(text),
         };
-        Some(Side { id, mode, content })
+        Some(Side::new(id, mode, content))
     };
     let (old, new) = (side(modes[0], old, "old"), side(modes[1], new, "new"));
     new.as_ref().or(old.as_ref())?.text().is_none().then(|| hunks.clear());

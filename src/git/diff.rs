@@ -1,14 +1,16 @@
 //! What differs between two trees. Attributes have no say: they could hide content from review.
 
 use std::collections::{HashMap, HashSet};
+use std::io::Read;
+use std::process::Stdio;
 
 use gix::diff::tree::recorder::Change;
 use gix::objs::tree::{EntryKind, EntryMode};
 
-use super::{ObjectId, Repo};
-use crate::change::{Allowance, Content, FileChange, MAX_FILE_BYTES, Mode, Side, spell};
+use super::{ObjectId, Oversized, Repo};
+use crate::change::{Allowance, Content, FileChange, MAX_FILE_BYTES, Mode, OPENING_BYTES, Side, spell};
 use crate::error::{Context, Result};
-use crate::settings::{Settings, TEAM_FILE};
+use crate::policy::{Settings, TEAM_FILE};
 use crate::text;
 
 /// Past this many pairs of deleted and added files, only exact renames are found.
@@ -85,16 +87,29 @@ impl Repo {
     }
 
     pub fn side(&self, mode: Mode, id: ObjectId) -> Result<Side> {
-        let content = if mode == Mode::Submodule {
-            Content::Submodule
-        } else if self.oversized.borrow().contains(&id)
-            || self.gix.try_find_header(id)?.is_some_and(|header| header.size() > MAX_FILE_BYTES)
-        {
-            Content::TooLarge
-        } else {
-            Content::from_bytes(self.blob(id)?)
-        };
-        Ok(Side { id: id.to_string(), mode, content })
+        if mode == Mode::Submodule {
+            return Ok(Side::new(id.to_string(), mode, Content::Submodule));
+        }
+        if let Some(Oversized { opening, size }) = self.oversized.borrow().get(&id) {
+            return Ok(Side::too_large(id.to_string(), mode, opening, *size));
+        }
+        match self.gix.try_find_header(id)?.map(|header| header.size()) {
+            Some(size) if size > MAX_FILE_BYTES => {
+                Ok(Side::too_large(id.to_string(), mode, &self.blob_opening(id)?, size))
+            }
+            _ => Ok(Side::from_bytes(id.to_string(), mode, self.blob(id)?)),
+        }
+    }
+
+    /// gix would inflate the whole blob. git streams it, and stops when the pipe is closed.
+    fn blob_opening(&self, id: ObjectId) -> Result<Vec<u8>> {
+        let mut command = self.git_command();
+        command.args(["cat-file", "blob", &id.to_string()]).stdout(Stdio::piped()).stderr(Stdio::null());
+        let mut git = command.spawn().hint("cannot run git", "Install git, or put it on PATH.")?;
+        let mut opening = Vec::new();
+        let read = git.stdout.take().expect("piped").take(OPENING_BYTES as u64).read_to_end(&mut opening);
+        git.wait().and(read).context("cannot read a large file")?;
+        Ok(opening)
     }
 }
 

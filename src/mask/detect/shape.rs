@@ -2,7 +2,7 @@
 
 use super::name::{Kind, Name, words};
 use super::{after, leading};
-use crate::egress::MASK;
+use crate::mask::MASK;
 
 /// For each letter, those that commonly follow it in English words and in names in programs.
 const FOLLOWERS: [&str; 26] = [

@@ -1,13 +1,26 @@
-//! The policy in force: which paths are secret, which are fixtures, and what a person has waived.
+//! The guard decides what may leave this machine. It withholds files by name (`names`, `copies`),
+//! masks the rest through `crate::mask`, and refuses work that would publish a secret (`screen` for
+//! a change, `history` for its commits). `docs/egress.md` is the manual.
+
+mod copies;
+mod export;
+mod history;
+mod names;
+mod refusal;
+mod screen;
 
 use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use super::refusal::{self, Refusal, SECRET_FILE_IN_REACH};
-use super::{known, masked, names};
+pub use export::Export;
+pub use refusal::{Refusal, recorded_refusal};
+pub use screen::Screening;
+
+use self::refusal::SECRET_FILE_IN_REACH;
 use crate::error::{Context, Result};
-use crate::settings::{Globs, Settings};
+use crate::mask;
+use crate::policy::{Globs, Settings};
 use crate::store::{Store, Waiver};
 use crate::text;
 
@@ -16,15 +29,15 @@ const NOT_WALKED: [&str; 4] = [".git", "node_modules", "target", "site-packages"
 
 #[derive(Debug)]
 pub struct Guard {
-    pub(super) store: Store,
-    pub(super) secret_files: Globs,
-    pub(super) fixtures: Globs,
+    store: Store,
+    secret_files: Globs,
+    fixtures: Globs,
     withheld: Globs,
     seen: Mutex<Seen>,
 }
 
 #[derive(Debug, Default)]
-pub(super) struct Seen {
+struct Seen {
     /// Paths that were withheld for what they came from, whatever they are called.
     pub copies: HashSet<String>,
     /// Whether a change had a file that was too large to scan there.
@@ -34,7 +47,7 @@ pub(super) struct Seen {
 
 /// A reason to refuse, unless a person has waived it.
 #[derive(Clone)]
-pub(super) struct Objection {
+struct Objection {
     pub path: String,
     pub line: Option<usize>,
     pub rule: String,
@@ -59,7 +72,7 @@ impl Objection {
 
 impl Guard {
     pub fn new(settings: &Settings, store: &Store) -> Result<Self> {
-        settings.limit_url.iter().for_each(|url| known::remember_setting("limit_url", url));
+        settings.limit_url.iter().for_each(|url| mask::remember_setting("limit_url", url));
         Ok(Self {
             store: store.clone(),
             secret_files: settings.secret_files.clone(),
@@ -72,7 +85,7 @@ impl Guard {
     /// A whole file from outside the change, masked, and how many values were. `None` if it must
     /// never be sent.
     pub fn source(&self, path: &str, text: &str) -> Result<Option<(String, usize)>> {
-        (!self.never_sends(path)).then(|| masked::scrub(path, text)).transpose()
+        (!self.never_sends(path)).then(|| mask::scrub(path, text)).transpose()
     }
 
     /// Layer 0 on the wide surface: every secret file under `root`, ignored or not. No file is
@@ -89,7 +102,7 @@ impl Guard {
         self.seen().waivers.values().cloned().collect()
     }
 
-    pub(super) fn secret_files_under(&self, root: &Path) -> Result<Vec<String>> {
+    fn secret_files_under(&self, root: &Path) -> Result<Vec<String>> {
         let walk = walkdir::WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| {
             !(entry.file_type().is_dir() && NOT_WALKED.iter().any(|name| entry.file_name() == *name))
         });
@@ -116,11 +129,11 @@ impl Guard {
         Ok(paths)
     }
 
-    pub(super) fn is_secret_file(&self, path: &str) -> bool {
+    fn is_secret_file(&self, path: &str) -> bool {
         names::is_secret(path) || self.secret_files.matches_path(path)
     }
 
-    pub(super) fn is_withheld(&self, path: &str) -> bool {
+    fn is_withheld(&self, path: &str) -> bool {
         self.withheld.matches_path(path)
     }
 
@@ -129,7 +142,7 @@ impl Guard {
     }
 
     /// Sorts objections into refusals, which it records, and the waivers that lift the rest.
-    pub(super) fn decide(&self, objections: Vec<Objection>) -> Result<(Vec<Refusal>, Vec<Waiver>)> {
+    fn decide(&self, objections: Vec<Objection>) -> Result<(Vec<Refusal>, Vec<Waiver>)> {
         let (mut refusals, mut waived) = (Vec::new(), BTreeMap::new());
         if objections.is_empty() {
             return Ok((refusals, Vec::new()));
@@ -141,7 +154,7 @@ impl Guard {
             if let Some(waiver) = waivers.iter().find(|waiver| waiver.id == id) {
                 waived.insert(id, waiver.clone());
             } else if recorded.insert(id.clone()) {
-                let path = masked::Masked::text(&path).as_str().into();
+                let path = mask::Masked::text(&path).as_str().into();
                 let refusal = Refusal { id, path, line, rule, commit, first_commit };
                 self.store.write(&refusal::record_name(&refusal.id), &refusal)?;
                 refusals.push(refusal);
@@ -151,7 +164,7 @@ impl Guard {
         Ok((refusals, waived.into_values().collect()))
     }
 
-    pub(super) fn seen(&self) -> MutexGuard<'_, Seen> {
+    fn seen(&self) -> MutexGuard<'_, Seen> {
         self.seen.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

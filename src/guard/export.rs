@@ -3,11 +3,12 @@
 use std::collections::HashSet;
 use std::path::Path;
 
-use super::{Guard, masked, screen};
+use super::{Guard, screen};
 use crate::change::Mode;
 use crate::error::{Context, Result};
+use crate::git::{ObjectId, Repo};
+use crate::mask;
 use crate::platform;
-use crate::repo::{ObjectId, Repo};
 
 /// Files and folders that an agent takes settings or orders from.
 const AGENT_NAMES: [&str; 20] = [
@@ -68,14 +69,14 @@ impl Guard {
         let mut export = Export::default();
         for ((path, entry), hits) in files.into_iter().zip(hits) {
             let is_barred = |part: &str| matches!(part, "" | "." | "..") || AGENT_NAMES.contains(&part);
-            if path.to_lowercase().split('/').any(is_barred) || masked::scrub("", &path)?.1 > 0 {
+            if path.to_lowercase().split('/').any(is_barred) || mask::scrub("", &path)?.1 > 0 {
                 continue;
             }
             // Every empty file has the same id, and is no copy of anything.
             let is_safe =
                 |text: &String| !hidden.contains(&entry.1) || (text.is_empty() && !self.never_sends(&path));
             let Some(text) = read(entry)?.filter(is_safe) else { continue };
-            let (text, count) = masked::cover(&text, &hits);
+            let (text, count) = mask::cover(&text, &hits);
             let target = dir.join(&path);
             platform::create_private_dir(target.parent().unwrap_or(dir))
                 .and_then(|()| std::fs::write(&target, &text))

@@ -3,14 +3,15 @@
 use std::collections::BTreeMap;
 
 use super::copies::{self, Originals};
-use super::detect::Hit;
-use super::guard::{Guard, Objection};
+use super::names;
 use super::refusal::{Refusal, SECRET_FILE, SECRET_FILE_COPY};
-use super::{known, masked, names};
+use super::{Guard, Objection};
 use crate::change::{self, Content, FileChange, Side};
 use crate::error::Result;
+use crate::git::{ObjectId, Repo};
+use crate::mask;
+use crate::mask::Hit;
 use crate::parallel;
-use crate::repo::{ObjectId, Repo};
 use crate::store::Waiver;
 
 /// Below this much text, starting a thread costs more than it saves.
@@ -120,9 +121,8 @@ impl Guard {
         let old_is_secret = file.old.as_ref().is_some_and(|old| self.is_secret_side(old_path(file), old));
         for (text, is_secret) in [(file.old_text(), old_is_secret), (file.new_text(), new_is_secret)] {
             let settings = text.lines().filter(|_| is_secret).filter_map(|line| line.split_once('='));
-            settings.for_each(|(name, value)| {
-                known::remember_setting(name, value.trim_matches([' ', '"', '\'']))
-            });
+            settings
+                .for_each(|(name, value)| mask::remember_setting(name, value.trim_matches([' ', '"', '\''])));
         }
         let hide = |side: &mut Side| side.content = Content::Withheld;
         if new_is_secret || self.is_withheld(&file.path) || self.is_withheld(old_path(file)) {
@@ -142,7 +142,7 @@ fn has_new_content(file: &FileChange) -> bool {
 
 /// Whether the change writes a file whose content it does not carry.
 pub(super) fn is_too_large(file: &FileChange) -> bool {
-    has_new_content(file) && file.new.as_ref().is_some_and(|new| new.content == Content::TooLarge)
+    has_new_content(file) && file.new.as_ref().is_some_and(|new| matches!(new.content, Content::TooLarge(_)))
 }
 
 fn old_path(file: &FileChange) -> &str {
@@ -151,7 +151,7 @@ fn old_path(file: &FileChange) -> &str {
 
 fn mask(side: &mut Option<Side>, hits: &[Hit]) -> usize {
     let Some(Side { content: Content::Text(text), .. }) = side else { return 0 };
-    let (masked, count) = masked::cover(text, hits);
+    let (masked, count) = mask::cover(text, hits);
     *text = masked;
     count
 }
@@ -186,7 +186,7 @@ pub(super) fn in_bytes(path: &str, bytes: &[u8]) -> Result<Vec<Objection>> {
     let mut strings = narrow.collect::<Vec<_>>().join(&b'\n');
     strings.extend(wide.flat_map(|run| std::iter::once(b'\n').chain(run.iter().map(|[low, _]| *low))));
     let strings = crate::text::decode(&strings);
-    let found = on_lines(path, &strings, &masked::scan("", &strings)?, |_| true);
+    let found = on_lines(path, &strings, &mask::scan("", &strings)?, |_| true);
     Ok(found.into_iter().map(|objection| Objection { line: None, ..objection }).collect())
 }
 
@@ -194,5 +194,5 @@ pub(super) fn in_bytes(path: &str, bytes: &[u8]) -> Result<Vec<Objection>> {
 pub(super) fn scan_all(texts: &[(&str, &str)]) -> Result<Vec<Vec<Hit>>> {
     let bytes: usize = texts.iter().map(|(_, text)| text.len()).sum();
     let threads = texts.len().min(bytes / BYTES_PER_THREAD);
-    parallel::map(texts.iter(), threads, |(path, text)| masked::scan(path, text)).into_iter().collect()
+    parallel::map(texts.iter(), threads, |(path, text)| mask::scan(path, text)).into_iter().collect()
 }

@@ -1,8 +1,12 @@
 //! A changed file, wherever it came from: two trees, a patch, or a file on disk.
 
+mod content;
+
 use std::ops::Range;
 
 use gix::diff::blob::{Algorithm, Diff, InternedInput};
+
+pub use content::{BYTE_MARK, Content, Encoding, Nature, OPENING_BYTES, decode};
 
 use crate::error::{Error, Result};
 use crate::text;
@@ -47,6 +51,9 @@ pub struct Side {
     pub id: String,
     pub mode: Mode,
     pub content: Content,
+    pub encoding: Encoding,
+    /// The size of the file, where it is known.
+    pub bytes: Option<u64>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,18 +65,6 @@ pub enum Mode {
     Submodule,
 }
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Content {
-    Text(String),
-    /// Never sent. The bytes are kept so that the guard can look for secrets in them.
-    Binary(Vec<u8>),
-    LfsPointer,
-    Submodule,
-    TooLarge,
-    /// Set by the guard: never sent.
-    Withheld,
-}
-
 /// Lines of the old side that were replaced by lines of the new side, counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {
@@ -77,37 +72,22 @@ pub struct Hunk {
     pub new: Range<usize>,
 }
 
-impl Content {
-    pub fn from_bytes(bytes: Vec<u8>) -> Self {
-        let decoded = text::decode(&bytes);
-        // One stray NUL must not hide a source file from review, so it takes many to make a binary.
-        let opening = decoded.chars().take(8000);
-        let (seen, odd) = opening.fold((0, 0), |(seen, odd), c| {
-            let unprintable = c == '\u{fffd}' || (c.is_control() && !c.is_whitespace() && c != '\x1b');
-            (seen + 1, odd + usize::from(unprintable))
-        });
-        if odd * 20 > seen && decoded.contains('\0') {
-            Self::Binary(bytes)
-        } else if decoded.len() < 1024 && is_lfs_pointer(&decoded) {
-            Self::LfsPointer
-        } else {
-            Self::Text(decoded.into_owned())
-        }
-    }
-}
-
-fn is_lfs_pointer(text: &str) -> bool {
-    let mut lines = text.lines();
-    lines.next() == Some("version https://git-lfs.github.com/spec/v1")
-        && lines.all(|line| {
-            line.split_once(' ').is_some_and(|(key, value)| {
-                (matches!(key, "oid" | "size") || key.starts_with("ext-"))
-                    && value.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b':')
-            })
-        })
-}
-
 impl Side {
+    pub fn new(id: String, mode: Mode, content: Content) -> Self {
+        Self { id, mode, content, encoding: Encoding::default(), bytes: None }
+    }
+
+    pub fn from_bytes(id: String, mode: Mode, bytes: Vec<u8>) -> Self {
+        let size = bytes.len() as u64;
+        let (content, encoding) = Content::from_bytes(bytes);
+        Self { id, mode, content, encoding, bytes: Some(size) }
+    }
+
+    /// A file of over [`MAX_FILE_BYTES`].
+    pub fn too_large(id: String, mode: Mode, opening: &[u8], size: u64) -> Self {
+        Self { bytes: Some(size), ..Self::new(id, mode, Content::TooLarge(Nature::of_opening(opening))) }
+    }
+
     /// The bytes that it holds in memory.
     pub fn size(&self) -> usize {
         match &self.content {

@@ -103,7 +103,7 @@ impl Repo {
             {
                 continue;
             }
-            let unkept = self.workdir().filter(|_| self.oversized.borrow().contains(&id));
+            let unkept = self.workdir().filter(|_| self.oversized.borrow().contains_key(&id));
             let content =
                 if mode == Mode::Submodule || unkept.is_some() { Vec::new() } else { self.blob(id)? };
             let written =

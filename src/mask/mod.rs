@@ -1,13 +1,17 @@
-//! The types that only the guard can construct, and the masking behind them.
+//! Finds secret values in text and covers them. [`Masked`], [`Outbound`] and [`MaskedJson`] can be
+//! made only here, and they are all that output, reviewers and the store accept.
 
-use std::collections::HashMap;
+mod data;
+mod detect;
+mod known;
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
 
-use super::detect::{self, Hit};
-use super::known;
+pub use data::{MaskedJson, mask_data, verbatim};
+pub use detect::{Hit, LIBRARY_VERSION};
+pub use known::remember_setting;
+
 use crate::error::{Error, Result};
 
 /// What stands in for a value, or for each line of one.
@@ -31,36 +35,12 @@ impl Masked {
 
     /// Indented JSON, ending in a newline.
     pub fn json(data: &impl Serialize) -> Self {
-        Self(format!("{:#}\n", masked_value(data)))
+        Self(format!("{:#}\n", MaskedJson::of(data).value()))
     }
 
     pub fn as_str(&self) -> &str {
         &self.0
     }
-}
-
-/// A copy of `data` with every string masked.
-pub fn mask_data<T: Serialize + DeserializeOwned>(data: &T) -> T {
-    serde_json::from_value(masked_value(data)).expect("masking keeps the shape")
-}
-
-fn masked_value(data: &impl Serialize) -> Value {
-    // A report repeats its keys, paths and claims many times over.
-    fn mask(value: Value, seen: &mut HashMap<String, String>) -> Value {
-        let string = |text, seen: &mut HashMap<String, String>| {
-            seen.entry(text).or_insert_with_key(|text| Masked::text(text).0).clone()
-        };
-        match value {
-            Value::String(text) => string(text, seen).into(),
-            Value::Array(items) => items.into_iter().map(|item| mask(item, seen)).collect(),
-            // Keys too: a map may be keyed by path.
-            Value::Object(fields) => {
-                fields.into_iter().map(|(key, value)| (string(key, seen), mask(value, seen))).collect()
-            }
-            other => other,
-        }
-    }
-    mask(serde_json::to_value(data).expect("our types serialize"), &mut HashMap::new())
 }
 
 /// A prompt that the guard has scanned. The only type that a reviewer accepts.
@@ -79,12 +59,12 @@ impl Outbound {
 }
 
 /// Scans one text and masks it. Also gives the number of values masked.
-pub(super) fn scrub(path: &str, text: &str) -> Result<(String, usize)> {
+pub fn scrub(path: &str, text: &str) -> Result<(String, usize)> {
     Ok(cover(text, &scan(path, text)?))
 }
 
 /// Finds the secrets in a text, and remembers them so that they are masked wherever they recur.
-pub(super) fn scan(path: &str, text: &str) -> Result<Vec<Hit>> {
+pub fn scan(path: &str, text: &str) -> Result<Vec<Hit>> {
     // Errors are masked too, so a fault here must not stop one from being reported.
     let found = std::panic::catch_unwind(|| detect::find(path, text));
     let hits = found.map_err(|_| Error::new("the secret scan failed").hint("Please report it."))??;
@@ -95,7 +75,7 @@ pub(super) fn scan(path: &str, text: &str) -> Result<Vec<Hit>> {
 }
 
 /// Masks `hits` and every remembered value. Line breaks and indentation stay.
-pub(super) fn cover(text: &str, hits: &[Hit]) -> (String, usize) {
+pub fn cover(text: &str, hits: &[Hit]) -> (String, usize) {
     let mut spans = known::find(text);
     spans.extend(hits.iter().map(|hit| hit.range.clone()));
     spans.sort_by_key(|span| span.start);

@@ -27,7 +27,7 @@ impl Repo {
     }
 
     /// The shared commits of which none descends from another.
-    pub(super) fn merge_bases(&self, commit: ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
+    pub fn merge_bases(&self, commit: ObjectId, others: &[ObjectId]) -> Result<Vec<ObjectId>> {
         if others.is_empty() {
             return Ok(Vec::new());
         }

@@ -31,7 +31,7 @@ fn remember_environment() {
 }
 
 /// Keeps what is secret in the value of a setting or variable.
-pub(super) fn remember_setting(name: &str, value: &str) {
+pub fn remember_setting(name: &str, value: &str) {
     remember(detect::secrets_of_setting(name, value));
 }
 

@@ -5,12 +5,13 @@ use std::collections::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::copies::{self, Originals};
-use super::guard::{Guard, Objection};
 use super::refusal::{MESSAGE, Refusal, TAG_MESSAGE};
-use super::{masked, screen};
+use super::screen;
+use super::{Guard, Objection};
 use crate::change::{FileChange, Mode};
 use crate::error::{Context, Result};
-use crate::repo::{Delta, ObjectId, Repo};
+use crate::git::{Delta, ObjectId, Repo};
+use crate::mask;
 use crate::text;
 
 /// How many files of a very large commit are held at once.
@@ -21,9 +22,9 @@ const RULES: u64 = {
     macro_rules! sources {
         ($($name:literal)*) => { [$(include_bytes!(concat!($name, ".rs")).as_slice()),*] };
     }
-    let sources = sources!("copies" "names" "screen" "detect/mod" "detect/assignment" "detect/commands"
-        "detect/encoded" "detect/keys" "detect/library" "detect/name" "detect/nearby" "detect/prefixes" "detect/shape"
-        "detect/urls" "detect/verdict");
+    let sources = sources!("copies" "names" "screen" "../mask/detect/mod" "../mask/detect/assignment" "../mask/detect/commands"
+        "../mask/detect/encoded" "../mask/detect/keys" "../mask/detect/library" "../mask/detect/name" "../mask/detect/nearby" "../mask/detect/prefixes" "../mask/detect/shape"
+        "../mask/detect/urls" "../mask/detect/verdict");
     let (mut hash, mut file) = (0_u64, 0);
     while file < sources.len() {
         let mut rest = sources[file];
@@ -101,13 +102,13 @@ impl Guard {
     /// Other rules or another policy give another name, so their marks are never read.
     fn mark_name(&self, tree: ObjectId) -> String {
         let policy = [&self.secret_files, &self.fixtures].map(|globs| globs.patterns().join("\0"));
-        let rules = format!("{} {RULES}", super::detect::LIBRARY_VERSION);
+        let rules = format!("{} {RULES}", mask::LIBRARY_VERSION);
         format!("scanned/{:.32}", text::digest(policy.into_iter().chain([rules, tree.to_string()])))
     }
 }
 
 fn in_message(place: &str, message: &str) -> Result<Vec<Objection>> {
-    Ok(screen::on_lines(place, message, &masked::scan("", message)?, |_| true))
+    Ok(screen::on_lines(place, message, &mask::scan("", message)?, |_| true))
 }
 
 fn tag_message(repo: &Repo, tag: ObjectId) -> Result<String> {

@@ -1,8 +1,8 @@
 //! Trunk, the protected branches, and the commits that count as settled.
 
-use super::{ObjectId, Repo};
+use super::Settings;
 use crate::error::{Error, Result};
-use crate::settings::Settings;
+use crate::git::{ObjectId, Repo};
 
 pub struct Trunk {
     /// The branch's own name, such as `main`.
@@ -82,7 +82,7 @@ impl Trunk {
             |id: &ObjectId| nearest.len() > 1 && repo.is_reachable(*id, self.tip.as_slice()).unwrap_or(false);
         match nearest.iter().copied().max_by_key(|id| (on_trunk(id), *id)) {
             Some(fork) => Ok(fork),
-            None if repo.gix.is_shallow()? => {
+            None if repo.is_shallow()? => {
                 Err(Error::new("this shallow clone lacks the commit at which the work left trunk")
                     .hint("Run `git fetch --unshallow`, and try again."))
             }

@@ -9,8 +9,8 @@ use gix::index::{State, extension};
 use gix::objs::tree::{Editor, EntryKind};
 
 use super::scan::{Child, Folder, Suspect};
-use super::{ObjectId, Repo};
-use crate::change::{Allowance, MAX_FILE_BYTES};
+use super::{ObjectId, Oversized, Repo};
+use crate::change::{Allowance, MAX_FILE_BYTES, OPENING_BYTES};
 use crate::error::{Context, Error, Result};
 use crate::platform;
 
@@ -127,10 +127,13 @@ impl Repo {
             ToGitOutcome::Unchanged(mut file) if metadata.len() > MAX_FILE_BYTES => {
                 let (hash, blob) = (self.gix.object_hash(), gix::objs::Kind::Blob);
                 let (progress, stop) = (&mut gix::progress::Discard, &false.into());
+                let mut opening = vec![0; OPENING_BYTES];
+                file.read_exact(&mut opening).map_err(unreadable)?;
+                let mut whole = opening.as_slice().chain(file);
                 let id =
-                    gix::objs::compute_stream_hash(hash, blob, &mut file, metadata.len(), progress, stop)
+                    gix::objs::compute_stream_hash(hash, blob, &mut whole, metadata.len(), progress, stop)
                         .context(format_args!("cannot read {path}"))?;
-                self.oversized.borrow_mut().insert(id);
+                self.oversized.borrow_mut().insert(id, Oversized { opening, size: metadata.len() });
                 id
             }
             mut converted => {
@@ -138,7 +141,8 @@ impl Repo {
                 let id = gix::objs::compute_hash(self.gix.object_hash(), gix::objs::Kind::Blob, &bytes)
                     .context(format_args!("cannot hash {path}"))?;
                 if bytes.len() as u64 > MAX_FILE_BYTES {
-                    self.oversized.borrow_mut().insert(id);
+                    let opening = bytes[..OPENING_BYTES].to_vec();
+                    self.oversized.borrow_mut().insert(id, Oversized { opening, size: bytes.len() as u64 });
                 } else if let Some(allowance) = keep.filter(|_| !self.gix.has_object(id)) {
                     allowance.spend(bytes.len())?;
                     self.gix.write_blob(&bytes)?;

@@ -9,20 +9,18 @@ mod refs;
 mod scan;
 mod search;
 mod snapshot;
-mod trunk;
 
 use std::cell::{OnceCell, RefCell};
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
 pub use diff::Delta;
 pub use gix::ObjectId;
 pub use notes::{Addition, NOTES_REF, Notes};
-pub use trunk::Trunk;
 
 use crate::error::{Context, Error, Result};
-use crate::settings::Settings;
+use crate::policy::Settings;
 use crate::{platform, text};
 
 /// One judgement reads the same few commits and trees many times.
@@ -32,9 +30,14 @@ const OBJECT_CACHE_BYTES: usize = 1 << 20;
 pub struct Repo {
     gix: gix::Repository,
     /// Files on disk that were hashed but are too large to keep.
-    oversized: RefCell<HashSet<ObjectId>>,
+    oversized: RefCell<HashMap<ObjectId, Oversized>>,
     /// The refs as git lists them, where they are in a format that gix cannot read.
     reftable: OnceCell<refs::Listing>,
+}
+
+struct Oversized {
+    opening: Vec<u8>,
+    size: u64,
 }
 
 impl Repo {
@@ -88,6 +91,10 @@ impl Repo {
     /// The root of this worktree. A bare repository has none.
     pub fn workdir(&self) -> Option<&Path> {
         self.gix.workdir()
+    }
+
+    pub fn is_shallow(&self) -> Result<bool> {
+        Ok(self.gix.is_shallow()?)
     }
 
     pub fn empty_tree(&self) -> ObjectId {

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use super::{Guard, names};
 use crate::change::{FileChange, Mode, Side};
 use crate::error::Result;
-use crate::repo::{ObjectId, Repo};
+use crate::git::{ObjectId, Repo};
 
 /// What most new files are.
 const CODE_EXTENSIONS: [&str; 17] = [
