@@ -162,8 +162,8 @@ fn a_value_once_seen_is_masked_with_nothing_around_it() {
     assert_eq!(Masked::text(&echo).as_str(), echo);
     Bench::new().add("a.py", &secret.text);
     assert_eq!(Masked::text(&echo).as_str(), "I saw [masked] there");
-    let keyed = std::collections::BTreeMap::from([(&secret.parts[0], 1)]);
-    assert_eq!(Masked::json(&keyed).as_str(), "{\n  \"[masked]\": 1\n}\n");
+    let keyed = std::collections::BTreeMap::from([("seen", &secret.parts[0])]);
+    assert_eq!(Masked::json(&keyed).as_str(), "{\n  \"seen\": \"[masked]\"\n}\n");
 }
 
 #[test]

@@ -166,7 +166,7 @@ fn what_no_model_sees_is_still_scanned_because_a_push_publishes_it() {
         format!("\u{feff}{}", maker.token()).encode_utf16().flat_map(u16::to_le_bytes).collect::<Vec<_>>();
     bench.sandbox.write("wide-unmarked.txt", &utf16[2..]);
     bench.sandbox.write("wide.txt", utf16);
-    let expected = ["a.png", "legal/terms.txt:1", "notes/[masked]", "wide-unmarked.txt", "wide.txt:1"];
+    let expected = ["a.png", "legal/terms.txt:1", "notes/[masked]", "wide-unmarked.txt:1", "wide.txt:1"];
     assert_eq!(places(&bench.screen().1.refusals), expected.map(|place| format!("{place} (github-token)")));
 }
 
