@@ -39,6 +39,7 @@ pub struct Ask {
 /// Everyone who may be called in one review.
 pub struct Roster {
     pub regular: Vec<Reviewer>,
+    advice: String,
     fallback: Option<Reviewer>,
     /// Named for a dispute. They rule, and review nothing.
     judges: Vec<Reviewer>,
@@ -50,6 +51,7 @@ pub struct Panel<'a> {
     pub regular: Range<usize>,
     pub fallback: Option<usize>,
     pub calls: Vec<CallRecord>,
+    advice: String,
     /// The scrubbed export, under `cloud+scrub`.
     export: Option<&'a Path>,
     settings: &'a Settings,
@@ -58,12 +60,17 @@ pub struct Panel<'a> {
 
 impl Roster {
     pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
-        let regular = reviewer::panel(&request.reviewers, settings)?;
+        let regular = {
+            let specs: Vec<_> = request.reviewers.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
+            reviewer::lineup(&specs, settings)?
+        };
+        let advice = regular.advice();
+        let regular = regular.regular;
         let parse = |spec: &String| Reviewer::parse(spec, settings);
         let fallback = settings.fallback.as_ref().map(parse).transpose()?;
         let fallback = fallback.filter(|fallback| regular.iter().all(|own| own.name() != fallback.name()));
         let judges = request.dispute.iter().flat_map(|dispute| &dispute.judges).map(parse);
-        Ok(Self { regular, fallback, judges: judges.collect::<Result<_>>()? })
+        Ok(Self { advice, regular, fallback, judges: judges.collect::<Result<_>>()? })
     }
 
     pub fn everyone(&self) -> impl Iterator<Item = &Reviewer> {
@@ -103,6 +110,7 @@ impl<'a> Panel<'a> {
             regular,
             fallback,
             calls: Vec::new(),
+            advice: roster.advice.clone(),
             export,
             settings,
             ui,
@@ -125,8 +133,7 @@ impl<'a> Panel<'a> {
     pub fn advice_if_too_small(&self) -> Option<String> {
         let regular = &self.seats[self.regular.clone()];
         let models: BTreeSet<_> = regular.iter().map(Seat::model).collect();
-        let reviewers: Vec<_> = regular.iter().map(|seat| seat.reviewer.clone()).collect();
-        (models.len() < self.settings.quorum).then(|| reviewer::second_opinion_advice(&reviewers))
+        (models.len() < self.settings.quorum).then(|| self.advice.clone())
     }
 
     /// Hands each answer to `keep` as it arrives, with the index of its ask, its reviewer, and the
@@ -159,8 +166,10 @@ impl<'a> Panel<'a> {
             drop(sender);
             for (index, seat, Reply { answer, usage }) in replies {
                 let reviewer = &self.seats[seat].reviewer;
-                let failure =
-                    answer.as_ref().err().map(|failure| (failure.status().into(), failure.remedy(reviewer)));
+                let failure = answer
+                    .as_ref()
+                    .err()
+                    .map(|failure| (failure.status().to_string(), failure.remedy(reviewer)));
                 made.push((index, seat, failure, usage.clone()));
                 if let Ok(answer) = answer {
                     keep(index, reviewer, usage.model_observed.as_deref(), answer)?;
@@ -197,7 +206,7 @@ impl<'a> Panel<'a> {
             export: self.export,
             progress: &|line| self.ui.note(format_args!("  {name}: {line}")),
         });
-        let status = reply.answer.as_ref().map_or_else(|failure| failure.status(), |_| "answered");
+        let status = reply.answer.as_ref().map_or_else(|failure| failure.status().as_str(), |_| "answered");
         self.ui.note(format_args!("  {name}: {status} in {:.1} s ({})", reply.usage.seconds, ask.about));
         // One garbled answer says nothing about the next prompt. Any other fault would repeat.
         if reply.answer.as_ref().is_err_and(|failure| *failure != Failure::Unparseable) {

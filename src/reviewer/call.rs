@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::lease::Lease;
-use super::{Answer, Failure, Kind, Reviewer, launch, model, read_answer};
+use super::{Answer, Failure, Kind, Reviewer, launch, read_answer};
 use crate::mask::{Masked, Outbound};
 use crate::policy::Posture;
 
@@ -40,6 +40,9 @@ pub struct Usage {
     pub cost: Option<f64>,
     /// 0 when the reviewer was never started.
     pub attempts: u32,
+    /// Whether look-ups were really open to it in this call.
+    #[serde(default)]
+    pub could_look: bool,
 }
 
 /// One attempt, as an adapter needs it.
@@ -48,6 +51,7 @@ pub(super) struct Request<'a> {
     pub phase: &'static str,
     pub schema: &'a Value,
     pub model: Option<&'a str>,
+    pub effort: Option<&'a str>,
     pub timeout: Duration,
     pub export: Option<&'a Path>,
 }
@@ -92,17 +96,21 @@ impl Reviewer {
         let (started, mut pauses) = (Instant::now(), PAUSES.into_iter());
         let left = || call.timeout.saturating_sub(started.elapsed());
         loop {
-            let (prompt, model) = (call.prompt.as_str(), self.model.as_deref());
-            let request = Request { prompt, phase, schema, model, timeout: left(), export: call.export };
+            let request = Request {
+                prompt: call.prompt.as_str(),
+                phase,
+                schema,
+                model: self.model.as_deref(),
+                effort: self.effort(),
+                timeout: left(),
+                export: call.export,
+            };
             let said = self.attempt(&request, &lease);
             usage.add(&said, started.elapsed());
             match (said.text, pauses.next()) {
-                (Err(failure), Some(pause)) if failure.is_passing() && pause < left() => {
+                (Err(failure), Some(pause)) if failure.is_transient() && pause < left() => {
                     (call.progress)(&format!("{}; trying again", failure.status()));
                     std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0));
-                }
-                (Ok(_), _) if said.model.is_some_and(|observed| !self.is_served_by(&observed)) => {
-                    return Err(Failure::WrongModel);
                 }
                 (text, _) => return text,
             }
@@ -116,15 +124,6 @@ impl Reviewer {
             Kind::Custom(words) => launch::custom(self, &words[1..], request, lease),
         };
         said.unwrap_or_else(|failure| Said::only(Err(failure)))
-    }
-
-    fn is_served_by(&self, observed: &str) -> bool {
-        let Some(asked) = &self.model else { return true };
-        let meant = match &self.kind {
-            Kind::Client(client) => (client.alias)(asked),
-            Kind::Ollama(_) | Kind::Custom(_) => None,
-        };
-        [Some(asked), meant.as_ref()].into_iter().flatten().any(|name| model::satisfies(name, observed))
     }
 }
 

@@ -1,20 +1,28 @@
-//! Why a reviewer gave no answer. Its own words are only ever matched, never shown or kept.
+//! Why a reviewer gave no answer. Clients report faults in prose, so a message is matched against
+//! known symptoms and then dropped. Only of a message that matches none is anything kept: one masked
+//! line, without which nobody could find out what went wrong.
 
 use std::sync::LazyLock;
 
 use regex::bytes::RegexSet;
-use serde::{Deserialize, Serialize};
 
-use super::{Kind, Reviewer};
+use super::Status;
+use crate::mask::Masked;
+use crate::text;
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "kebab-case")]
+const MAX_LINE_CHARS: usize = 300;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
 pub enum Failure {
     Missing,
     NoSuchModel,
-    /// The client does not know a flag that confines it.
+    /// The client does not know a flag that confines it, or is too old for the model.
     Outdated,
     Auth,
+    /// The provider has ended this kind of login.
+    LoginRetired,
+    /// The login is good, but its plan does not include this client.
+    NotInPlan,
     Quota,
     RateLimited,
     /// The provider is overloaded, or broke off.
@@ -25,9 +33,12 @@ pub enum Failure {
     Silent,
     Flooded,
     Unparseable,
+    /// The model used up its output before it had finished.
+    CutOff,
     /// It says that it could not review, or fails the change without a finding.
     Declined,
-    WrongModel,
+    /// The provider's policy refused the prompt.
+    Refused,
     NotLocal,
     NoLease,
     /// Its private folder could not be set up.
@@ -36,19 +47,36 @@ pub enum Failure {
     BadSettings,
     /// The client would add a file of the user's to the prompt, and that file holds a secret.
     SecretInInstructions,
-    Crashed,
+    /// A fault that we cannot classify.
+    Unknown(LastLine),
 }
 
+/// The last error line of a message: masked, bounded, and inert in a terminal. It may be empty.
+#[derive(Debug, Clone, Default, PartialEq, Eq)]
+pub struct LastLine(String);
+
 /// What clients and providers say, most telling first.
-const SYMPTOMS: [(Failure, &str); 8] = [
+const SYMPTOMS: [(Failure, &str); 12] = [
     (
         Failure::Outdated,
-        r"unknown (option|arguments?|feature flag|configuration field)|unexpected argument|flag provided but not defined",
+        r"unknown (option|arguments?|feature flag|configuration field)|unexpected argument|flag provided but not defined|requires a newer version|(update|upgrade) to the latest (app|cli|version)",
     ),
+    (
+        Failure::Refused,
+        r"flagged (for|as)|cyber_policy|(usage|content|safety) polic(y|ies)|content.?(filter|management)|prohibited.content|safety (reasons|filters?|settings|system)|stop.reason.{1,4}refusal",
+    ),
+    (Failure::LoginRetired, r"no longer supported for gemini code assist|ineligibletier|unsupported_client"),
+    (
+        Failure::NotInPlan,
+        r"usage.not.included|to use codex with your chatgpt plan|(no|not have an?) (active )?copilot (subscription|license)",
+    ),
+    // Google words a limit for each minute as a quota, too.
+    (Failure::RateLimited, r"per.?minute|retry in \d{1,2}(\.\d+)?m?s"),
     (
         Failure::Quota,
         r"quota|usage limit|hit your .{0,20}limit|credit balance|out of credits|billing|\b402\b",
     ),
+    (Failure::Unavailable, r"at capacity|no capacity|capacity.exhausted"),
     (Failure::RateLimited, r"\b429\b|rate.?limit|too many requests|resource.{1,10}exhausted"),
     (
         Failure::Auth,
@@ -60,137 +88,131 @@ const SYMPTOMS: [(Failure, &str); 8] = [
     ),
     (
         Failure::NoSuchModel,
-        r"model.{0,80}(not.found|not exist|not supported)|(unknown|invalid) model|modelnotfound",
+        r"model.{0,80}(not.found|not exist|not supported|not available)|(unknown|invalid) model|modelnotfound",
     ),
     (
         Failure::Offline,
         r"connection.(refused|failed|error)|econnrefused|enotfound|eai_again|unreachable|fetch failed|error sending request|(not|n't|unable to|failed to) (connect|resolve)|name resolution|lookup address|no such host|offline",
     ),
-    (
-        Failure::Unavailable,
-        r"\b5(0[0234]|29)\b|overloaded|high demand|internal (server )?error|unavailable|bad gateway|econnreset|connection reset|stream disconnected",
-    ),
 ];
 
+/// Checked last: a client that has lost the network often calls its provider unavailable.
+const UNAVAILABLE: &str = r"\b5(0[0234]|29)\b|overloaded|high demand|internal (server )?error|unavailable|bad gateway|econnreset|connection reset|stream disconnected";
+
+/// A message that names a limit for each day outweighs any advice in it to retry soon.
+const DAILY_QUOTA: &str = r"per.?day|daily (quota|limit)|limit: 0\b";
+
 impl Failure {
-    /// The fault that an error message describes.
+    /// The fault that an error message describes, if it is a known one.
     pub(super) fn described_by(message: &str) -> Option<Self> {
-        static SET: LazyLock<RegexSet> = LazyLock::new(|| {
-            RegexSet::new(SYMPTOMS.map(|(_, pattern)| format!("(?i-u){pattern}")))
-                .expect("the patterns are valid")
+        static TABLE: LazyLock<(RegexSet, Vec<Failure>)> = LazyLock::new(|| {
+            let symptoms = [(Failure::Quota, DAILY_QUOTA)].into_iter().chain(SYMPTOMS);
+            let symptoms = symptoms.chain([(Failure::Unavailable, UNAVAILABLE)]);
+            let (failures, patterns): (Vec<_>, Vec<_>) =
+                symptoms.map(|(failure, pattern)| (failure, format!("(?i-u){pattern}"))).unzip();
+            (RegexSet::new(patterns).expect("the patterns are valid"), failures)
         });
-        SET.matches(message.as_bytes()).iter().next().map(|first| SYMPTOMS[first].0)
+        let (patterns, failures) = &*TABLE;
+        let first = patterns.matches(message.as_bytes()).into_iter().next()?;
+        Some(failures[first].clone())
+    }
+
+    /// The fault that an error message describes, or else its last line.
+    pub(super) fn from_message(message: &str) -> Self {
+        Self::described_by(message).unwrap_or_else(|| Self::Unknown(LastLine::of(message)))
     }
 
     /// Whether another try may go better.
-    pub(super) fn is_passing(self) -> bool {
+    pub(super) fn is_transient(&self) -> bool {
         matches!(self, Self::RateLimited | Self::Unavailable)
     }
 
-    pub fn status(self) -> &'static str {
+    pub fn status(&self) -> Status {
         match self {
-            Self::Missing | Self::NoSuchModel => "missing",
-            Self::Outdated => "outdated",
-            Self::Auth => "auth",
-            Self::Quota | Self::RateLimited => "quota",
-            Self::Unavailable => "unavailable",
-            Self::Offline => "offline",
-            Self::Timeout => "timeout",
-            Self::TooLarge => "too-large",
-            Self::Silent | Self::Flooded | Self::Unparseable | Self::Declined => "unparseable",
-            Self::WrongModel => "wrong-model",
-            Self::NotLocal => "not-local",
-            Self::NoLease => "no-lease",
-            Self::NoScratch | Self::BadSettings | Self::SecretInInstructions | Self::Crashed => "error",
+            Self::Missing | Self::NoSuchModel => Status::Missing,
+            Self::Outdated => Status::Outdated,
+            Self::Auth | Self::LoginRetired | Self::NotInPlan => Status::Auth,
+            Self::Quota | Self::RateLimited => Status::Quota,
+            Self::Unavailable => Status::Unavailable,
+            Self::Offline => Status::Offline,
+            Self::Timeout => Status::Timeout,
+            Self::TooLarge => Status::TooLarge,
+            Self::Silent | Self::Flooded | Self::Unparseable | Self::CutOff | Self::Declined => {
+                Status::Unparseable
+            }
+            Self::Refused => Status::Refused,
+            Self::NotLocal => Status::NotLocal,
+            Self::NoLease => Status::NoLease,
+            Self::NoScratch | Self::BadSettings | Self::SecretInInstructions | Self::Unknown(_) => {
+                Status::Error
+            }
+        }
+    }
+}
+
+impl LastLine {
+    pub(super) fn of(message: &str) -> Self {
+        // Masked first: a secret that has been cut, or parted from its name, may not be recognised.
+        let masked = Masked::text(&without_colours(message));
+        let lines = masked.as_str().lines().map(str::trim);
+        // A stack trace or a closing bracket often follows the line that matters.
+        let mut lines = lines.filter(|line| line.contains(char::is_alphabetic) && !line.starts_with("at "));
+        let names_an_error = |line: &&str| line.to_lowercase().contains("error");
+        let line = lines.clone().rfind(names_an_error).or_else(|| lines.next_back()).unwrap_or_default();
+        // Backticks mark the commands that we ask an agent to run.
+        let line = text::one_line(line).replace('`', "'");
+        match line.char_indices().nth(MAX_LINE_CHARS) {
+            Some((end, _)) => Self(format!("{}...", &line[..end])),
+            None => Self(line),
         }
     }
 
-    /// What happened and what to do, in sentences that do not name the reviewer.
-    pub fn remedy(self, reviewer: &Reviewer) -> String {
-        const OTHER: &str = "or name another with `--reviewer SPEC`";
-        let table = format!("`[reviewer.{:?}]`", reviewer.name);
-        match (self, &reviewer.kind) {
-            (Self::Missing, Kind::Client(client)) => {
-                format!("`{}` is not on PATH, or cannot be started. Install it, {OTHER}.", client.name)
-            }
-            (Self::Missing, _) => {
-                format!("Its program was not found, or cannot be started. Correct the command, {OTHER}.")
-            }
-            (Self::NoSuchModel, Kind::Ollama(ollama)) => {
-                format!(
-                    "The server lacks that model. Run `ollama pull {}`.",
-                    shell_words::quote(ollama.model())
-                )
-            }
-            (Self::NoSuchModel, _) => {
-                format!("Its provider does not offer that model. Correct the name, {OTHER}.")
-            }
-            (Self::Outdated, _) => format!("It rejected an argument. Update it, {OTHER}."),
-            (Self::Auth, Kind::Client(client)) => {
-                format!("It is not logged in, or its key was refused. {}, then try again.", client.login)
-            }
-            (Self::Auth, _) => format!(
-                "It is not logged in, or its key was refused. List any variable that it needs in `pass_env` \
-                 under {table}, then try again."
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+fn without_colours(message: &str) -> String {
+    anstream::adapter::strip_str(message).to_string()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Failure, LastLine};
+
+    #[test]
+    fn what_providers_say_is_classified() {
+        for (message, failure) in [
+            ("Selected model is at capacity. Please try a different model.", Failure::Unavailable),
+            ("429 No capacity available for model gemini-3.1-pro on the server", Failure::Unavailable),
+            ("This content was flagged for possible cybersecurity risk.", Failure::Refused),
+            (
+                "Unable to respond to this request, which appears to violate our Usage Policy",
+                Failure::Refused,
             ),
-            (Self::Quota, _) => {
-                format!("Its quota or credit is used up. Wait or top up and try again, {OTHER}.")
-            }
-            (Self::RateLimited, _) => {
-                "Its provider is limiting the rate of calls. Wait a minute and try again.".into()
-            }
-            (Self::Unavailable, _) => {
-                format!("Its provider is overloaded or down. Wait a little and try again, {OTHER}.")
-            }
-            (Self::Offline, Kind::Ollama(_)) => {
-                "No server answers at OLLAMA_HOST. Start one with `ollama serve`, then try again.".into()
-            }
-            (Self::Offline, _) => {
-                "It cannot reach its provider. Check the network and any proxy, then try again.".into()
-            }
-            (Self::Timeout, _) => "It ran out of time. Allow more with `--timeout SECONDS`.".into(),
-            (Self::TooLarge, _) => format!(
-                "The prompt is too large for it. Set `max_prompt_bytes` below {} under {table}, then try again.",
-                reviewer.max_prompt_bytes()
-            ),
-            (Self::Silent, _) => format!("It ended without an answer. Try again, {OTHER}."),
-            (Self::Flooded, _) => {
-                format!("It printed without end and was stopped. Try again, {OTHER}.")
-            }
-            (Self::Unparseable, _) => {
-                format!("It did not give one whole answer in JSON. Try again, {OTHER}.")
-            }
-            (Self::Declined, _) => {
-                format!("It could not review the change, or failed it with no finding. Try again, {OTHER}.")
-            }
-            (Self::WrongModel, _) => {
-                format!("Another model answered than the one asked for. Ask for that one, {OTHER}.")
-            }
-            (Self::NotLocal, Kind::Custom(_)) => format!(
-                "Under `local-only` it was not started. If it sends nothing off this machine, a person can set \
-                 `local = true` under {table}."
-            ),
-            (Self::NotLocal, _) => {
-                "It can leave this machine, so under `local-only` it got no prompt. Name a \
-                 local model with `--reviewer ollama:MODEL`."
-                    .into()
-            }
-            (Self::NoLease, _) if reviewer.limit.url.is_some() => {
-                "The server at `limit_url` cannot be used. Start it or correct that setting, then try again."
-                    .into()
-            }
-            (Self::NoLease | Self::NoScratch, _) => {
-                "Its temporary files cannot be written. Free some space or set TMPDIR, then try again.".into()
-            }
-            (Self::BadSettings, _) => {
-                "Its own settings file cannot be read. Correct that, then try again.".into()
-            }
-            (Self::SecretInInstructions, _) => {
-                "It always sends the AGENTS.md in its home folder, which holds a secret. Remove that.".into()
-            }
-            (Self::Crashed, _) => {
-                format!("It ended with an error. Run it by hand to see why, {OTHER}.")
-            }
+            ("The 'gpt-7' model requires a newer version of Codex.", Failure::Outdated),
+            ("To use Codex with your ChatGPT plan, upgrade to Plus", Failure::NotInPlan),
+            (r#"429 {"type":"usage_not_included"}"#, Failure::NotInPlan),
+            ("This client is no longer supported for Gemini Code Assist", Failure::LoginRetired),
+            ("429 You exceeded your current quota. Please retry in 21.5s.", Failure::RateLimited),
+            ("429 Quota exceeded for 'Generate Content API requests per minute'", Failure::RateLimited),
+            ("429 Quota exceeded: GenerateRequestsPerDay. Please retry in 21.5s.", Failure::Quota),
+            ("429 Quota exceeded for metric: requests, limit: 0. Please retry in 3s.", Failure::Quota),
+        ] {
+            assert_eq!(Failure::from_message(message), failure, "{message}");
         }
+    }
+
+    #[test]
+    fn the_last_line_is_the_error_and_not_its_stack() {
+        let message = "starting\n\x1b[31mTypeError: run `x`\x1b[0m\n    at main (cli.js:1)\n}\nNode.js v22\n";
+        assert_eq!(LastLine::of(message).as_str(), "TypeError: run 'x'");
+    }
+
+    #[test]
+    fn a_secret_is_masked_before_the_line_is_cut() {
+        let secret = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+        let line = LastLine::of(&format!("{} {secret} {}", "word ".repeat(56), "more ".repeat(99)));
+        assert!(!line.as_str().contains("aB3d") && line.as_str().len() <= 303, "{line:?}");
     }
 }

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 use super::call::{Request, Said};
 use super::clients::Client;
 use super::environment::{CONNECTION, basic_environment, inherited};
+use super::failure::LastLine;
 use super::lease::Lease;
 use super::{Failure, Reviewer};
 use crate::process::{self, Ending, Finished, Job};
@@ -92,9 +93,13 @@ pub fn client(
     launch.command.args(request.model.into_iter().flat_map(|model| ["--model", model]));
     let finished = launch.run(request, lease, client.is_offline)?;
     let mut said = (client.read)(&finished);
-    if matches!(said.text, Err(Failure::Silent | Failure::Crashed))
-        || (said.text.is_ok() && !finished.succeeded())
-    {
+    let is_unexplained = match &said.text {
+        Ok(_) => !finished.succeeded(),
+        Err(Failure::Silent) => true,
+        Err(Failure::Unknown(line)) => line.as_str().is_empty(),
+        Err(_) => false,
+    };
+    if is_unexplained {
         said.text = Err(fault(&finished, &[&finished.stderr]));
     }
     Ok(said)
@@ -108,6 +113,7 @@ pub fn custom(
 ) -> Result<Said, Failure> {
     let mut launch = Launch::new(reviewer, request, "")?;
     launch.command.args(arguments).env("GAINSAY_PHASE", request.phase);
+    launch.command.envs(request.effort.map(|effort| ("GAINSAY_EFFORT", effort)));
     let finished = launch.run(request, lease, |_| false)?;
     if !finished.succeeded() || finished.stdout.trim_ascii().is_empty() {
         return Err(fault(&finished, &[&finished.stderr, &finished.stdout]));
@@ -122,6 +128,6 @@ fn fault(finished: &Finished, streams: &[&[u8]]) -> Failure {
     streams.iter().find_map(last_words).unwrap_or(match finished.code() {
         Some(0) => Failure::Silent,
         Some(126 | 127) => Failure::Missing,
-        _ => Failure::Crashed,
+        _ => Failure::Unknown(LastLine::of(&text::decode(&finished.stderr))),
     })
 }

@@ -1,16 +1,23 @@
 //! One reviewer: who it is, how it is run, and what its answer means.
+//!
+//! A [`Spec`] names a reviewer, and [`lineup`] says who reviews. [`Reviewer::ask`] makes one call: it
+//! starts the program confined (`launch`, with an adapter from `clients`) or talks to ollama, and reads
+//! the reply as an [`Answer`] or a [`Failure`]. Nothing here knows about changes or verdicts.
 
 mod answer;
 mod call;
 mod clients;
+mod effort;
 mod environment;
 mod failure;
 mod launch;
 mod lease;
+mod lineup;
 mod model;
 mod ollama;
-mod panel;
+mod remedy;
 mod spec;
+mod status;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -20,7 +27,9 @@ pub use answer::{Advice, Answer, Counsel, Decision, RawFinding, Review, Ruling, 
 pub use call::{Call, Reply, Usage};
 pub use environment::{author_vendor, basic_environment, find_program};
 pub use failure::Failure;
-pub use panel::{panel, second_opinion_advice};
+pub use lineup::{Called, Lineup, lineup};
+pub use spec::Spec;
+pub use status::Status;
 
 use crate::mask::Masked;
 use crate::policy::{Posture, ReviewerSettings};
@@ -36,6 +45,9 @@ pub struct Reviewer {
     kind: Kind,
     /// The model that the SPEC names.
     model: Option<String>,
+    /// The model that is expected to answer: the SPEC's, or the one in the client's own settings.
+    expected_model: Option<String>,
+    effort: Option<String>,
     /// `None` when it is not installed, and for ollama, which is reached over HTTP.
     program: Option<PathBuf>,
     own: ReviewerSettings,
@@ -51,6 +63,16 @@ enum Kind {
     Custom(Vec<String>),
 }
 
+/// How a reviewer gets at the code beyond its prompt, when a call offers look-ups.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Sight {
+    /// It calls the read, search and list tools that gainsay serves.
+    Tools,
+    /// It runs in a masked export of the tree, and uses tools of its own.
+    Folder,
+    PromptOnly,
+}
+
 /// The command is left out: it may hold a key.
 impl std::fmt::Debug for Reviewer {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -64,30 +86,63 @@ impl Reviewer {
         &self.name
     }
 
+    /// The vendor of the model that is expected to answer.
     pub fn vendor(&self) -> &str {
-        self.own.vendor.as_deref().unwrap_or(match &self.kind {
-            Kind::Client(client) => client.vendor,
-            Kind::Ollama(_) => "ollama",
-            Kind::Custom(_) => &self.name,
-        })
+        self.vendor_of(None)
     }
 
-    /// Changes when the model or the command does, also through the client's own settings.
+    /// The vendor of the model that answered. Some clients serve several vendors' models.
+    pub fn vendor_of(&self, observed: Option<&str>) -> &str {
+        if let Some(declared) = &self.own.vendor {
+            return declared;
+        }
+        match &self.kind {
+            Kind::Client(client) => {
+                observed.or(self.expected_model.as_deref()).and_then(model::vendor).unwrap_or(client.vendor)
+            }
+            Kind::Ollama(_) => "ollama",
+            Kind::Custom(_) => &self.name,
+        }
+    }
+
+    /// The effort that it is asked for, in the client's word. `None` if it has no such control.
+    pub fn effort(&self) -> Option<&str> {
+        self.effort.as_deref()
+    }
+
+    pub fn sight(&self) -> Sight {
+        match &self.kind {
+            _ if self.posture == Posture::CloudDiffOnly => Sight::PromptOnly,
+            Kind::Client(client) => client.sight,
+            Kind::Ollama(_) => Sight::Tools,
+            Kind::Custom(_) if self.own.tool_free => Sight::PromptOnly,
+            Kind::Custom(_) => Sight::Folder,
+        }
+    }
+
+    /// Changes when the model, the effort or the command does, also through the client's own settings.
     pub fn identity(&self) -> String {
-        let behind = match &self.kind {
-            Kind::Custom(words) => words.clone(),
-            Kind::Client(_) | Kind::Ollama(_) => Vec::from_iter(self.chosen_model()),
-        };
-        text::digest([&self.name].into_iter().chain(&behind))
+        let model = self.expected_model.as_deref().unwrap_or_default();
+        let mut parts = vec![self.name(), model, self.effort().unwrap_or_default()];
+        if let Kind::Custom(words) = &self.kind {
+            parts.extend(words.iter().map(String::as_str));
+        }
+        text::digest(parts)
     }
 
     /// Equal for two reviewers that are really one model.
     pub fn model_key(&self, observed: Option<&str>) -> String {
-        match (&self.kind, observed.map(String::from).or_else(|| self.chosen_model())) {
+        match (&self.kind, observed.or(self.expected_model.as_deref())) {
             (Kind::Custom(_), _) => format!("{}=", self.name),
-            (_, Some(model)) => model::canonical(&model),
+            (_, Some(model)) => model::canonical(model),
             (_, None) => self.name.clone(),
         }
+    }
+
+    /// The model that was asked for, if `observed` is another one. Clients remap retired names, and
+    /// fall back after a refusal or a quota error. The answer counts for `observed`.
+    pub fn asked_instead_of(&self, observed: &str) -> Option<&str> {
+        self.expected_model.as_deref().filter(|expected| !model::satisfies(expected, observed))
     }
 
     /// Whether it can read nothing but its prompt and, under `cloud+scrub`, the export.
@@ -130,7 +185,8 @@ impl Reviewer {
     pub fn version(&self) -> Option<String> {
         let said = match &self.kind {
             Kind::Custom(_) => return None,
-            Kind::Ollama(ollama) => self.may_start().then(|| ollama.version())??,
+            Kind::Ollama(_) if !self.may_start() => return None,
+            Kind::Ollama(ollama) => ollama.version()?,
             Kind::Client(_) => {
                 let folder = process::scratch_dir().ok()?;
                 let mut command = Command::new(self.program()?);
@@ -147,11 +203,10 @@ impl Reviewer {
         self.posture != Posture::LocalOnly || self.is_local()
     }
 
-    /// The model that the SPEC names, or else the one in the client's own settings.
-    fn chosen_model(&self) -> Option<String> {
-        self.model.clone().or_else(|| match &self.kind {
-            Kind::Client(client) => (client.default_model)(),
+    fn client(&self) -> Option<&'static clients::Client> {
+        match self.kind {
+            Kind::Client(client) => Some(client),
             Kind::Ollama(_) | Kind::Custom(_) => None,
-        })
+        }
     }
 }

@@ -114,10 +114,7 @@ impl Ollama {
             200 if reply.is_object() => Ok(reply),
             200 => Err(Failure::Unparseable),
             404 => Err(Failure::NoSuchModel),
-            status => {
-                Err(Failure::described_by(&format!("{status} {}", reply["error"]))
-                    .unwrap_or(Failure::Crashed))
-            }
+            status => Err(Failure::from_message(&format!("{status} {}", reply["error"]))),
         }
     }
 }

@@ -1,48 +1,132 @@
 //! Reads a SPEC: `claude`, `claude:MODEL`, `ollama:MODEL` or `NAME=COMMAND`.
 
+use std::fmt;
 use std::path::Path;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
 
 use super::clients::CLIENTS;
 use super::ollama::Ollama;
 use super::{Kind, Reviewer, find_program, lease};
 use crate::error::{Error, Result};
-use crate::policy::Settings;
+use crate::policy::{ReviewerSettings, Settings};
 use crate::text;
 
-const FORMS: &str = "A reviewer is `claude`, `codex`, `gemini`, `grok` or `agy`, one of those as `NAME:MODEL`, \
-                     `ollama:MODEL`, or `NAME=COMMAND`.";
+const FORMS: &str = "A reviewer is `claude`, `codex`, `gemini`, `grok`, `copilot`, `opencode` or `agy`, one of those \
+                     as `NAME:MODEL`, `ollama:MODEL`, or `NAME=COMMAND`.";
 
-impl Reviewer {
-    /// A program that is not installed is no error here: asking it gives the status `missing`.
-    pub fn parse(spec: &str, settings: &Settings) -> Result<Self> {
-        let (name, kind, model) = match spec.split_once('=') {
-            Some((name, command)) => (name.trim().into(), custom(name.trim(), command)?, None),
-            None => built_in(spec.trim())?,
-        };
-        let program = match &kind {
-            Kind::Client(client) => find_program(client.name),
-            Kind::Custom(words) => find_program(&words[0]),
-            Kind::Ollama(_) => None,
-        };
-        // `[reviewer.claude]` also serves `claude:opus`, unless that has a table of its own.
-        let family = name.split(':').next().unwrap_or_default();
-        let table = |wanted: &str| settings.reviewer.iter().find(|(key, _)| key.eq_ignore_ascii_case(wanted));
-        let mut own = table(&name).or_else(|| table(family)).map(|(_, own)| own.clone()).unwrap_or_default();
-        own.pass_env.extend(settings.pass_env.iter().cloned());
-        own.vendor = own.vendor.map(|vendor| vendor.to_lowercase());
-        let limit = lease::Limit { calls: settings.call_limit, url: settings.limit_url.clone() };
-        Ok(Self { name, kind, model, program, own, posture: settings.egress, limit })
+/// A reviewer as the user wrote it. A stored one opens unchecked, since its command may have been masked.
+#[derive(Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(transparent)]
+pub struct Spec(String);
+
+impl Spec {
+    /// Whether it is `NAME=COMMAND`. Such a command may hold a key, so it must not be shown.
+    pub fn is_custom(&self) -> bool {
+        self.0.contains('=')
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
     }
 }
 
-fn built_in(spec: &str) -> Result<(String, Kind, Option<String>)> {
-    let (family, model) = spec.split_once(':').map_or((spec, None), |(a, b)| (a.trim(), Some(b.trim())));
-    let family = family.to_lowercase();
+impl FromStr for Spec {
+    type Err = Error;
+
+    fn from_str(spec: &str) -> Result<Self> {
+        Named::read(spec)?;
+        Ok(Self(spec.into()))
+    }
+}
+
+impl fmt::Display for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl fmt::Debug for Spec {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.split_once('=') {
+            Some((name, _)) => write!(f, "{name}=..."),
+            None => f.write_str(&self.0),
+        }
+    }
+}
+
+impl Reviewer {
+    /// A program that is not installed is no error here: asking it gives the status `missing`.
+    pub fn new(spec: &Spec, settings: &Settings) -> Result<Self> {
+        Self::parse(spec.as_str(), settings)
+    }
+
+    /// As [`Reviewer::new`], from the text of a SPEC.
+    pub fn parse(spec: &str, settings: &Settings) -> Result<Self> {
+        let Named { name, kind, model } = Named::read(spec)?;
+        let own = own_settings(&name, settings);
+        let wanted = own.effort.unwrap_or(settings.effort);
+        let limit = lease::Limit { calls: settings.call_limit, url: settings.limit_url.clone() };
+        let mut reviewer = Self {
+            name,
+            kind,
+            expected_model: model.clone(),
+            model,
+            effort: None,
+            program: None,
+            own,
+            posture: settings.egress,
+            limit,
+        };
+        match &reviewer.kind {
+            Kind::Client(client) => {
+                let chosen = reviewer.model.clone().or_else(client.default_model);
+                reviewer.expected_model = chosen.map(|name| (client.alias)(&name).unwrap_or(name));
+                reviewer.effort = (client.effort)(wanted, reviewer.expected_model.as_deref());
+                reviewer.program = find_program(client.name);
+            }
+            Kind::Custom(words) => {
+                reviewer.effort = Some(wanted.as_str().into());
+                reviewer.program = find_program(&words[0]);
+            }
+            Kind::Ollama(_) => {}
+        }
+        Ok(reviewer)
+    }
+}
+
+/// `[reviewer.claude]` also serves `claude:opus`, unless that has a table of its own.
+fn own_settings(name: &str, settings: &Settings) -> ReviewerSettings {
+    let family = name.split(':').next().unwrap_or_default();
+    let table = |wanted: &str| settings.reviewer.iter().find(|(key, _)| key.eq_ignore_ascii_case(wanted));
+    let mut own = table(name).or_else(|| table(family)).map(|(_, own)| own.clone()).unwrap_or_default();
+    own.pass_env.extend(settings.pass_env.iter().cloned());
+    own.vendor = own.vendor.map(|vendor| vendor.to_lowercase());
+    own
+}
+
+/// What a SPEC says by itself.
+struct Named {
+    name: String,
+    kind: Kind,
+    model: Option<String>,
+}
+
+impl Named {
+    fn read(spec: &str) -> Result<Self> {
+        let Some((name, command)) = spec.split_once('=') else { return built_in(spec.trim()) };
+        Ok(Self { name: name.trim().into(), kind: custom(name.trim(), command)?, model: None })
+    }
+}
+
+fn built_in(spec: &str) -> Result<Named> {
+    let (family, model) = match spec.split_once(':') {
+        Some((family, model)) => (family.trim().to_lowercase(), Some(model.trim())),
+        None => (spec.to_lowercase(), None),
+    };
     let fault = |what: &str| Error::new(format!("reviewer `{}` {what}", text::one_line(spec))).hint(FORMS);
-    // The team file may name a model, and must not get a flag onto the client's command line that way.
-    if model
-        .is_some_and(|model| !model.starts_with(char::is_alphanumeric) || model.contains(char::is_control))
-    {
+    if model.is_some_and(|model| !is_model_name(model)) {
         return Err(fault("has no model name after its colon"));
     }
     let kind = match (CLIENTS.iter().find(|client| client.name == family), model) {
@@ -51,7 +135,16 @@ fn built_in(spec: &str) -> Result<(String, Kind, Option<String>)> {
         (None, None) if family == "ollama" => return Err(fault("needs a model; `ollama list` shows yours")),
         (None, _) => return Err(fault("is not one that gainsay knows")),
     };
-    Ok((model.map_or(family.clone(), |model| format!("{family}:{model}")), kind, model.map(String::from)))
+    let name = match model {
+        Some(model) => format!("{family}:{model}"),
+        None => family,
+    };
+    Ok(Named { name, kind, model: model.map(String::from) })
+}
+
+/// The team file may name a model, and must not get a flag onto the client's command line that way.
+pub(super) fn is_model_name(name: &str) -> bool {
+    name.starts_with(char::is_alphanumeric) && !name.contains(|c: char| c.is_control() || c == '=')
 }
 
 /// Faults never quote the command: it may hold a key.

@@ -7,7 +7,7 @@ use super::{Check, Health};
 use crate::error::Result;
 use crate::mask::Outbound;
 use crate::policy::{Posture, Settings};
-use crate::reviewer::{self, Call, Review, Reviewer};
+use crate::reviewer::{self, Call, Lineup, Review, Reviewer};
 use crate::text::count;
 
 const LIVE_PROMPT: &str = "This is a test of the connection, with no change to review. \
@@ -15,7 +15,8 @@ const LIVE_PROMPT: &str = "This is a test of the connection, with no change to r
 
 /// A check for each reviewer, and one for the quorum. `live` makes a small call to each.
 pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Check>> {
-    let panel = reviewer::panel(&[], settings)?;
+    let lineup = reviewer::lineup(&[], settings)?;
+    let panel = &lineup.regular;
     let prompt = live.then(|| Outbound::seal(LIVE_PROMPT)).transpose()?;
     let examined: Vec<_> = std::thread::scope(|scope| {
         let running: Vec<_> =
@@ -23,23 +24,24 @@ pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Check>> {
         running.into_iter().map(|thread| thread.join().expect("an examination does not panic")).collect()
     });
     let (mut checks, models): (Vec<_>, Vec<_>) = examined.into_iter().unzip();
-    checks.push(quorum(models.into_iter().flatten().collect(), &panel, settings));
+    checks.push(quorum(models.into_iter().flatten().collect(), &lineup, settings));
     Ok(checks)
 }
 
 /// Whether enough models are at hand for a review to pass. No client is started.
 pub fn has_quorum(settings: &Settings) -> Result<bool> {
-    let panel = reviewer::panel(&[], settings)?;
+    let lineup = reviewer::lineup(&[], settings)?;
+    let panel = &lineup.regular;
     let models = panel.iter().filter(|one| obstacle(one, settings).is_none()).map(|one| one.model_key(None));
     Ok(models.collect::<HashSet<_>>().len() >= settings.quorum)
 }
 
-fn quorum(models: HashSet<String>, panel: &[Reviewer], settings: &Settings) -> Check {
+fn quorum(models: HashSet<String>, lineup: &Lineup, settings: &Settings) -> Check {
     let tally = format!("{} at hand, {} needed", count(models.len(), "distinct model"), settings.quorum);
     if models.len() >= settings.quorum {
         return Health::Good.of("quorum", format_args!("possible ({tally})"));
     }
-    let advice = reviewer::second_opinion_advice(panel);
+    let advice = lineup.advice();
     let save = "`gainsay install` takes the same flags, and saves them.";
     Health::Problem
         .of("quorum", format_args!("not possible ({tally}), so no review can pass. {advice} {save}"))

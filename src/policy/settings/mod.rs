@@ -16,12 +16,14 @@ pub use load::{Source, TEAM_FILE, clone_file, user_file};
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "gainsay settings")]
 pub struct Settings {
-    /// The panel, as for `--reviewer`. Empty: up to three supported CLIs on PATH. The team file may name only built-in reviewers.
+    /// The panel, as for `--reviewer`. Empty: up to three supported CLIs on PATH, or two models of the only one. The team file may name only built-in reviewers.
     pub reviewers: Vec<String>,
     /// A reviewer to call in place of one that fails.
     pub fallback: Option<String>,
     /// How many distinct models must answer for each file. At least 2.
     pub quorum: usize,
+    /// How hard reviewers think. A higher effort that you chose in the client itself is kept.
+    pub effort: Effort,
     /// Seconds allowed for each call.
     pub timeout: u64,
     /// How many calls one review makes at once.
@@ -100,6 +102,30 @@ pub struct ReviewerSettings {
     pub roles: Vec<String>,
     /// The largest prompt to send to this reviewer, in bytes.
     pub max_prompt_bytes: Option<usize>,
+    /// How hard this reviewer thinks, in place of `effort`.
+    pub effort: Option<Effort>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+pub enum Effort {
+    Low,
+    Medium,
+    High,
+    Xhigh,
+    Max,
+}
+
+impl Effort {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::Xhigh => "xhigh",
+            Self::Max => "max",
+        }
+    }
 }
 
 /// Ordered from least to most severe.
@@ -152,6 +178,7 @@ impl Default for Settings {
             reviewers: Vec::new(),
             fallback: None,
             quorum: 2,
+            effort: Effort::High,
             timeout: 600,
             max_agents: 4,
             call_budget: 24,

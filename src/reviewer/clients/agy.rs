@@ -4,22 +4,24 @@ use serde_json::json;
 
 use super::{Client, answer, failure, objects, sum};
 use crate::process::Finished;
-use crate::reviewer::Failure;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited};
 use crate::reviewer::launch::Launch;
+use crate::reviewer::{Failure, Sight};
 
 pub const CLIENT: Client = Client {
     name: "agy",
     vendor: "google",
     confined: false,
     login: "Run `agy` once to log in",
-    two_models: ["MODEL", "OTHER"],
+    sight: Sight::Folder,
+    models: Vec::new,
     // Its users report that it silently drops the end of a prompt past about 180 KB.
     max_prompt_bytes: 150_000,
     variables: "AGY_* GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL",
     default_model: || None,
     alias: |_| None,
+    effort: |_, _| None,
     prepare,
     is_offline: |_| false,
     read,

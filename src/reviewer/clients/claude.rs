@@ -2,20 +2,23 @@
 
 use serde_json::Value;
 
-use super::{Client, answer, busiest_model, failure, objects, string, sum, user_folder, user_json};
+use super::{
+    Client, answer, busiest_model, failure, names, objects, plain, string, sum, user_folder, user_json,
+};
 use crate::process::Finished;
 use crate::reviewer::answer::relaxed;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{CONNECTION, GOOGLE_CLOUD, inherited, is_listed, variable};
 use crate::reviewer::launch::Launch;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, effort};
 
 pub const CLIENT: Client = Client {
     name: "claude",
     vendor: "anthropic",
     confined: true,
     login: "Run `claude auth login` or set ANTHROPIC_API_KEY",
-    two_models: ["opus", "sonnet"],
+    sight: Sight::Tools,
+    models: || names("opus sonnet"),
     max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "ANTHROPIC_* CLAUDE_CONFIG_DIR CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CODE_USE_* CLAUDE_CODE_SKIP_* \
         CLAUDE_CODE_CLIENT_* CLAUDE_CODE_CERT_STORE CLAUDE_CODE_PROXY_RESOLVES_HOSTS CLAUDE_CODE_MAX_OUTPUT_TOKENS \
@@ -23,6 +26,7 @@ pub const CLIENT: Client = Client {
         CLOUD_ML_REGION VERTEX_REGION_*",
     default_model: || setting("ANTHROPIC_MODEL").or_else(|| string(&user_settings().ok()?["model"])),
     alias: |name| setting(&format!("ANTHROPIC_DEFAULT_{}_MODEL", name.to_uppercase())),
+    effort: |wanted, _| Some(effort::at_least(wanted, None)),
     prepare,
     is_offline: |_| false,
     read,
@@ -51,10 +55,6 @@ fn setting(name: &str) -> Option<String> {
     user_settings().unwrap_or_default()["env"].get(name).map(plain).or_else(|| variable(name))
 }
 
-fn plain(value: &Value) -> String {
-    value.as_str().map_or_else(|| value.to_string(), String::from)
-}
-
 fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     let in_use = |switch: &str| setting(switch).is_some_and(|value| !matches!(&*value, "" | "0" | "false"));
     let cloud = CLOUDS.map(|(switch, variables)| if in_use(switch) { variables } else { "" }).join(" ");
@@ -70,6 +70,7 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     command.env("CLAUDE_CODE_DISABLE_ATTACHMENTS", "1").env("CLAUDE_CODE_MAX_RETRIES", "2");
     command.args(FLAGS.split_whitespace()).args(["--setting-sources", ""]).arg("--settings").arg(settings);
     command.args(["--tools", request.export.map_or("", |_| "Read,Grep,Glob")]);
+    command.args(request.effort.into_iter().flat_map(|effort| ["--effort", effort]));
     command.arg("--json-schema").arg(relaxed(request.schema).to_string());
     Ok(())
 }

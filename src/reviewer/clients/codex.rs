@@ -4,13 +4,13 @@ use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::{Client, failure, objects, string, sum, user_folder, user_text};
+use super::{Client, failure, names, objects, string, sum, user_folder, user_text};
 use crate::mask::Masked;
 use crate::process::Finished;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{inherited, is_listed, variable};
 use crate::reviewer::launch::Launch;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, effort};
 use crate::{platform, text};
 
 pub const CLIENT: Client = Client {
@@ -18,11 +18,13 @@ pub const CLIENT: Client = Client {
     vendor: "openai",
     confined: true,
     login: "Run `codex login` or set CODEX_API_KEY",
-    two_models: ["MODEL", "OTHER"],
+    sight: Sight::Tools,
+    models: || names("gpt-6.3-astra gpt-6.2-sol gpt-6-sol"),
     max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "OPENAI_* CODEX_API_KEY CODEX_ACCESS_TOKEN CODEX_HOME CODEX_CA_CERTIFICATE CODEX_OSS_*",
-    default_model: || user_settings().ok()?.get("model")?.as_str().map(String::from),
+    default_model: || own_setting("model"),
     alias: |_| None,
+    effort: |wanted, _| Some(effort::at_least(wanted, own_setting("model_reasoning_effort"))),
     prepare,
     is_offline,
     read,
@@ -67,6 +69,10 @@ fn user_settings() -> Result<Table, Failure> {
     Ok(settings)
 }
 
+fn own_setting(key: &str) -> Option<String> {
+    user_settings().ok()?.get(key)?.as_str().map(String::from)
+}
+
 fn uses_keyring(settings: &Table) -> bool {
     matches!(settings.get("cli_auth_credentials_store").and_then(Value::as_str), Some("keyring" | "auto"))
 }
@@ -93,6 +99,9 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
         format!("permissions.review.filesystem={}", readable(Path::new(launch.command.get_program())));
     launch.command.args(features.flat_map(|feature| ["--disable", feature]));
     launch.command.args(OVERRIDES.split_whitespace().chain([&*readable]).flat_map(|setting| ["-c", setting]));
+    if let Some(effort) = request.effort {
+        launch.command.arg("-c").arg(format!("model_reasoning_effort={effort:?}"));
+    }
     // Only its log says which model it chose.
     launch.command.env("RUST_LOG", "codex_exec=info");
     launch.command.arg("--output-schema").arg(schema).arg("-");

@@ -6,26 +6,28 @@ use std::{fs, io};
 use regex::Regex;
 use serde_json::{Value, json};
 
-use super::{Client, failure, objects, string, sum, user_folder, user_json};
+use super::{Client, failure, names, objects, string, sum, user_folder, user_json};
 use crate::platform;
 use crate::process::Finished;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited, variable};
 use crate::reviewer::launch::Launch;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight};
 
 pub const CLIENT: Client = Client {
     name: "gemini",
     vendor: "google",
     confined: true,
     login: "Run `gemini` once to log in, or set GEMINI_API_KEY",
-    two_models: ["pro", "flash"],
+    sight: Sight::Tools,
+    models: || names("pro flash"),
     max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "GEMINI_API_* GEMINI_MODEL GEMINI_DEFAULT_AUTH_TYPE GEMINI_CLI_CUSTOM_HEADERS GEMINI_FORCE_* \
         GEMINI_CLI_USE_COMPUTE_ADC GEMINI_CLI_SYSTEM_* GOOGLE_API_KEY GOOGLE_GENAI_* GOOGLE_GEMINI_BASE_URL GOOGLE_VERTEX_BASE_URL \
         GOOGLE_CLOUD_ACCESS_TOKEN CLOUD_SHELL",
     default_model: || variable("GEMINI_MODEL").or_else(|| string(&user_settings().ok()?["model"]["name"])),
     alias: |_| None,
+    effort: |_, _| None,
     prepare,
     is_offline: |printed| {
         printed.lines().any(|line| line.starts_with("Attempt ") && line.contains("fetch failed"))

@@ -1,22 +1,24 @@
 //! xAI's Grok Build, from its headless guide. It has not been run against the real client.
 
-use super::{Client, answer, busiest_model, failure, objects};
+use super::{Client, answer, busiest_model, failure, names, objects};
 use crate::process::Finished;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::launch::Launch;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES};
+use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight};
 
 pub const CLIENT: Client = Client {
     name: "grok",
     vendor: "xai",
     confined: false,
     login: "Run `grok login` or set XAI_API_KEY",
-    two_models: ["MODEL", "OTHER"],
+    sight: Sight::Folder,
+    models: || names("grok-4.6 grok-4.5"),
     max_prompt_bytes: MAX_PROMPT_BYTES,
     variables: "XAI_* GROK_HOME GROK_CODE_XAI_API_KEY GROK_DEPLOYMENT_KEY GROK_AUTH_* GROK_OIDC_* \
         GROK_CLI_CHAT_PROXY_BASE_URL GROK_MODELS_*",
     default_model: || None,
     alias: |_| None,
+    effort: |_, _| None,
     prepare,
     is_offline: |_| false,
     read,

@@ -11,10 +11,11 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Map, Value};
 
-use super::Failure;
 use super::call::{Request, Said};
 use super::environment::{is_listed, variable};
 use super::launch::Launch;
+use super::{Failure, Sight};
+use crate::policy::Effort;
 use crate::process::Finished;
 use crate::text;
 
@@ -25,13 +26,15 @@ pub const CLIENTS: [&Client; 5] =
 pub struct Client {
     /// Also its program's name.
     pub name: &'static str,
+    /// For a model whose name does not tell who makes it.
     pub vendor: &'static str,
     /// Whether tests with the real client show that it reads only what it is given.
     pub confined: bool,
     /// How a person logs in, as the start of a sentence.
     pub login: &'static str,
-    /// What to suggest to someone who has only this client.
-    pub two_models: [&'static str; 2],
+    pub sight: Sight,
+    /// Models that are fit to review, best first. A default panel takes its second opinion from these.
+    pub models: fn() -> Vec<String>,
     pub max_prompt_bytes: usize,
     /// Its provider's variables, as a list for `environment::inherited`.
     pub variables: &'static str,
@@ -39,12 +42,18 @@ pub struct Client {
     pub default_model: fn() -> Option<String>,
     /// The model that those settings put behind a name.
     pub alias: fn(&str) -> Option<String>,
+    /// The effort to ask of a model, given the one in our settings.
+    pub effort: fn(Effort, Option<&str>) -> Option<String>,
     /// Adds arguments and files. `--model` is added afterwards.
     pub prepare: fn(&mut Launch, &Request) -> Result<(), Failure>,
     /// Whether a piece of output shows that there is no network, for a client that would retry for long.
     pub is_offline: fn(&str) -> bool,
     /// Finds the answer in the client's envelope. A failing exit code is dealt with afterwards.
     pub read: fn(&Finished) -> Said,
+}
+
+fn names(list: &str) -> Vec<String> {
+    list.split_whitespace().map(String::from).collect()
 }
 
 /// The JSON objects that begin a line, in order. Warnings may stand between them.
@@ -74,8 +83,13 @@ fn string(value: &Value) -> Option<String> {
 
 /// The fault that these parts of an envelope describe.
 fn failure(parts: &[&Value]) -> Failure {
-    let words: Vec<_> = parts.iter().map(ToString::to_string).collect();
-    Failure::described_by(&words.join(" ")).unwrap_or(Failure::Crashed)
+    let words: Vec<_> = parts.iter().filter(|part| !part.is_null()).map(|part| plain(part)).collect();
+    Failure::from_message(&words.join(" "))
+}
+
+/// A string without its quotes, and any other value as JSON.
+fn plain(value: &Value) -> String {
+    value.as_str().map_or_else(|| value.to_string(), String::from)
 }
 
 fn sum<'a>(numbers: impl IntoIterator<Item = &'a Value>) -> Option<u64> {
