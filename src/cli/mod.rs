@@ -7,6 +7,7 @@ mod gate;
 mod generate;
 mod install;
 mod output;
+mod relay;
 mod report;
 mod review;
 mod stats;
@@ -20,6 +21,7 @@ use std::process::ExitCode;
 use clap::Parser;
 
 use crate::error::{Error, Result};
+use crate::reviewer::tools::RELAY_COMMAND;
 use crate::ui::Ui;
 
 /// Every failure ends with this code, which is also the only one that all hook hosts block on.
@@ -51,6 +53,8 @@ enum Command {
     Stats(stats::Args),
     Sync(sync::Args),
     Generate(generate::Args),
+    #[command(name = RELAY_COMMAND, hide = true)]
+    Relay(relay::Args),
 }
 
 pub fn main() -> ExitCode {
@@ -95,6 +99,7 @@ fn run(ui: &Ui) -> Result<u8> {
         Ok(Command::Stats(args)) => stats::run(&args, ui),
         Ok(Command::Sync(args)) => sync::run(&args, ui),
         Ok(Command::Generate(args)) => generate::run(&args, ui),
+        Ok(Command::Relay(args)) => relay::run(&args),
     }
 }
 

@@ -4,6 +4,7 @@ mod ancestry;
 mod diff;
 mod merge;
 mod notes;
+mod objects;
 mod quarantine;
 mod refs;
 mod scan;
@@ -18,6 +19,7 @@ use std::process::{Command, Stdio};
 pub use diff::Delta;
 pub use gix::ObjectId;
 pub use notes::{Addition, NOTES_REF, Notes};
+pub use objects::{Blob, Objects, Reader, TreeFile};
 
 use crate::error::{Context, Error, Result};
 use crate::policy::Settings;

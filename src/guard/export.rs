@@ -1,90 +1,108 @@
-//! The scrubbed copy of a tree in which `cloud+scrub` reviewers may read.
+//! What may leave of a whole tree, for look-ups and for the export.
+//!
+//! Screening a change sees only the changed files. A reviewer who can look reaches the others too, and
+//! among them may be a secret file that was committed long ago, a copy of it, or one of its values. A
+//! [`Sieve`] reads the secret files first, so that it knows all three wherever they turn up.
 
-use std::collections::HashSet;
-use std::path::Path;
+use std::collections::{BTreeSet, HashSet};
 
-use super::{Guard, screen};
-use crate::change::Mode;
-use crate::error::{Context, Result};
-use crate::git::{ObjectId, Repo};
-use crate::mask;
-use crate::platform;
+use super::{Guard, copies};
+use crate::change::{Content, MAX_FILE_BYTES, Mode, Side};
+use crate::error::Result;
+use crate::git::{Blob, ObjectId, Reader, TreeFile};
+use crate::{mask, text};
 
-/// Files and folders that an agent takes settings or orders from.
-const AGENT_NAMES: [&str; 20] = [
-    ".git",
-    ".agent",
-    ".agents",
-    ".claude",
-    ".claude.json",
-    ".codex",
-    ".cursor",
-    ".cursorrules",
-    ".gemini",
-    ".geminiignore",
-    ".grok",
-    ".mcp.json",
-    "agent.md",
-    "agents.md",
-    "agents.override.md",
-    "claude.md",
-    "claude.local.md",
-    "copilot-instructions.md",
-    "gemini.md",
-    "grok.md",
-];
-/// How many files are held in memory at once.
-const BATCH: usize = 64;
-
-/// What an export holds.
-#[derive(Debug, Clone, Default)]
-pub struct Export {
-    pub paths: Vec<String>,
-    pub bytes: usize,
-    /// How many values were masked.
-    pub masked: usize,
+pub struct Sieve {
+    /// The content of files that are never sent. It is not sent under another name either.
+    hidden_content: HashSet<ObjectId>,
+    /// Paths that themselves hold a secret value.
+    hidden_paths: HashSet<String>,
+    secret_files: Vec<Side>,
 }
 
 impl Guard {
-    /// Writes the text files of `tree` into the empty folder `dir`, masked. Secret and withheld
-    /// files, links, binaries and agents' own files are left out. Screen the change first, so that
-    /// what it renamed or copied is known.
-    pub fn export(&self, repo: &Repo, tree: ObjectId, dir: &Path) -> Result<Export> {
-        let entries = repo.deltas(repo.empty_tree(), tree)?.into_iter();
-        let mut files: Vec<_> = entries.filter_map(|delta| Some((delta.path, delta.new?))).collect();
-        let hidden: HashSet<_> =
-            files.iter().filter(|(path, _)| self.never_sends(path)).map(|(_, (_, id))| *id).collect();
-        let read = |(mode, id)| Ok(repo.side(mode, id)?.text().map(String::from));
-
-        // All is scanned before any is written, so that a value found in one file is masked in all.
-        files.retain(|(_, (mode, _))| matches!(mode, Mode::File | Mode::Executable));
-        let mut hits = Vec::new();
-        for batch in files.chunks(BATCH) {
-            let texts = batch.iter().map(|(_, entry)| read(*entry)).collect::<Result<Vec<_>>>()?;
-            let named =
-                batch.iter().zip(&texts).map(|((path, _), text)| (&**path, text.as_deref().unwrap_or("")));
-            hits.extend(screen::scan_all(&named.collect::<Vec<_>>())?);
-        }
-
-        let mut export = Export::default();
-        for ((path, entry), hits) in files.into_iter().zip(hits) {
-            let is_barred = |part: &str| matches!(part, "" | "." | "..") || AGENT_NAMES.contains(&part);
-            if path.to_lowercase().split('/').any(is_barred) || mask::scrub("", &path)?.1 > 0 {
+    /// A sieve for `files`, which are those of every tree that reviewers can reach.
+    pub fn sieve<'f>(&self, reader: &Reader, files: impl Iterator<Item = &'f TreeFile>) -> Result<Sieve> {
+        let mut hidden_content = HashSet::new();
+        let mut secret_files = Vec::new();
+        let mut other_paths = BTreeSet::new();
+        let mut seen = HashSet::new();
+        for file in files.filter(|file| is_regular(file) && seen.insert((&file.path, file.id))) {
+            if !self.never_sends(&file.path) {
+                other_paths.insert(&*file.path);
                 continue;
             }
             // Every empty file has the same id, and is no copy of anything.
-            let is_safe =
-                |text: &String| !hidden.contains(&entry.1) || (text.is_empty() && !self.never_sends(&path));
-            let Some(text) = read(entry)?.filter(is_safe) else { continue };
-            let (text, count) = mask::cover(&text, &hits);
-            let target = dir.join(&path);
-            platform::create_private_dir(target.parent().unwrap_or(dir))
-                .and_then(|()| std::fs::write(&target, &text))
-                .hint(format_args!("cannot export {path}"), "Free some space, or set TMPDIR.")?;
-            export.paths.push(path);
-            export.bytes += text.len();
-            export.masked += count;
+            if !file.id.is_empty_blob() {
+                hidden_content.insert(file.id);
+            }
+            if self.is_secret_file(&file.path)
+                && let Blob::Bytes(bytes) = reader.fetch_blob(file.id, MAX_FILE_BYTES)?
+            {
+                let side = Side::from_bytes(file.id.to_string(), file.mode, bytes);
+                learn_values(&file.path, side.text().unwrap_or_default())?;
+                if self.is_secret_side(&file.path, &side) && !self.fixtures.matches_path(&file.path) {
+                    secret_files.push(side);
+                }
+            }
         }
-        Ok(export)
+        let hidden_paths = paths_with_secrets(&Vec::from_iter(other_paths))?;
+        Ok(Sieve { hidden_content, hidden_paths, secret_files })
     }
+}
+
+impl Sieve {
+    /// Whether reviewers may know of this file. Links are never followed, so they are left out.
+    pub fn lists(&self, guard: &Guard, file: &TreeFile) -> bool {
+        is_regular(file)
+            && !self.hidden_content.contains(&file.id)
+            && !self.hidden_paths.contains(&file.path)
+            && !guard.never_sends(&file.path)
+    }
+
+    /// A whole file that [`Self::lists`], masked, and how many values were. `None` if it turns out to
+    /// hold all that a secret file does.
+    pub fn mask(&self, guard: &Guard, path: &str, text: &str) -> Result<Option<(String, usize)>> {
+        if !self.secret_files.is_empty() {
+            let side = Side::new(String::new(), Mode::File, Content::Text(text.into()));
+            if self.secret_files.iter().any(|secret_file| copies::is_copy(secret_file, &side)) {
+                return Ok(None);
+            }
+        }
+        guard.source(path, text)
+    }
+
+    /// Changes when [`Self::mask`] could treat a file differently, remembered values aside. The
+    /// detector is part of the program, so any other build counts as other rules.
+    pub fn rules(&self) -> std::io::Result<String> {
+        let program = std::env::current_exe()?.metadata()?;
+        let build = format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), program.len(), program.modified()?);
+        let secret_files: BTreeSet<_> = self.secret_files.iter().map(|side| &side.id).collect();
+        Ok(text::digest([&build].into_iter().chain(secret_files)))
+    }
+}
+
+fn is_regular(file: &TreeFile) -> bool {
+    matches!(file.mode, Mode::File | Mode::Executable)
+}
+
+fn learn_values(path: &str, text: &str) -> Result<()> {
+    mask::scan(path, text)?;
+    for (name, value) in text.lines().filter_map(|line| line.split_once(['=', ':'])) {
+        mask::remember_setting(name.trim_matches([' ', '"']), value.trim_matches([' ', '"', '\'', ',']));
+    }
+    Ok(())
+}
+
+/// One scan of all the paths is far cheaper than one of each. But there a path can look like the value
+/// of the one above it, so each suspect is scanned again alone.
+fn paths_with_secrets(paths: &[&str]) -> Result<HashSet<String>> {
+    let (masked, _) = mask::scrub("", &paths.join("\n"))?;
+    let mut hidden = HashSet::new();
+    for (path, masked) in paths.iter().zip(masked.split('\n')) {
+        if *path != masked && mask::scrub("", path)?.1 > 0 {
+            hidden.insert((*path).to_owned());
+        }
+    }
+    Ok(hidden)
 }

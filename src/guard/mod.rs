@@ -13,7 +13,7 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-pub use export::Export;
+pub use export::Sieve;
 pub use refusal::{Refusal, recorded_refusal};
 pub use screen::Screening;
 

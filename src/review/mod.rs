@@ -13,6 +13,7 @@ mod docket;
 mod excerpt;
 mod extent;
 mod hearing;
+pub mod lookup;
 mod material;
 mod memory;
 pub mod merge;

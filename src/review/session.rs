@@ -10,6 +10,7 @@ use super::challenge::Challenge;
 use super::commands::{self, Checks};
 use super::docket::Docket;
 use super::hearing::{self, Hearing, Planned};
+use super::lookup::Library;
 use super::material::Material;
 use super::memory::{self, Memory};
 use super::outcome::{Disposition, Finding, Prescan, Report, Verdict};
@@ -18,13 +19,14 @@ use super::panel::{Panel, Roster};
 use super::sources::Sources;
 use super::verdict::{self, Circumstances};
 use super::{Request, Subject, Workspace, extent, prescan, summary, terms};
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::guard::Guard;
 use crate::policy::Posture;
 use crate::reviewer::Reviewer;
+use crate::reviewer::tools::Tools;
 use crate::store::Waiver;
+use crate::text;
 use crate::ui::Ui;
-use crate::{process, text};
 
 pub struct Session<'a> {
     pub workspace: &'a Workspace,
@@ -53,8 +55,10 @@ impl Session<'_> {
         report.blast_radius = callers.blast_radius(subject, &sources);
         report.prescan = self.prescan(&material)?;
 
-        let export = self.export(&mut report)?;
-        let mut panel = Panel::new(roster, export.as_ref().map(|dir| dir.path()), &subject.settings, ui);
+        let library = self.library()?;
+        let visit = library.as_ref().map(Library::visit);
+        let export = visit.as_ref().map(Tools::folder).transpose()?;
+        let mut panel = Panel::new(roster, export.as_deref(), &subject.settings, ui);
         let packer = Packer::new(subject, &material, &brief, request.full);
         let assignments: Vec<_> =
             panel.reviewers().map(|reviewer| packer.assignments(reviewer)).collect::<Result<_>>()?;
@@ -126,18 +130,12 @@ impl Session<'_> {
         Ok(prescan::run(&files, rules.flatten().as_deref()))
     }
 
-    /// The scrubbed export for `cloud+scrub`.
-    fn export(&self, report: &mut Report) -> Result<Option<tempfile::TempDir>> {
+    /// What reviewers can look up, under `cloud+scrub`.
+    fn library(&self) -> Result<Option<Library<'_>>> {
         let is_wanted = self.subject.settings.egress == Posture::CloudScrub && !self.request.dry_run;
         let Some(range) = self.subject.range.as_ref().filter(|_| is_wanted) else { return Ok(None) };
-        let dir = process::scratch_dir().context("cannot make a temporary folder")?;
-        let export = self.guard.export(self.workspace.repo()?, range.tree(), dir.path())?;
-        let (files, masked) = (text::count(export.paths.len(), "file"), text::count(export.masked, "value"));
-        report.notes.push(format!(
-            "Reviewers with tools could also read an export of {files} ({} bytes, {masked} masked).",
-            export.bytes
-        ));
-        Ok(Some(dir))
+        Library::open(self.workspace.repo()?, range.base, range.tree(), self.guard, &self.workspace.store)
+            .map(Some)
     }
 
     fn announce(&self, planned: &[Planned], panel: &Panel) -> Result<()> {

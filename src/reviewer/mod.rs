@@ -18,6 +18,7 @@ mod ollama;
 mod remedy;
 mod spec;
 mod status;
+pub mod tools;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

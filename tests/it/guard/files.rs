@@ -1,4 +1,4 @@
-//! Layer 0, the settings, waivers and the export.
+//! Layer 0, the settings and waivers.
 
 use gainsay::change::Content;
 use gainsay::guard::recorded_refusal;
@@ -190,28 +190,4 @@ fn one_waiver_serves_review_and_push_until_the_value_changes() {
 
     bench.sandbox.write("a.txt", maker.token());
     assert_eq!(bench.screen().1.refusals.len(), 1);
-}
-
-#[test]
-fn the_export_holds_masked_text_and_nothing_else() {
-    let (bench, secret) =
-        (Bench::new().with_settings("withheld = ['legal']"), Maker::new(36).fill("DB_PASS={a20}"));
-    for path in [".env", "copy.txt", "legal/terms.txt"] {
-        bench.sandbox.write(path, PLAIN_ENV);
-    }
-    for path in ["CLAUDE.md", "sub/Agents.md", ".claude/settings.json", ".gemini/settings.json", ".mcp.json"]
-    {
-        bench.sandbox.write(path, "orders\n");
-    }
-    bench.sandbox.write("image.bin", [0; 100]);
-    bench.sandbox.write("a/first.txt", &secret.parts[0]);
-    bench.sandbox.sh("ln -s /etc/passwd link").expect(0);
-    bench.sandbox.commit("z/run.sh", &secret.text);
-
-    let dir = bench.sandbox.root.join("export");
-    let export = bench.guard.export(&bench.repo(), bench.id("HEAD^{tree}"), &dir).unwrap();
-    assert_eq!(export.paths, ["README.md", "a/first.txt", "z/run.sh"]);
-    assert_eq!(bench.sandbox.files_holding(&dir, "").len(), 3);
-    assert_eq!(bench.sandbox.read("../export/a/first.txt"), "[masked]");
-    assert_eq!((export.masked, export.bytes), (2, "# Demo\n[masked]DB_PASS=[masked]".len()));
 }
