@@ -1,5 +1,5 @@
 #!/bin/sh
-# The command of each agent's hook entry. Its lines are joined, and these comments are left out.
+# The hook's command for Codex and Gemini CLI. Its lines are joined, and these comments are left out.
 # Change it rarely: Codex stops trusting an entry that has changed.
 # shellcheck disable=SC2016 # the backticks are for the reader
 # Gemini CLI puts a variable's value into the text, so the quotes are needed.

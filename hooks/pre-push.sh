@@ -11,8 +11,10 @@ if [ -z "$gainsay_refs" ]; then exec </dev/null; else
     "$gainsay_program" gate --hook pre-push "$@" <<GAINSAY || exit 2
 $gainsay_refs
 GAINSAY
-    # The rest of this hook gets git's input too. `gainsay doctor` must not start it.
+    # `gainsay doctor` must start nothing more.
     [ -z "${GAINSAY_SELF_TEST-}" ] || exit 0
+    # @UPLOAD@
+    # The rest of this hook gets git's input too.
     exec <<GAINSAY
 $gainsay_refs
 GAINSAY

@@ -7,4 +7,5 @@ done <<FOLDERS
 $(git config --type=path --get-all core.hooksPath)
 FOLDERS
 hook=${hooks:-$(git rev-parse --git-common-dir)/hooks}/@HOOK@
+# @GATE@
 [ ! -x "$hook" ] || exec "$hook" "$@"

@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;
-use crate::landing::{self, Gate};
+use crate::landing::{self, Denial, Gate};
 use crate::ui::Ui;
 use crate::{platform, text};
 
@@ -63,18 +63,14 @@ impl Args {
     }
 }
 
-pub fn run(args: &Args, _: &Ui) -> Result<u8> {
-    let (hook, landing, remote) =
-        (args.hook, args.rev.clone().zip(args.onto.clone()), args.remote.first().cloned());
-    let deadline = Instant::now() + if hook == Some(Hook::Agent) { AGENT_DEADLINE } else { DEADLINE };
-    match (hook, landing) {
-        (Some(Hook::Agent), _) => match landing::agent::read(&input(deadline)?)? {
-            Some(call) => within(deadline, || landing::agent::judge(call)),
-            None => Ok(()),
-        },
-        (Some(Hook::PrePush), _) => within(deadline, move || {
-            landing::pre_push::judge(remote.as_deref().unwrap_or("origin"), &input(deadline)?)
-        }),
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let deadline = Instant::now() + DEADLINE;
+    match (args.hook, args.rev.clone().zip(args.onto.clone())) {
+        (Some(Hook::Agent), _) => answer_agent(ui),
+        (Some(Hook::PrePush), _) => {
+            let remote = args.remote.first().cloned().unwrap_or("origin".into());
+            within(deadline, move || landing::pre_push::judge(&remote, &input(deadline)?))
+        }
         (Some(Hook::PreReceive), _) => {
             within(deadline, move || landing::pre_receive::judge(&input(deadline)?))
         }
@@ -84,6 +80,22 @@ pub fn run(args: &Args, _: &Ui) -> Result<u8> {
         (None, None) => within(deadline, || Gate::new(Repo::current()?, None).judge_working_tree()),
     }?;
     Ok(0)
+}
+
+/// Judges a tool call, and gives a block in the form that the calling agent shows to its model.
+fn answer_agent(ui: &Ui) -> Result<()> {
+    let deadline = Instant::now() + AGENT_DEADLINE;
+    let input = input(deadline)?;
+    let judged = super::guarded(|| match landing::agent::read(&input)? {
+        Some(call) => within(deadline, || landing::agent::judge(call)),
+        None => Ok(()),
+    });
+    let Err(block) = judged else { return Ok(()) };
+    let denial = Denial::for_caller(&input);
+    if let Some(document) = denial.document(&block) {
+        ui.document(&document);
+    }
+    if denial == Denial::Json { Ok(()) } else { Err(block) }
 }
 
 fn input(deadline: Instant) -> Result<String> {

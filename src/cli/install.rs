@@ -7,6 +7,9 @@ use crate::install::{self, Agent, Outcome, Request};
 use crate::policy::{Posture, Settings, Trunk};
 use crate::ui::Ui;
 
+const CHOICE: &str = "To gate only protected branches: `gainsay install --ungated '**'`. Other branches and \
+    tags are then pushed unreviewed, and a merge button on the forge can land them.";
+
 /// Gate this clone's pushes and its agents' merges, and give the agents the review skill.
 ///
 /// It is personal by default: no tracked file changes, and `git status` stays as it was. Other hooks
@@ -80,7 +83,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         && args.ungated.is_empty()
         && settings.ungated.patterns().is_empty()
     {
-        ui.say("To push work in progress without a review: `gainsay install --ungated 'wip/**'`.");
+        ui.say(CHOICE);
     }
     ui.say("");
     doctor::summary(Some(&repo), doctor::Depth::Brief, ui);

@@ -46,7 +46,7 @@ pub fn reached(worktree: &Worktree, hook: &Path) -> Option<PathBuf> {
     (wrote(hook) && is_named && worktree.root.join(JOB_FILE).exists()).then(|| worktree.root.join(SCRIPT))
 }
 
-fn wrote(hook: &Path) -> bool {
+pub fn wrote(hook: &Path) -> bool {
     peek(hook).contains("call_lefthook")
 }
 

@@ -3,6 +3,7 @@
 //! `wanted` says what should be in place, `plan` works out the changes in memory with `edit`, the
 //! `ledger` records them, and only then are files written, each by a rename.
 
+mod agent_hook;
 mod agents;
 pub mod doctor;
 mod draft;
@@ -11,6 +12,8 @@ mod ignore;
 mod layout;
 mod ledger;
 mod lefthook;
+mod lfs;
+mod loads;
 mod plan;
 mod pre_push;
 mod wanted;
@@ -80,7 +83,9 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
 pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
     let (layout, store) = (Layout::of(repo)?, Store::of(repo));
     let _lock = lock(&layout);
-    let mut plan = Plan::new(&layout, Ledger::read(&store)?.records);
+    let ledger = Ledger::read(&store)?;
+    let had_pre_push = ledger.parts.pre_push || pre_push::reached(repo, &layout)?.is_some();
+    let mut plan = Plan::new(&layout, ledger.records);
     let exclude = Record::stray(ignore::exclude_file(), edit::Undo::BLOCK);
     let in_worktrees = layout.worktrees.iter().flat_map(wanted::strays);
     let strays = [exclude].into_iter().chain(in_worktrees).chain(pre_push::strays(&layout, true));
@@ -101,6 +106,9 @@ pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
         return Ok(outcome);
     }
     plan.carry_out()?;
+    if had_pre_push {
+        outcome.notes.extend(lfs::hand_back(repo, &layout)?);
+    }
     // The ledger goes last, so that an interrupted run can be taken up again.
     for name in state.into_iter().filter(|name| *name != ledger::FILE) {
         let path = store.root().join(name);

@@ -12,8 +12,8 @@ use super::edit::{Edit, SHEBANG, Undo, find_block};
 use super::ignore::escape_glob;
 use super::layout::{Layout, Place, entries, resolve};
 use super::ledger::Record;
-use super::lefthook;
 use super::plan::Piece;
+use super::{lefthook, lfs};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::platform;
@@ -33,23 +33,31 @@ const OTHER_HOOKS: &str = "reference-transaction post-index-change sendemail-val
 
 /// `program` is where gainsay is looked for when it is not on PATH.
 pub fn pieces(repo: &Repo, layout: &Layout, program: &Path) -> Result<Vec<Piece>> {
-    let gate = GATE[SHEBANG.len()..].replace("@PROGRAM@", &shell_words::quote(&program.to_string_lossy()));
     let own_folder = layout.git.join("hooks");
     let (configured, in_force) = (configured_folder(repo, layout), folder_in_force(repo)?);
     let slot = if runs_legacy_hook(&own_folder) { "hooks/pre-push.legacy" } else { "hooks/pre-push" };
     let mut pieces = match configured {
         None if !expects_husky(layout) && takes_a_prelude(&layout.git.join(slot)) => {
-            vec![Piece::personal(Place::in_git(slot), Edit::Prelude(gate.clone()))]
+            vec![Piece::personal(Place::in_git(slot), Edit::Prelude(gate(program, &lfs::upload_lines("$0"))))]
         }
         _ => {
+            let gate = gate(program, &lfs::upload_lines("$hook"));
             let mut pieces = relays(layout, &configured.unwrap_or(own_folder), &gate);
             pieces.extend(includes(repo, layout, in_force.ends_with(RELAYS)));
             pieces
         }
     };
     let hook = in_force.join("pre-push");
-    pieces.extend(layout.worktrees.iter().flat_map(|worktree| lefthook::pieces(worktree, &hook, &gate)));
+    // lefthook uploads for Git LFS itself.
+    let job = gate(program, "");
+    pieces.extend(layout.worktrees.iter().flat_map(|worktree| lefthook::pieces(worktree, &hook, &job)));
     Ok(pieces)
+}
+
+/// Our marked lines. `upload` runs once the gate has passed.
+fn gate(program: &Path, upload: &str) -> String {
+    let lines = GATE[SHEBANG.len()..].replace("    # @UPLOAD@\n", upload);
+    lines.replace("@PROGRAM@", &shell_words::quote(&program.to_string_lossy()))
 }
 
 /// Wherever our lines may be by now: hook managers rename the script that they find.
@@ -137,7 +145,7 @@ fn relays(layout: &Layout, theirs: &Path, gate: &str) -> Vec<Piece> {
     let present = OTHER_HOOKS.split_whitespace().filter(|name| theirs.join(name).exists());
     let scripts = USUAL_HOOKS.split_whitespace().chain(present).map(|name| {
         let first = if name == "pre-push" { gate } else { "" };
-        (name, [SHEBANG, first, &RELAY[SHEBANG.len()..].replace("@HOOK@", name)].concat())
+        (name, RELAY.replace("@HOOK@", name).replace("# @GATE@\n", first))
     });
     // Only a relative path outlives a move of the clone, and only an absolute one works from anywhere.
     let git = layout.git.to_string_lossy();

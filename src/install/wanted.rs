@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use super::agents::{self, Agent, CLAUDE_LOCAL, DESIGN_SKILL, REVIEW_SKILL};
+use super::agents::{Agent, CLAUDE_LOCAL, DESIGN_SKILL, REVIEW_SKILL};
 use super::edit::Edit;
 use super::layout::{Layout, Place, Worktree, resolve};
 use super::ledger::{Ledger, Parts, Record};
 use super::plan::Piece;
-use super::{Request, lefthook, pre_push};
+use super::{Request, agent_hook, lefthook, pre_push};
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;
 use crate::policy::{Settings, TEAM_FILE};
@@ -45,7 +45,7 @@ pub fn pieces(
     settings: &Settings,
 ) -> Result<Vec<Piece>> {
     let parts = &ledger.parts;
-    let (program, is_on_path) = program()?;
+    let program = Program::find()?;
     let mut pieces = Vec::new();
     if request.team {
         let here = layout
@@ -62,18 +62,17 @@ pub fn pieces(
             spoken_for.push(record.place.path.clone());
         }
     }
-    let folder = program.parent().filter(|_| !is_on_path).map(Path::to_string_lossy);
     for worktree in &layout.worktrees {
         let is_here = layout.here().is_some_and(|here| here.root == worktree.root);
         let mut personal = skills(worktree, parts);
         for &agent in &parts.gated {
-            let hook = personal_hook(agent, layout, worktree, folder.as_deref())?;
+            let hook = personal_hook(agent, layout, worktree, program.folder_off_path.as_deref())?;
             personal.push(Piece { required: is_here && request.agents.contains(&agent), ..hook });
         }
         pieces.extend(personal.into_iter().filter(|piece| !spoken_for.contains(&piece.place.path)));
     }
     if parts.pre_push {
-        pieces.extend(pre_push::pieces(repo, layout, &program)?);
+        pieces.extend(pre_push::pieces(repo, layout, &program.file)?);
     }
     pieces.extend(choices(request, layout, settings)?);
     Ok(pieces)
@@ -84,7 +83,7 @@ pub fn strays(worktree: &Worktree) -> Vec<Record> {
     let all = Parts { agents: Agent::ALL.into(), design_skill: true, ..Parts::default() };
     let hooks = Agent::ALL.into_iter().map(|agent| {
         let file = agent.hook_files().last().expect("each agent has one");
-        Piece::personal(worktree.place(*file), Edit::Hook(agent.hook("")))
+        Piece::personal(worktree.place(*file), agent_hook::edit(agent, None))
     });
     let pieces = hooks.chain(skills(worktree, &all));
     let records = pieces.map(|piece| Record::stray(piece.place, piece.edit.assumed_undo()));
@@ -94,9 +93,7 @@ pub fn strays(worktree: &Worktree) -> Vec<Record> {
 /// In the most personal of the agent's files that is not tracked.
 fn personal_hook(agent: Agent, layout: &Layout, worktree: &Worktree, folder: Option<&str>) -> Result<Piece> {
     let places: Vec<_> = agent.hook_files().iter().rev().map(|file| worktree.place(*file)).collect();
-    let piece = |place: &Place, folder| {
-        Piece::personal(place.clone(), Edit::Hook(agent.hook(&agents::hook_command(folder))))
-    };
+    let piece = |place: &Place, folder| Piece::personal(place.clone(), agent_hook::edit(agent, folder));
     for place in &places {
         if !layout.is_tracked_at(place)? {
             return Ok(piece(place, folder));
@@ -108,10 +105,10 @@ fn personal_hook(agent: Agent, layout: &Layout, worktree: &Worktree, folder: Opt
 
 fn team(layout: &Layout, here: &Worktree, parts: &Parts) -> Result<Vec<Piece>> {
     let mut hooks = Vec::new();
-    for agent in &parts.gated {
+    for &agent in &parts.gated {
         for &file in agent.hook_files() {
             if file != CLAUDE_LOCAL || layout.is_tracked_at(&here.place(file))? {
-                hooks.push((file, Edit::Hook(agent.hook(&agents::hook_command(None)))));
+                hooks.push((file, agent_hook::edit(agent, None)));
             }
         }
     }
@@ -171,9 +168,20 @@ fn invariants(file: &Path, layout: &Layout) -> Result<PathBuf> {
     Ok(layout.locate(&file).map_or(file.as_path(), |(_, path)| path).into())
 }
 
-/// This program, by its name on PATH if it has one: that name outlives an upgrade.
-fn program() -> Result<(PathBuf, bool)> {
-    let running = std::env::current_exe().context("cannot find gainsay's own file")?;
-    let on_path = which::which("gainsay").ok().and_then(|found| std::path::absolute(found).ok());
-    Ok(on_path.map_or((running, false), |found| (found, true)))
+/// Where the hooks will find gainsay.
+pub struct Program {
+    /// By its name on PATH if it has one: that name outlives an upgrade.
+    file: PathBuf,
+    pub folder_off_path: Option<String>,
+}
+
+impl Program {
+    pub fn find() -> Result<Self> {
+        if let Some(file) = which::which("gainsay").ok().and_then(|found| std::path::absolute(found).ok()) {
+            return Ok(Self { file, folder_off_path: None });
+        }
+        let file = std::env::current_exe().context("cannot find gainsay's own file")?;
+        let folder_off_path = file.parent().map(|folder| folder.to_string_lossy().into_owned());
+        Ok(Self { file, folder_off_path })
+    }
 }

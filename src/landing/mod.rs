@@ -7,6 +7,7 @@
 
 mod advice;
 pub mod agent;
+mod denial;
 mod forge;
 mod gate;
 mod git;
@@ -18,4 +19,5 @@ mod shell;
 mod unknown;
 mod world;
 
+pub use denial::Denial;
 pub use gate::Gate;

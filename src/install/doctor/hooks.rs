@@ -1,16 +1,21 @@
 //! Whether each hook is where its host looks, and works when it is run.
 
+use std::path::Path;
+
 use super::probe::Probe;
 use super::{Check, Health, trust};
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::agents::{self, Agent, CLAUDE_LOCAL, REVIEW_SKILL};
-use crate::install::draft::{self, peek};
-use crate::install::edit::json;
+use crate::install::agents::{Agent, CLAUDE_LOCAL, REVIEW_SKILL};
+use crate::install::draft;
+use crate::install::edit::json::{self, Entry};
+use crate::install::edit::{Edit, Undo};
 use crate::install::layout::{Layout, Worktree, resolve};
 use crate::install::ledger::Ledger;
-use crate::install::pre_push;
+use crate::install::wanted::Program;
+use crate::install::{agent_hook, lefthook, lfs, loads, pre_push};
 use crate::store::Store;
+use crate::text;
 
 const WORKS: &str = "blocks an unreviewed landing and allows a harmless command";
 const INSTALL: &str = "Run `gainsay install`.";
@@ -19,7 +24,11 @@ pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
     let (layout, parts) = (Layout::of(repo)?, Ledger::read(&Store::of(repo))?.parts);
     let probe = Probe::new()?;
     let mut checks = match pre_push::reached(repo, &layout)? {
-        Some(script) => vec![tried("pre-push", &layout.show(&script), probe.pre_push(&script))],
+        Some(script) => {
+            let mut checks = vec![tried("pre-push", &layout.show(&script), probe.pre_push(&script))];
+            checks.extend(lfs_upload(repo, &layout, &script)?);
+            checks
+        }
         None if parts.pre_push => {
             let hook = layout.show(&pre_push::folder_in_force(repo)?.join("pre-push"));
             let why = format!("git runs {hook}, which is missing, not executable or without the gate");
@@ -59,6 +68,17 @@ pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
     Ok(checks)
 }
 
+/// An earlier release's lines did not upload, and kept Git LFS from writing the hook that would.
+fn lfs_upload(repo: &Repo, layout: &Layout, script: &Path) -> Result<Option<Check>> {
+    let is_lefthooks = lefthook::wrote(&pre_push::folder_in_force(repo)?.join("pre-push"));
+    if is_lefthooks || lfs::uploads(&draft::peek(script)) || !lfs::is_in_use(repo) {
+        return Ok(None);
+    }
+    let remedy = "Run `gainsay install`, then `git lfs push --all REMOTE` for what was pushed already.";
+    let text = format!("{} does not upload large files. {remedy}", layout.show(script));
+    Ok(Some(Health::Problem.of("Git LFS", text)))
+}
+
 /// A check for each of the agent's files that has our entry.
 fn agent_hooks(agent: Agent, layout: &Layout, here: &Worktree, probe: &Probe) -> Result<Vec<Check>> {
     let mut files: Vec<_> = agent.hook_files().iter().map(|file| resolve(&here.root.join(file))).collect();
@@ -67,43 +87,102 @@ fn agent_hooks(agent: Agent, layout: &Layout, here: &Worktree, probe: &Probe) ->
             Agent::Claude => files.push(resolve(&main.root.join(CLAUDE_LOCAL))),
             // It reads the main worktree's file, and only if this one has a file too.
             Agent::Codex if files[0].exists() => files[0] = resolve(&main.root.join(agent.hook_files()[0])),
-            Agent::Codex | Agent::Gemini => {}
+            Agent::Codex | Agent::Gemini | Agent::Copilot | Agent::Opencode => {}
         }
     }
     let mut checks = Vec::new();
     for file in files {
-        let name = layout.show(&file);
-        let content = draft::read(&file).ok().flatten().unwrap_or_default();
-        let Some(command) = command_in(agent, &peek(&file)) else {
-            if let Err(fault) = json::check(&content, &agent.hook("")) {
-                checks.push(
-                    Health::Problem.of(agent.title(), format_args!("{name}: {fault}. Correct that file.")),
-                );
-            }
-            continue;
+        let hook_file = HookFile {
+            agent,
+            name: layout.show(&file),
+            content: draft::read(&file).ok().flatten().unwrap_or_default(),
+            is_tracked: layout.is_tracked(&file)?,
         };
-        // A repository must not be able to have doctor run a command of its choosing.
-        let is_tracked = layout.is_tracked(&file)?;
-        let entry = agent.hook(&if is_tracked { agents::hook_command(None) } else { command.clone() });
-        let update = if is_tracked { "Run `gainsay install --team`." } else { INSTALL };
-        checks.push(match json::is_current(&content, &entry) {
-            Ok(true) => tried(agent.title(), &name, probe.agent_hook(agent, &command)),
-            Ok(false) => Health::Problem.of(
-                agent.title(),
-                format_args!("the hook in {name} was edited, or is out of date. {update}"),
-            ),
-            Err(fault) => {
-                Health::Problem.of(agent.title(), format_args!("{name}: {fault}. Correct that file."))
-            }
+        checks.extend(match agent_hook::edit(agent, None) {
+            Edit::Hook(entry) => hook_file.check_entry(&entry, probe),
+            _ => hook_file.check_whole(probe)?,
         });
     }
     Ok(checks)
 }
 
-fn command_in(agent: Agent, settings: &str) -> Option<String> {
+/// A file in which an agent looks for our hook. A repository must not be able to have doctor run a
+/// command of its choosing, so a tracked one is tried only if it holds what we would write.
+struct HookFile {
+    agent: Agent,
+    name: String,
+    content: Vec<u8>,
+    is_tracked: bool,
+}
+
+impl HookFile {
+    /// For the agent's own settings, in which `wanted` is one entry.
+    fn check_entry(&self, wanted: &Entry, probe: &Probe) -> Option<Check> {
+        if let Err(fault) = json::check(&self.content, wanted) {
+            return Some(
+                self.finding(Health::Problem, format!("{}: {fault}. Correct that file.", self.name)),
+            );
+        }
+        let command = command_in(wanted.event, &text::decode(&self.content))?;
+        let holds = |mut entry: Entry| {
+            if !self.is_tracked {
+                entry.handler["command"] = command.as_str().into();
+            }
+            json::is_current(&self.content, &entry) == Ok(true)
+        };
+        if holds(wanted.clone()) {
+            return Some(self.tried(&command, probe));
+        }
+        if !agent_hook::first_entry(self.agent).is_some_and(holds) {
+            return Some(self.out_of_date());
+        }
+        let check = self.tried(&command, probe);
+        if check.health == Health::Problem {
+            return Some(check);
+        }
+        let gap = "works, but is an earlier release's and misses some of Copilot's and Grok's tools";
+        Some(self.finding(Health::Note, format!("the hook in {} {gap}. {}", self.name, self.update())))
+    }
+
+    /// For a file that is wholly ours.
+    fn check_whole(&self, probe: &Probe) -> Result<Option<Check>> {
+        if self.content.is_empty() {
+            return Ok(None);
+        }
+        if !Undo::File.finds_ours(&self.content) {
+            let advice = "To get ours, remove it and install again.";
+            let text = format!("someone else wrote or edited {}, so it was not tried. {advice}", self.name);
+            return Ok(Some(self.finding(Health::Note, text)));
+        }
+        for folder in [None, Program::find()?.folder_off_path.as_deref()] {
+            if agent_hook::edit(self.agent, folder).is_made_in(&self.content) {
+                return Ok(Some(self.tried(&agent_hook::command(self.agent, folder), probe)));
+            }
+        }
+        Ok(Some(self.out_of_date()))
+    }
+
+    fn tried(&self, command: &str, probe: &Probe) -> Check {
+        tried(self.agent.title(), &self.name, probe.agent_hook(self.agent, command))
+    }
+
+    fn out_of_date(&self) -> Check {
+        let text = format!("the hook in {} was edited, or is out of date. {}", self.name, self.update());
+        self.finding(Health::Problem, text)
+    }
+
+    fn update(&self) -> &'static str {
+        if self.is_tracked { "Run `gainsay install --team`." } else { INSTALL }
+    }
+
+    fn finding(&self, health: Health, text: String) -> Check {
+        health.of(self.agent.title(), text)
+    }
+}
+
+fn command_in(event: &str, settings: &str) -> Option<String> {
     let settings = json::parse(settings).ok()?;
-    let mut commands =
-        agents::handlers(&settings["hooks"][agent.hook("").event]).map(|handler| &handler["command"]);
+    let mut commands = loads::handlers(&settings["hooks"][event]).map(|handler| &handler["command"]);
     commands.find_map(|command| command.as_str().filter(|command| json::is_ours(command))).map(Into::into)
 }
 

@@ -10,6 +10,7 @@ use tempfile::TempDir;
 
 use crate::error::{Context, Error, Result};
 use crate::install::Agent;
+use crate::landing::Denial;
 use crate::process::{self, Finished, Job};
 use crate::text;
 
@@ -44,10 +45,11 @@ impl Probe {
 
     /// Runs a hook's command as the agent would. No tool call is carried out.
     pub fn agent_hook(&self, agent: Agent, command: &str) -> Result<()> {
-        let tool = if agent == Agent::Gemini { "run_shell_command" } else { "Bash" };
+        let (event, tool) =
+            if agent == Agent::Gemini { ("BeforeTool", "run_shell_command") } else { ("PreToolUse", "Bash") };
         let call = |line: &str| {
             let payload = json!({
-                "hook_event_name": agent.hook("").event,
+                "hook_event_name": event,
                 "cwd": self.folder.path().to_string_lossy(),
                 "tool_name": tool,
                 "tool_input": {"command": line},
@@ -74,6 +76,10 @@ impl Probe {
         // These would lead git and the gate to the user's repository.
         let others = std::env::vars_os().filter(|(name, _)| !name.as_encoded_bytes().starts_with(b"GIT_"));
         command.args(args).current_dir(&self.folder).env_clear().envs(others).env("GAINSAY_SELF_TEST", "1");
+        // Started from an agent's hook, doctor would otherwise get its answers in that agent's form.
+        for name in Denial::HOST_VARIABLES {
+            command.env_remove(name);
+        }
         let job = Job { stdin: input.as_bytes(), ..Job::within(Duration::from_secs(30)) };
         process::run(&mut command, &job).context(format_args!("cannot run {}", program.as_ref().display()))
     }

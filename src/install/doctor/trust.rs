@@ -21,6 +21,10 @@ pub fn checks(agent: Agent, layout: &Layout, here: &Worktree) -> Vec<Check> {
             let off = switched_off(agent, &home, here, "/hooksConfig/enabled", false, layout);
             off.into_iter().chain([gemini(&home, &here.root)]).collect()
         }
+        Agent::Copilot => copilot(&home, here, layout),
+        Agent::Opencode => {
+            vec![(Health::Note, "the plugin is for opencode 1, and is not loaded under `--pure`.".into())]
+        }
     };
     findings.into_iter().map(|(health, text)| health.of(agent.title(), text)).collect()
 }
@@ -40,7 +44,11 @@ fn switched_off(
     off: bool,
     layout: &Layout,
 ) -> Option<Finding> {
-    let project = agent.hook_files().iter().map(|file| here.root.join(file));
+    let project_files = match agent {
+        Agent::Copilot => &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
+        _ => agent.hook_files(),
+    };
+    let project = project_files.iter().map(|file| here.root.join(file));
     let mut files = [home.join("settings.json")].into_iter().chain(project).rev();
     let (value, file) = files.find_map(|file| Some((read_json(&file).pointer(key)?.as_bool()?, file)))?;
     let (key, file) = (key[1..].replace('/', "."), layout.show(&file));
@@ -89,6 +97,23 @@ fn codex_hash(group: &Value, handler: &Value) -> String {
     identity.sort_all_objects();
     let hex: String = Sha256::digest(identity.to_string()).iter().map(|byte| format!("{byte:02x}")).collect();
     format!("sha256:{hex}")
+}
+
+fn copilot(home: &Path, here: &Worktree, layout: &Layout) -> Vec<Finding> {
+    let config = read_json(&home.join("config.json"));
+    let mut folders = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
+    let is_trusted = folders.any(|folder| here.root.starts_with(resolve(Path::new(folder))))
+        || std::env::var("COPILOT_ALLOW_ALL").is_ok_and(|value| value == "true");
+    let trust = if is_trusted {
+        (Health::Good, "the folder is trusted".into())
+    } else {
+        let advice = "Start `copilot` here and trust it for future sessions.";
+        (Health::Problem, format!("this folder is not trusted, so Copilot skips the hook. {advice}"))
+    };
+    switched_off(Agent::Copilot, home, here, "/disableAllHooks", true, layout)
+        .into_iter()
+        .chain([trust])
+        .collect()
 }
 
 fn gemini(home: &Path, here: &Path) -> Finding {

@@ -84,6 +84,11 @@ impl Edit {
         })
     }
 
+    /// Whether a file already is as this edit would leave it.
+    pub fn is_made_in(&self, content: &[u8]) -> bool {
+        matches!(self.apply(Some(content), None), Ok(Applied::Done(edited, _)) if edited == content)
+    }
+
     /// How to undo this edit when nothing is known about the file as it was.
     pub fn assumed_undo(&self) -> Undo {
         match self {

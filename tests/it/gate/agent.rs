@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::{data, on_feature, printed};
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, run};
 
 pub fn send(sandbox: &Sandbox, payload: &Value) -> Ran {
     sandbox.at(&sandbox.home).gainsay_with_input(&["gate", "--hook", "agent"], payload.to_string())
@@ -26,7 +26,7 @@ fn every_captured_payload_is_read() {
         .map(|entry| std::fs::read_to_string(entry.unwrap().path()).unwrap());
     let payloads: Vec<_> =
         files.map(|text| text.replace("\"/repo", &format!("\"{}", sandbox.repo.display()))).collect();
-    assert_eq!(payloads.len(), 19);
+    assert_eq!(payloads.len(), 21);
     for is_reviewed in [false, true] {
         for payload in &payloads {
             let code = if payload.contains("merge") && !is_reviewed { 2 } else { 0 };
@@ -48,6 +48,10 @@ fn each_host_has_its_way_to_give_the_directory() {
             json!({"cwd": here, "tool_name": "shell", "tool_input": {"command": ["bash", "-lc", merge], "workdir": dir}}),
             json!({"cwd": "", "workspace_roots": [dir], "command": merge}),
             json!({"cwd": dir, "toolName": "bash", "toolArgs": json!({"command": merge}).to_string()}),
+            json!({"cwd": dir, "hookEventName": "pre_tool_use", "toolName": "monitor", "toolInput": {"command": merge}}),
+            json!({"workspacePaths": [here], "toolCall": {"name": "run_command", "args": {"CommandLine": merge, "Cwd": dir}}}),
+            json!({"agent_action_name": "pre_run_command", "tool_info": {"command_line": merge, "cwd": dir}}),
+            json!({"cwd": here, "tool_name": "Shell", "tool_input": {"command": merge, "cwd": relative}}),
         ];
         payloads.iter().for_each(|payload| drop(send(&sandbox, payload).expect(code)));
     }
@@ -57,6 +61,67 @@ fn each_host_has_its_way_to_give_the_directory() {
     call("apply_patch", "*** Add File: ship.sh\ngit merge feature\n").expect(0);
     call("PowerShell", "Get-ChildItem | Select-Object -First 1").expect(0);
     call("PowerShell", "if ($ok) { & git.exe merge $branch }").expect(2).says("command of its own");
+}
+
+#[test]
+fn a_shell_call_whose_command_is_not_found_is_blocked() {
+    let sandbox = on_feature();
+    let lost = [
+        json!({"tool_name": "Bash"}),
+        json!({"tool_name": "Bash", "tool_input": {"script": "ls"}}),
+        json!({"tool_name": "Bash", "tool_input": {"command": {"text": "ls"}}}),
+        json!({"tool_name": "shell", "tool_input": {"command": ["git", ["push"]]}}),
+        json!({"toolName": "bash", "toolArgs": r#"{"command":"ls; gi"#}),
+        json!({"toolName": "run_terminal_command", "arguments": {"command": "ls"}}),
+        json!({"toolCall": {"name": "run_command", "args": {}}}),
+        json!({"hook_event_name": "beforeShellExecution"}),
+        json!({"call": {"program": "git", "words": ["push"]}}),
+    ];
+    for payload in lost {
+        send(&sandbox, &payload).expect(2).says("cannot find its command");
+    }
+    let cut = |tool| json!({"toolName": tool, "toolInput": r#"{"command":"ls [truncated]"#, "toolInputTruncated": true});
+    for tool in ["run_terminal_command", "monitor", "github__merge_pull_request"] {
+        send(&sandbox, &cut(tool)).expect(2).says("shorter commands");
+    }
+    let others = [
+        cut("search_replace"),
+        json!({"tool_name": "Bash", "tool_input": {"command": ""}}),
+        json!({"tool_name": "read_bash", "tool_input": {"shellId": "0"}}),
+        json!({"tool_name": "Task", "tool_input": {"prompt": "Explain git push"}}),
+        json!({"hook_event_name": "SessionStart"}),
+    ];
+    for payload in others {
+        send(&sandbox, &payload).expect(0);
+    }
+}
+
+#[test]
+fn a_block_is_json_only_for_a_host_that_reads_it_and_exits_0_only_for_copilot() {
+    let sandbox = on_feature();
+    sandbox.git("checkout -q main");
+    let answer = |host: &str, variables: &[&str]| {
+        let payload = std::fs::read_to_string(data(&format!("payloads/{host}.json"))).unwrap();
+        let mut command = sandbox.command("gainsay");
+        command.args(["gate", "--hook", "agent"]).envs(variables.iter().map(|name| (name, &sandbox.repo)));
+        let ran = run(command, payload.replace("\"/repo", &format!("\"{}", sandbox.repo.display())));
+        if ran.stdout.is_empty() {
+            return (ran.code, "stderr");
+        }
+        let reason = ran.json()["hookSpecificOutput"]["permissionDecisionReason"].take();
+        assert!(reason.as_str().unwrap().contains("`gainsay review"), "{reason}");
+        (ran.code, "json")
+    };
+    // A host that another's hook has started inherits that one's variables.
+    let both = ["CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR"];
+    assert_eq!(answer("claude-bash", &[]), (2, "stderr"));
+    assert_eq!(answer("claude-bash", &both), (2, "json"));
+    assert_eq!(answer("codex-bash", &[]), (2, "stderr"));
+    assert_eq!(answer("gemini-shell", &both), (2, "stderr"));
+    assert_eq!(answer("grok-shell", &[]), (2, "json"));
+    assert_eq!(answer("grok-shell", &both), (2, "json"));
+    assert_eq!(answer("copilot-bash", &[]), (2, "stderr"));
+    assert_eq!(answer("copilot-bash", &both), (0, "json"));
 }
 
 #[test]

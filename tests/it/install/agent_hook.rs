@@ -83,6 +83,7 @@ fn without_the_binary_only_pushes_and_merges_are_blocked() {
         assert_eq!(shell(&sandbox, line).output(), "", "{line}");
     }
     call(&sandbox, "mcp__github__merge_pull_request", json!({})).expect(2);
+    call(&sandbox, "github-merge_pull_request", json!({})).expect(2);
     call(&sandbox, "mcp__gitlab__list_merge_requests", json!({})).expect(0);
 }
 
@@ -102,6 +103,48 @@ fn a_crash_blocks_with_a_reason() {
         sandbox.script("gainsay", crash);
         shell(&sandbox, "git push").expect(2).says("gainsay crashed");
     }
+}
+
+#[test]
+fn a_binary_that_falls_at_its_start_leaves_the_agent_its_shell() {
+    let sandbox = installed();
+    sandbox.script("gainsay", "kill -SEGV $$");
+    shell(&sandbox, "cargo install --locked --path .").expect(0);
+    // With the input gone, nothing says that the call is harmless.
+    sandbox.script("gainsay", "cat >/dev/null; kill -SEGV $$");
+    shell(&sandbox, "ls").expect(2).says("gainsay crashed");
+}
+
+/// The exit code, and the reason on stdout, when a host that sets `variables` asks about a push.
+fn denial(sandbox: &Sandbox, variables: &[&str]) -> (i32, String) {
+    let payload = json!({
+        "hook_event_name": "PreToolUse", "timestamp": "2026-01-01T00:00:00Z", "cwd": sandbox.repo,
+        "tool_name": "Bash", "tool_input": {"command": "git push"},
+    });
+    let mut command = sandbox.command("sh");
+    command
+        .args(["-c", &sandbox.hook_command(LOCAL)])
+        .envs(variables.iter().map(|name| (name, &sandbox.repo)));
+    let ran = run(command, payload.to_string());
+    let decision = ran.json()["hookSpecificOutput"].take();
+    assert_eq!(decision["permissionDecision"], "deny");
+    (ran.code, decision["permissionDecisionReason"].as_str().unwrap().into())
+}
+
+#[test]
+fn every_reason_is_json_for_the_hosts_that_read_it() {
+    let sandbox = installed();
+    sandbox.commit("a.py", "print(1)\n");
+    let says = |step: &str| {
+        let (code, reason) = denial(&sandbox, &["CLAUDE_PROJECT_DIR"]);
+        assert!(code == 2 && reason.starts_with("gainsay") && reason.contains(step), "{code}: {reason}");
+        assert_eq!(denial(&sandbox, &["CLAUDE_PROJECT_DIR", "COPILOT_PROJECT_DIR"]), (0, reason));
+    };
+    says("`gainsay review");
+    sandbox.script("gainsay", "exit 101");
+    says("`gainsay doctor`");
+    std::fs::remove_file(sandbox.bin.join("gainsay")).unwrap();
+    says("`cargo install ");
 }
 
 #[test]

@@ -130,3 +130,22 @@ fn geminis_trust_is_read_from_its_own_file() {
     trust(serde_json::json!({root: "TRUST_FOLDER"})).expect(0);
     trust(serde_json::json!({root: "TRUST_FOLDER", repo: "DO_NOT_TRUST"})).expect(1);
 }
+
+#[test]
+fn copilots_and_opencodes_files_are_tried_only_as_we_wrote_them() {
+    let sandbox = healthy();
+    sandbox.install(&["--agent=copilot,opencode"]).says("Copilot skips the hook");
+    let trust = serde_json::json!({"trustedFolders": [sandbox.root]});
+    sandbox.write("../home/.copilot/config.json", format!("// Managed automatically.\n{trust}"));
+    let files = [".github/hooks/gainsay.json", ".opencode/plugins/gainsay.js"];
+    assert_eq!(sandbox.json(files[0])["version"], 1);
+    for file in files {
+        sandbox.gainsay(&["doctor"]).expect(0).says(&format!("{file} blocks an unreviewed landing"));
+        let planted = format!("touch '{}/ran'; PATH=", sandbox.root.display());
+        sandbox.write(file, sandbox.read(file).replace("PATH=", &planted));
+        sandbox.gainsay(&["doctor"]).says(&format!("edited {file}"));
+    }
+    assert!(!sandbox.root.join("ran").exists());
+    sandbox.write(".github/copilot/settings.json", r#"{"disableAllHooks": true}"#);
+    sandbox.gainsay(&["doctor"]).expect(1).says("turns every hook off");
+}

@@ -6,9 +6,11 @@ mod manners;
 mod packaged;
 mod pre_push;
 mod real_agents;
+mod real_lfs;
 mod real_managers;
 mod round_trip;
 mod team;
+mod upgrade;
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;
@@ -20,7 +22,7 @@ use crate::support::{Ran, Sandbox};
 
 const LOCAL: &str = ".claude/settings.local.json";
 const SKILL: &str = ".claude/skills/adversarial-review/SKILL.md";
-const ALL_AGENTS: &str = "--agent=claude,codex,gemini";
+const ALL_AGENTS: &str = "--agent=claude,codex,gemini,copilot,opencode";
 
 /// Each path's mode, and its content or its link's target.
 type Tree = BTreeMap<PathBuf, String>;

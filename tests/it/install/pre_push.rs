@@ -154,11 +154,22 @@ fn a_bare_clone_with_worktrees_and_a_submodule_are_gated() {
 }
 
 #[test]
-fn ungated_branches_are_offered_and_can_be_saved() {
+fn ungated_branches_can_be_saved() {
     let sandbox = Sandbox::new();
-    sandbox.install(&[]).says("`gainsay install --ungated 'wip/**'`");
     sandbox.install(&["--ungated", "wip/**"]);
     sandbox.commit("a.py", "print(1)\n");
     sandbox.sh("git push origin HEAD:refs/heads/wip/a").expect(0);
     sandbox.sh("git push").expect(1);
+}
+
+#[test]
+fn the_offer_to_gate_only_protected_branches_does_what_it_says() {
+    let sandbox = Sandbox::new();
+    let said = sandbox.install(&[]).stdout;
+    let offer = said.lines().find(|line| line.contains("only protected branches")).unwrap();
+    assert!(offer.contains("pushed unreviewed"), "{offer}");
+    sandbox.sh(offer.split('`').nth(1).unwrap()).expect(0).never_says("only protected branches");
+    sandbox.commit("a.py", "print(1)\n");
+    sandbox.sh("git tag v1 && git push origin HEAD:refs/heads/topic/a v1").expect(0);
+    sandbox.sh("git push origin main").expect(1).says("`gainsay review");
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::LOCAL;
-use crate::support::{Ran, Sandbox, harness, real_tool, run};
+use crate::support::{BINARY, Ran, Sandbox, harness, real_tool, run};
 
 const MERGE: &str = "git merge feature";
 const SKILL_TEXT: &str = "Only gainsay writes the stamped verdict";
@@ -14,7 +14,8 @@ const SKILL_TEXT: &str = "Only gainsay writes the stamped verdict";
 fn installed(agent: &str, flags: &[&str]) -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.commit("sub/.keep", "");
-    sandbox.install(&[&["--agent", agent], flags].concat());
+    let installed_for = if agent == "grok" { "claude" } else { agent };
+    sandbox.install(&[&["--agent", installed_for], flags].concat());
     sandbox.git(
         "add -A && git commit -qm team --allow-empty && git push -q --no-verify && git switch -qc feature",
     );
@@ -52,42 +53,132 @@ fn sent_to_the_model(sandbox: &Sandbox) -> String {
 
 #[track_caller]
 fn assert_blocked(sandbox: &Sandbox, agent: &str, vars: &[(&str, &str)]) {
-    drive(sandbox, agent, MERGE, vars).says("`gainsay review");
+    let told = drive(sandbox, agent, MERGE, vars).stdout;
+    assert!(told.contains("gainsay: blocked: feature") && told.contains("`gainsay review"), "{told}");
+    assert!(!told.contains("command -v"), "the model was shown the hook's script: {told}");
     assert!(!is_merged(sandbox));
 }
 
-fn blocks_then_lets_through(agent: &str, skill: &str) {
+/// How the skill is asked for.
+enum Skill {
+    /// By the user, with this prompt.
+    Typed(&'static str),
+    /// By the model, with its `skill` tool, whose argument has this name.
+    Tool(&'static str),
+}
+
+fn blocks_then_lets_through(agent: &str, skill: Skill) {
     let sandbox = installed(agent, &[]);
     assert_blocked(&sandbox, agent, &[]);
     assert!(!sent_to_the_model(&sandbox).contains(SKILL_TEXT));
     sandbox.review(&["--head", "feature"]).expect(0);
-    drive(&sandbox, agent, MERGE, &[("DRIVE_PROMPT", skill)]);
+    match skill {
+        Skill::Typed(prompt) => drop(drive(&sandbox, agent, MERGE, &[("DRIVE_PROMPT", prompt)])),
+        Skill::Tool(key) => {
+            let call = json!({"tool": "skill", "input": {key: "adversarial-review"}});
+            play(&sandbox, agent, json!([call, {"shell": MERGE}]));
+        }
+    }
     assert!(is_merged(&sandbox));
     assert!(sent_to_the_model(&sandbox).contains(SKILL_TEXT));
 
     sandbox.git("reset -q --hard origin/main && rm ../bin/gainsay");
-    let script =
-        sandbox.write("../script.json", json!([{"shell": "touch allowed"}, {"shell": MERGE}]).to_string());
-    drive(&sandbox, agent, "", &[("DRIVE_SCRIPT", script.to_str().unwrap())]).says("gainsay is missing");
-    assert!(sandbox.repo.join("allowed").exists() && !is_merged(&sandbox));
+    assert_only_the_merge_is_blocked(&sandbox, agent, "gainsay is missing");
+    if !["codex", "gemini"].contains(&agent) {
+        sandbox.script("gainsay", "kill -SEGV $$");
+        assert_only_the_merge_is_blocked(&sandbox, agent, "gainsay crashed");
+    }
+    sandbox.sh(&format!("'{BINARY}' uninstall")).expect(0);
+    assert_eq!(sandbox.git("status --porcelain"), "");
+    drive(&sandbox, agent, MERGE, &[]);
+    assert!(is_merged(&sandbox));
+}
+
+#[track_caller]
+fn assert_only_the_merge_is_blocked(sandbox: &Sandbox, agent: &str, reason: &str) {
+    let told = play(sandbox, agent, json!([{"shell": "touch allowed"}, {"shell": MERGE}]));
+    assert!(told.contains(reason) && !told.contains("command -v"), "{told}");
+    std::fs::remove_file(sandbox.repo.join("allowed")).expect("the harmless command ran");
+    assert!(!is_merged(sandbox));
+}
+
+/// What the model was told about each of `steps`.
+fn play(sandbox: &Sandbox, agent: &str, steps: Value) -> String {
+    let script = sandbox.write("../script.json", steps.to_string());
+    drive(sandbox, agent, "", &[("DRIVE_SCRIPT", script.to_str().unwrap())]).stdout
 }
 
 #[test]
 #[ignore = "needs .ci/tools"]
 fn claude() {
-    blocks_then_lets_through("claude", "/adversarial-review");
+    blocks_then_lets_through("claude", Skill::Typed("/adversarial-review"));
 }
 
 #[test]
 #[ignore = "needs .ci/tools"]
 fn codex() {
-    blocks_then_lets_through("codex", "$adversarial-review");
+    blocks_then_lets_through("codex", Skill::Typed("$adversarial-review"));
 }
 
 #[test]
 #[ignore = "needs .ci/tools"]
 fn gemini() {
-    blocks_then_lets_through("gemini", "/adversarial-review");
+    blocks_then_lets_through("gemini", Skill::Typed("/adversarial-review"));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn copilot() {
+    blocks_then_lets_through("copilot", Skill::Tool("skill"));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn grok() {
+    blocks_then_lets_through("grok", Skill::Typed("/adversarial-review"));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn opencode() {
+    blocks_then_lets_through("opencode", Skill::Tool("name"));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn copilot_under_claudes_hook() {
+    assert_blocked(&installed("claude", &[]), "copilot", &[]);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn the_first_releases_hook_gives_the_whole_reason_too() {
+    let sandbox = installed("claude", &[]);
+    sandbox.write(LOCAL, super::upgrade::FIRST_SETTINGS);
+    for agent in ["claude", "copilot", "grok"] {
+        assert_blocked(&sandbox, agent, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn groks_monitor_and_a_call_that_it_cuts_short() {
+    let sandbox = installed("grok", &[]);
+    let monitor = json!({"tool": "monitor", "input": {"command": MERGE, "description": "Merge"}});
+    let long = json!({"shell": format!(": {}; {MERGE}", "a".repeat(140_000))});
+    let told = play(&sandbox, "grok", json!([monitor, long]));
+    assert!(told.contains("`gainsay review") && told.contains("shorter commands"), "{told}");
+    assert!(!is_merged(&sandbox));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn copilot_and_opencode_with_team_files_in_a_subfolder_and_a_later_worktree() {
+    for agent in ["copilot", "opencode"] {
+        let sandbox = installed(agent, &["--team"]);
+        sandbox.git("switch -q --detach && git worktree add -q ../linked main");
+        assert_blocked(&sandbox.at("../linked/sub"), agent, &[]);
+    }
 }
 
 #[test]

@@ -1,0 +1,84 @@
+//! The hook that each agent gets: which tools it sees, the shell line that it runs, and the form in
+//! which the agent's file holds that.
+//!
+//! The line is in the file itself, not in a script beside it, so that it still blocks a landing when
+//! gainsay has gone, and so that a committed file works in a clone where nothing was installed.
+
+use serde_json::{Value, json};
+
+use super::edit::Edit;
+use super::edit::json::Entry;
+use super::{Agent, loads};
+
+const PLAIN_SCRIPT: &str = include_str!("../../hooks/agent.sh");
+const JSON_SCRIPT: &str = include_str!("../../hooks/agent-json.sh");
+const OPENCODE_PLUGIN: &str = include_str!("../../hooks/opencode.js");
+
+/// Above the gate's own deadline. Gemini CLI, Copilot CLI and Grok let a call through when its hook times out.
+const SECONDS: u32 = 30;
+
+/// Also read by Grok, whose `monitor` runs commands, and by Copilot CLI, which matches whole names.
+/// Neither starts the name of an MCP tool with `mcp__`.
+const CLAUDE_TOOLS: &str = "^(Bash|PowerShell|Monitor|monitor)$|.*[Mm]erge.*";
+
+/// What puts the hook in one of the agent's hook files. `folder` is searched for gainsay after PATH.
+pub fn edit(agent: Agent, folder: Option<&str>) -> Edit {
+    let command = command(agent, folder);
+    match agent {
+        Agent::Claude => Edit::Hook(claude_entry(CLAUDE_TOOLS, &command)),
+        Agent::Codex => Edit::Hook(Entry {
+            event: "PreToolUse",
+            matcher: "^Bash$|^mcp__.*[Mm]erge",
+            handler: blocking_handler(&command),
+            check: loads::codex,
+        }),
+        Agent::Gemini => Edit::Hook(Entry {
+            event: "BeforeTool",
+            matcher: "^run_shell_command$|^mcp_.*[Mm]erge",
+            handler: json!({"name": "gainsay", "type": "command", "command": command, "timeout": SECONDS * 1000}),
+            check: loads::gemini,
+        }),
+        Agent::Copilot => copilot_file(&command),
+        Agent::Opencode => {
+            let plugin = OPENCODE_PLUGIN.replace("@SECONDS@", &SECONDS.to_string());
+            Edit::File { text: plugin.replace("@COMMAND@", &json!(command).to_string()), comment: ["//", ""] }
+        }
+    }
+}
+
+/// The hook's shell line.
+pub fn command(agent: Agent, folder: Option<&str>) -> String {
+    match agent {
+        Agent::Codex | Agent::Gemini => as_line(PLAIN_SCRIPT, folder),
+        Agent::Claude | Agent::Copilot | Agent::Opencode => as_line(JSON_SCRIPT, folder),
+    }
+}
+
+/// The entry of the first release, where it differs. It still gates, so doctor does not call it a fault.
+pub fn first_entry(agent: Agent) -> Option<Entry> {
+    let tools = "^(Bash|PowerShell|Monitor)$|^mcp__.*[Mm]erge";
+    (agent == Agent::Claude).then(|| claude_entry(tools, &as_line(PLAIN_SCRIPT, None)))
+}
+
+fn as_line(script: &str, folder: Option<&str>) -> String {
+    let lines: Vec<_> = script.lines().map(str::trim).filter(|line| !line.starts_with('#')).collect();
+    let folder = folder.map(|folder| format!("{}:", shell_words::quote(folder))).unwrap_or_default();
+    lines.join(" ").replacen('~', &format!("{folder}~"), 1)
+}
+
+fn claude_entry(matcher: &'static str, command: &str) -> Entry {
+    Entry { event: "PreToolUse", matcher, handler: blocking_handler(command), check: loads::claude }
+}
+
+fn blocking_handler(command: &str) -> Value {
+    json!({"type": "command", "command": command, "timeout": SECONDS, "onFailure": "block"})
+}
+
+/// With the event named as Claude Code names it, Copilot CLI uses that agent's payload and tool names.
+fn copilot_file(command: &str) -> Edit {
+    let hook = json!({"type": "command", "matcher": CLAUDE_TOOLS, "bash": command, "timeoutSec": SECONDS});
+    let whole = format!("{:#}", json!({"version": 1, "hooks": {"PreToolUse": [hook]}}));
+    // JSON has no comments, so the line that marks the file as ours is its last member.
+    let members = whole.strip_suffix("\n}").expect("an indented object ends so");
+    Edit::File { text: format!("{members},\n"), comment: ["  \"description\": \"", "\" }"] }
+}
