@@ -39,6 +39,7 @@ fn it_shows_settings_with_their_sources_and_changes_nothing() {
 fn install_warns_first_when_no_quorum_is_possible() {
     let sandbox = Sandbox::new();
     sandbox.script("claude", "echo '9.8.7 (Claude Code)'");
+    sandbox.configure("reviewers = ['claude:opus']\n");
     let said =
         sandbox.sh("gainsay install 2>&1").expect(0).says("version 9.8.7, confined").says("claude:opus");
     assert!(said.stdout.starts_with("Warning: no quorum"), "{}", said.stdout);
