@@ -73,6 +73,8 @@ fn action(payload: &Value, arguments: &Value) -> Result<Action> {
         return cut_short(&tool);
     }
     if merges(&tool) {
+        // Grok gives the arguments of its own dispatcher, with the tool's inside.
+        let arguments = field(arguments, &["tool_input"]).unwrap_or(arguments);
         return Ok(Action::Merge(merge(&tool, arguments)));
     }
     if is_among(&tool, EDITORS) {

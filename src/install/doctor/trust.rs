@@ -15,7 +15,10 @@ use crate::install::layout::{Layout, Worktree, resolve};
 pub fn checks(agent: Agent, layout: &Layout, here: &Worktree) -> Vec<Check> {
     let home = agent.home().unwrap_or_default();
     let findings = match agent {
-        Agent::Claude => Vec::from_iter(switched_off(agent, &home, here, "/disableAllHooks", true, layout)),
+        Agent::Claude => {
+            let off = switched_off(agent, &home, here, "/disableAllHooks", true, layout);
+            off.into_iter().chain(grok(here, layout)).collect()
+        }
         Agent::Codex => vec![codex(&home, &layout.main().unwrap_or(here).root, &here.root)],
         Agent::Gemini => {
             let off = switched_off(agent, &home, here, "/hooksConfig/enabled", false, layout);
@@ -99,10 +102,32 @@ fn codex_hash(group: &Value, handler: &Value) -> String {
     format!("sha256:{hex}")
 }
 
+/// Whether trust in `folder` reaches this worktree. That in the main one reaches the linked ones too.
+fn covers(folder: &str, here: &Worktree, layout: &Layout) -> bool {
+    let folder = resolve(Path::new(folder));
+    here.root.starts_with(&folder) || layout.main().is_some_and(|main| main.root.starts_with(&folder))
+}
+
+/// Grok runs Claude Code's hook. Nobody asked for it by name, so its lack of trust is only a note.
+fn grok(here: &Worktree, layout: &Layout) -> Option<Finding> {
+    let home =
+        std::env::var_os("GROK_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".grok")))?;
+    if !home.exists() {
+        return None;
+    }
+    let listed: Value = toml::from_str(&peek(&home.join("trusted_folders.toml"))).unwrap_or_default();
+    let mut folders = listed["folders"].as_object().into_iter().flatten();
+    if folders.any(|(folder, decision)| decision["trusted"] == true && covers(folder, here, layout)) {
+        return None;
+    }
+    let advice = "Grok runs this hook too, once you trust this folder with its `/hooks-trust`.";
+    Some((Health::Note, advice.into()))
+}
+
 fn copilot(home: &Path, here: &Worktree, layout: &Layout) -> Vec<Finding> {
     let config = read_json(&home.join("config.json"));
     let mut folders = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
-    let is_trusted = folders.any(|folder| here.root.starts_with(resolve(Path::new(folder))))
+    let is_trusted = folders.any(|folder| covers(folder, here, layout))
         || std::env::var("COPILOT_ALLOW_ALL").is_ok_and(|value| value == "true");
     let trust = if is_trusted {
         (Health::Good, "the folder is trusted".into())

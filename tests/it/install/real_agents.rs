@@ -29,6 +29,11 @@ fn out(sandbox: &Sandbox) -> PathBuf {
 }
 
 fn drive(sandbox: &Sandbox, agent: &str, line: &str, vars: &[(&str, &str)]) -> Ran {
+    drive_with(sandbox, agent, &[line], vars)
+}
+
+/// `args` is the shell line, and then any arguments for the client.
+fn drive_with(sandbox: &Sandbox, agent: &str, args: &[&str], vars: &[(&str, &str)]) -> Ran {
     let tools = sandbox.root.join("tools");
     if std::fs::create_dir(&tools).is_ok() {
         for name in ["node", "python3"] {
@@ -36,7 +41,7 @@ fn drive(sandbox: &Sandbox, agent: &str, line: &str, vars: &[(&str, &str)]) -> R
         }
     }
     let mut command = sandbox.command("bash");
-    command.arg(harness("drive_agent.sh")).arg(agent).arg(&sandbox.repo).arg(line);
+    command.arg(harness("drive_agent.sh")).arg(agent).arg(&sandbox.repo).args(args);
     command.env("PATH", format!("{}:/usr/bin:/bin", tools.display())).env("DRIVE_OUT", out(sandbox));
     command.env("DRIVE_PATH", format!("{}:/Program Files (x86)/it's", sandbox.bin.display()));
     command.env("AGENT_BIN_DIR", real_tool(agent).parent().unwrap()).envs(vars.iter().copied());
@@ -63,8 +68,10 @@ fn assert_blocked(sandbox: &Sandbox, agent: &str, vars: &[(&str, &str)]) {
 enum Skill {
     /// By the user, with this prompt.
     Typed(&'static str),
-    /// By the model, with its `skill` tool, whose argument has this name.
-    Tool(&'static str),
+    /// By the user, as a command on the client's own command line.
+    Command,
+    /// By the model, with its `skill` tool.
+    Tool,
 }
 
 fn blocks_then_lets_through(agent: &str, skill: Skill) {
@@ -74,8 +81,11 @@ fn blocks_then_lets_through(agent: &str, skill: Skill) {
     sandbox.review(&["--head", "feature"]).expect(0);
     match skill {
         Skill::Typed(prompt) => drop(drive(&sandbox, agent, MERGE, &[("DRIVE_PROMPT", prompt)])),
-        Skill::Tool(key) => {
-            let call = json!({"tool": "skill", "input": {key: "adversarial-review"}});
+        Skill::Command => {
+            drive_with(&sandbox, agent, &[MERGE, "--command", "adversarial-review"], &[]);
+        }
+        Skill::Tool => {
+            let call = json!({"tool": "skill", "input": {"skill": "adversarial-review"}});
             play(&sandbox, agent, json!([call, {"shell": MERGE}]));
         }
     }
@@ -129,7 +139,7 @@ fn gemini() {
 #[test]
 #[ignore = "needs .ci/tools"]
 fn copilot() {
-    blocks_then_lets_through("copilot", Skill::Tool("skill"));
+    blocks_then_lets_through("copilot", Skill::Tool);
 }
 
 #[test]
@@ -141,7 +151,7 @@ fn grok() {
 #[test]
 #[ignore = "needs .ci/tools"]
 fn opencode() {
-    blocks_then_lets_through("opencode", Skill::Tool("name"));
+    blocks_then_lets_through("opencode", Skill::Command);
 }
 
 #[test]
@@ -157,6 +167,57 @@ fn the_first_releases_hook_gives_the_whole_reason_too() {
     sandbox.write(LOCAL, super::upgrade::FIRST_SETTINGS);
     for agent in ["claude", "copilot", "grok"] {
         assert_blocked(&sandbox, agent, &[]);
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn an_mcp_merge_is_judged_by_its_own_arguments_in_copilot_grok_and_opencode() {
+    for agent in ["copilot", "grok", "opencode"] {
+        let sandbox = installed(agent, &[]);
+        let server = harness("mock_mcp.py");
+        let python = real_tool("python3");
+        let servers = json!({"mcpServers": {"github": {"command": python, "args": [server]}}});
+        sandbox.write(".mcp.json", servers.to_string());
+        let servers = json!({"mcp": {"github": {"type": "local", "command": [python, server]}}});
+        sandbox.write("opencode.json", servers.to_string());
+        let input = json!({"pullNumber": 7, "sha": sandbox.git("rev-parse feature")});
+        let merge = match agent {
+            "copilot" => json!({"tool": "github-merge_pull_request", "input": input}),
+            "opencode" => json!({"tool": "github_merge_pull_request", "input": input}),
+            _ => {
+                json!({"tool": "use_tool", "input": {"tool_name": "github__merge_pull_request", "tool_input": input}})
+            }
+        };
+        // A client may begin its turn before its servers have started.
+        let steps = json!([{"shell": "sleep 3"}, merge]);
+        let told = play(&sandbox, agent, steps.clone());
+        assert!(told.contains("`gainsay review") && !told.contains("The tool ran"), "{agent}: {told}");
+        sandbox.review(&["--head", "feature"]).expect(0);
+        let told = play(&sandbox, agent, steps);
+        assert!(told.contains("The tool ran"), "{agent}: {told}");
+    }
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn doctor_agrees_with_copilot_and_grok_about_trust_in_a_linked_worktree() {
+    for (agent, warning) in [("copilot", "Copilot skips the hook"), ("grok", "`/hooks-trust`")] {
+        let sandbox = installed(agent, &["--team"]);
+        let doctor = format!("HOME='{}/home' gainsay doctor", out(&sandbox).display());
+        drive(&sandbox, agent, MERGE, &[("DRIVE_TRUST", "none")]);
+        assert!(is_merged(&sandbox));
+        sandbox.sh(&doctor).says(warning);
+
+        // Only the main worktree is ever trusted.
+        std::fs::remove_dir_all(out(&sandbox)).unwrap();
+        drive(&sandbox, agent, "true", &[]);
+        sandbox.git(
+            "reset -q --hard origin/main && git switch -q --detach && git worktree add -q ../linked main",
+        );
+        let linked = sandbox.at("../linked");
+        assert_blocked(&linked, agent, &[("DRIVE_TRUST", "none")]);
+        linked.sh(&doctor).never_says(warning);
     }
 }
 
