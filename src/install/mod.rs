@@ -109,6 +109,7 @@ pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
     if had_pre_push {
         outcome.notes.extend(lfs::hand_back(repo, &layout)?);
     }
+    crate::review::lookup::remove_exports(repo)?;
     // The ledger goes last, so that an interrupted run can be taken up again.
     for name in state.into_iter().filter(|name| *name != ledger::FILE) {
         let path = store.root().join(name);

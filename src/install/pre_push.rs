@@ -104,6 +104,11 @@ pub fn unrelayed(repo: &Repo, layout: &Layout) -> Vec<&'static str> {
     OTHER_HOOKS.split_whitespace().filter(is_left_out).collect()
 }
 
+/// The pre-push that git would run without the relays.
+pub fn own_hook(repo: &Repo, layout: &Layout) -> PathBuf {
+    configured_folder(repo, layout).unwrap_or(layout.git.join("hooks")).join("pre-push")
+}
+
 /// Where git looks for hooks now.
 pub fn folder_in_force(repo: &Repo) -> Result<PathBuf> {
     let folder = repo.git(&["rev-parse", "--path-format=absolute", "--git-path", "hooks"])?;

@@ -11,7 +11,7 @@ use crate::install::draft;
 use crate::install::edit::json::{self, Entry};
 use crate::install::edit::{Edit, Undo};
 use crate::install::layout::{Layout, Worktree, resolve};
-use crate::install::ledger::Ledger;
+use crate::install::ledger::{Ledger, Record};
 use crate::install::wanted::Program;
 use crate::install::{agent_hook, lefthook, lfs, loads, pre_push};
 use crate::store::Store;
@@ -21,12 +21,13 @@ const WORKS: &str = "blocks an unreviewed landing and allows a harmless command"
 const INSTALL: &str = "Run `gainsay install`.";
 
 pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
-    let (layout, parts) = (Layout::of(repo)?, Ledger::read(&Store::of(repo))?.parts);
+    let layout = Layout::of(repo)?;
+    let Ledger { parts, records } = Ledger::read(&Store::of(repo))?;
     let probe = Probe::new()?;
     let mut checks = match pre_push::reached(repo, &layout)? {
         Some(script) => {
             let mut checks = vec![tried("pre-push", &layout.show(&script), probe.pre_push(&script))];
-            checks.extend(lfs_upload(repo, &layout, &script)?);
+            checks.extend(lfs_upload(repo, &layout, &script));
             checks
         }
         None if parts.pre_push => {
@@ -44,7 +45,7 @@ pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
     }
     let Some(here) = layout.here() else { return Ok(checks) };
     for agent in Agent::ALL {
-        let found = agent_hooks(agent, &layout, here, &probe)?;
+        let found = agent_hooks(agent, &layout, here, &records, &probe)?;
         let is_hooked = !found.is_empty();
         checks.extend(found);
         let remedy = format!("Run `gainsay install --agent {}`.", agent.name());
@@ -69,18 +70,25 @@ pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
 }
 
 /// An earlier release's lines did not upload, and kept Git LFS from writing the hook that would.
-fn lfs_upload(repo: &Repo, layout: &Layout, script: &Path) -> Result<Option<Check>> {
-    let is_lefthooks = lefthook::wrote(&pre_push::folder_in_force(repo)?.join("pre-push"));
-    if is_lefthooks || lfs::uploads(&draft::peek(script)) || !lfs::is_in_use(repo) {
-        return Ok(None);
+fn lfs_upload(repo: &Repo, layout: &Layout, script: &Path) -> Option<Check> {
+    let own = pre_push::own_hook(repo, layout);
+    let uploads = |hook: &Path| lefthook::wrote(hook) || lfs::uploads(&draft::peek(hook));
+    if uploads(script) || uploads(&own) || !lfs::is_in_use(repo) {
+        return None;
     }
     let remedy = "Run `gainsay install`, then `git lfs push --all REMOTE` for what was pushed already.";
     let text = format!("{} does not upload large files. {remedy}", layout.show(script));
-    Ok(Some(Health::Problem.of("Git LFS", text)))
+    Some(Health::Problem.of("Git LFS", text))
 }
 
 /// A check for each of the agent's files that has our entry.
-fn agent_hooks(agent: Agent, layout: &Layout, here: &Worktree, probe: &Probe) -> Result<Vec<Check>> {
+fn agent_hooks(
+    agent: Agent,
+    layout: &Layout,
+    here: &Worktree,
+    records: &[Record],
+    probe: &Probe,
+) -> Result<Vec<Check>> {
     let mut files: Vec<_> = agent.hook_files().iter().map(|file| resolve(&here.root.join(file))).collect();
     if let Some(main) = layout.main().filter(|main| main.root != here.root) {
         match agent {
@@ -92,11 +100,13 @@ fn agent_hooks(agent: Agent, layout: &Layout, here: &Worktree, probe: &Probe) ->
     }
     let mut checks = Vec::new();
     for file in files {
+        let is_shared = |record: &Record| record.shared && layout.file(&record.place).as_ref() == Some(&file);
         let hook_file = HookFile {
             agent,
             name: layout.show(&file),
             content: draft::read(&file).ok().flatten().unwrap_or_default(),
             is_tracked: layout.is_tracked(&file)?,
+            is_for_the_team: records.iter().any(is_shared),
         };
         checks.extend(match agent_hook::edit(agent, None) {
             Edit::Hook(entry) => hook_file.check_entry(&entry, probe),
@@ -113,6 +123,8 @@ struct HookFile {
     name: String,
     content: Vec<u8>,
     is_tracked: bool,
+    /// `--team` wrote it, though it may not be committed yet.
+    is_for_the_team: bool,
 }
 
 impl HookFile {
@@ -172,7 +184,7 @@ impl HookFile {
     }
 
     fn update(&self) -> &'static str {
-        if self.is_tracked { "Run `gainsay install --team`." } else { INSTALL }
+        if self.is_tracked || self.is_for_the_team { "Run `gainsay install --team`." } else { INSTALL }
     }
 
     fn finding(&self, health: Health, text: String) -> Check {

@@ -70,6 +70,15 @@ fn a_hook_of_the_users_own_and_a_linked_worktree() {
 
 #[test]
 #[ignore = "needs .ci/tools"]
+fn lfs_install_complains_of_our_hook_and_uploads_work_all_the_same() {
+    let sandbox = repository(&["git config --global --remove-section filter.lfs", INSTALL]);
+    sandbox.sh("git lfs install").expect(2).says("Hook already exists");
+    sandbox.sh(ADOPT).expect(0);
+    assert_uploads(&sandbox);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
 fn a_push_stops_if_the_content_cannot_be_uploaded() {
     let sandbox = repository(&[INSTALL, ADOPT]);
     sandbox.commit("large.bin", "content\n");

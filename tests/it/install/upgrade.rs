@@ -54,3 +54,12 @@ fn a_committed_entry_waits_for_a_team_install() {
     sandbox.install(&["--team"]).never_says("earlier release");
     assert_eq!(sandbox.read(".claude/settings.json"), sandbox.read(LOCAL));
 }
+
+#[test]
+fn so_does_a_team_entry_that_is_not_committed_yet() {
+    let sandbox = Sandbox::new();
+    sandbox.install(&["--team"]);
+    sandbox.write(".claude/settings.json", FIRST_SETTINGS);
+    sandbox.gainsay(&["doctor"]).says("`gainsay install --team`");
+    sandbox.install(&["--team"]).never_says("earlier release");
+}
