@@ -1,6 +1,7 @@
 //! The command line. Each command is one file: its arguments, and a call into the library.
 
 mod accept;
+mod backtest;
 mod dispute;
 mod doctor;
 mod gate;
@@ -51,6 +52,7 @@ enum Command {
     Waive(waive::Args),
     Accept(accept::Args),
     Stats(stats::Args),
+    Backtest(backtest::Args),
     Sync(sync::Args),
     Generate(generate::Args),
     #[command(name = RELAY_COMMAND, hide = true)]
@@ -97,6 +99,7 @@ fn run(ui: &Ui) -> Result<u8> {
         Ok(Command::Waive(args)) => waive::run(&args, ui),
         Ok(Command::Accept(args)) => accept::run(&args, ui),
         Ok(Command::Stats(args)) => stats::run(&args, ui),
+        Ok(Command::Backtest(args)) => backtest::run(&args, ui),
         Ok(Command::Sync(args)) => sync::run(&args, ui),
         Ok(Command::Generate(args)) => generate::run(&args, ui),
         Ok(Command::Relay(args)) => relay::run(&args),

@@ -2,6 +2,7 @@
 
 mod ancestry;
 mod diff;
+mod log;
 mod merge;
 mod notes;
 mod objects;
@@ -18,6 +19,7 @@ use std::process::{Command, Stdio};
 
 pub use diff::Delta;
 pub use gix::ObjectId;
+pub use log::Logged;
 pub use notes::{Addition, NOTES_REF, Notes};
 pub use objects::{Blob, Objects, Reader, TreeFile};
 

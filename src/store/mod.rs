@@ -22,7 +22,7 @@ const FORMAT: u32 = 1;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Folders that are pruned, and the age in days at which a file goes. What a person decided stays.
-const KEEP_DAYS: [(&str, u32); 9] = [
+const KEEP_DAYS: [(&str, u32); 10] = [
     ("locks", 2),
     ("answers", 30),
     ("calls", 180),
@@ -32,6 +32,7 @@ const KEEP_DAYS: [(&str, u32); 9] = [
     ("findings", 180),
     ("verdicts", 180),
     ("changes", 180),
+    ("backtest", 180),
 ];
 
 #[derive(Serialize, Deserialize)]
@@ -58,6 +59,11 @@ impl Store {
         let root =
             platform::state_dir().ok_or_else(|| Error::new("cannot find a home folder").hint("Set HOME."));
         Ok(Self { root: root? })
+    }
+
+    /// A store apart from the gate's, in a folder of the caller's choice.
+    pub fn at(root: PathBuf) -> Self {
+        Self { root }
     }
 
     pub fn root(&self) -> &Path {

@@ -1,9 +1,11 @@
 //! The one integration-test binary.
 
+mod backtest;
 mod formats;
 mod gate;
 mod guard;
 mod install;
+mod lookups;
 mod report;
 mod review;
 mod reviewers;

@@ -12,6 +12,7 @@ mod library;
 mod list;
 mod pattern;
 mod read;
+mod role;
 mod search;
 
 use std::path::PathBuf;
@@ -21,8 +22,9 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-pub use export::remove_exports;
+pub use export::{remove_exports, share_exports};
 pub use library::Library;
+pub use role::Role;
 
 use self::arguments::Arguments;
 use self::export::Export;

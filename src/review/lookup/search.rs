@@ -13,7 +13,7 @@ use super::arguments::Search;
 use super::library::{Text, folders_of};
 use super::pattern::Pattern;
 use super::read::shortened;
-use super::{Answer, Library, enclosing, list};
+use super::{Answer, Library, Role, enclosing, list};
 use crate::change::MAX_FILE_BYTES;
 use crate::error::{Error, Result};
 use crate::git::TreeFile;
@@ -32,16 +32,6 @@ const NAMES_BYTES: usize = 2_000;
 /// How many files are read, and how many masked, between two looks at whether there are enough hits.
 const READ_AT_ONCE: usize = 2_048;
 const MASKED_AT_ONCE: usize = 16;
-
-/// In the order in which hits are shown.
-#[derive(PartialEq, Eq, PartialOrd, Ord, Debug)]
-enum Role {
-    Code,
-    Test,
-    Prose,
-    /// Vendored, generated or locked.
-    Foreign,
-}
 
 struct FileHits<'l> {
     path: &'l str,
@@ -63,7 +53,7 @@ pub fn answer(library: &Library, request: &Search, room: usize) -> Result<Answer
     let pattern = compile(request, &mut text)?;
     let mut files = list::select(library, request.side, &request.path)?;
     let changed_folders = library.changed_folders()?;
-    files.sort_by_cached_key(|file| (role(&file.path), Reverse(nearness(&file.path, changed_folders))));
+    files.sort_by_cached_key(|file| (Role::of(&file.path), Reverse(nearness(&file.path, changed_folders))));
     let mut found = find(library, &files, &pattern)?;
     mask_again(&mut found, &pattern);
 
@@ -226,47 +216,4 @@ fn block(file: &FileHits, hits: usize, pattern: &Pattern, context: usize) -> Str
 /// How many of a file's folders also hold a changed file.
 fn nearness(path: &str, changed_folders: &HashSet<String>) -> usize {
     folders_of(path).take_while(|folder| changed_folders.contains(*folder)).count()
-}
-
-fn role(path: &str) -> Role {
-    const FOREIGN_FOLDERS: [&str; 7] =
-        ["vendor", "vendored", "third_party", "third-party", "node_modules", "dist", "generated"];
-    const FOREIGN_ENDINGS: [&str; 9] =
-        [".lock", "-lock.json", "-lock.yaml", ".sum", ".min.js", ".min.css", ".map", ".pb.go", ".svg"];
-    const TEST_WORDS: [&str; 8] =
-        ["test", "tests", "spec", "testdata", "fixtures", "e2e", "snap", "conftest"];
-    const PROSE_ENDINGS: [&str; 5] = [".md", ".mdx", ".rst", ".adoc", ".po"];
-
-    let lower = path.to_lowercase();
-    let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with(ending));
-    if lower.split('/').any(|part| FOREIGN_FOLDERS.contains(&part)) || ends_with_any(&FOREIGN_ENDINGS) {
-        Role::Foreign
-    } else if ends_with_any(&PROSE_ENDINGS) {
-        Role::Prose
-    } else if lower.split(['/', '.', '_', '-']).any(|word| TEST_WORDS.contains(&word))
-        || path.split(['/', '.']).any(|part| part.ends_with("Test") || part.ends_with("Tests"))
-    {
-        Role::Test
-    } else {
-        Role::Code
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_path_tells_what_a_file_is_for() {
-        for (expected, paths) in [
-            (Role::Code, "src/latest.rs contest/main.go deploy/app.yml requirements.txt"),
-            (Role::Test, "tests/a.py a_test.go src/a.spec.ts __tests__/a.js AppTests/A.swift src/ATest.java"),
-            (Role::Prose, "README.md docs/test.md"),
-            (Role::Foreign, "vendor/a/a_test.go Cargo.lock web/package-lock.json app.min.js"),
-        ] {
-            for path in paths.split(' ') {
-                assert_eq!(role(path), expected, "{path}");
-            }
-        }
-    }
 }

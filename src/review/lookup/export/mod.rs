@@ -22,6 +22,10 @@ use self::slot::Slot;
 use super::Library;
 use crate::error::{Context, Error, Result};
 use crate::platform;
+use crate::store::Store;
+
+/// The folder of the store that holds what is remembered of exports.
+const RECORDS: &str = "exports";
 
 pub(super) struct Export {
     slot: Slot,
@@ -43,6 +47,19 @@ impl Export {
     }
 }
 
+/// Lets reviews that keep their records in `other` use and add to what `store` remembers of exports.
+/// Without that, each of them would scan the whole tree again.
+pub fn share_exports(store: &Store, other: &Store) -> Result<()> {
+    let shared = store.root().join(RECORDS);
+    writing(platform::create_private_dir(&shared).and_then(|()| platform::create_private_dir(other.root())))?;
+    let link = other.root().join(RECORDS);
+    // An earlier link leads nowhere once the repository has moved.
+    if link.is_symlink() {
+        writing(std::fs::remove_file(&link))?;
+    }
+    writing(platform::symlink(&shared, &link))
+}
+
 fn writing<T>(result: io::Result<T>) -> Result<T> {
     result.hint(
         "cannot write the masked copy of the tree",
@@ -52,7 +69,7 @@ fn writing<T>(result: io::Result<T>) -> Result<T> {
 
 /// These records hold only digests and numbers, by the thousand, so they skip the store's masking.
 fn record_path(library: &Library, name: &str) -> PathBuf {
-    library.store.root().join("exports").join(format!("{name}.cache"))
+    library.store.root().join(RECORDS).join(format!("{name}.cache"))
 }
 
 /// A record that is missing or damaged costs only the work that it would have saved.

@@ -1,0 +1,47 @@
+//! A branch's commits with their messages.
+
+use super::{ObjectId, Repo};
+use crate::error::{Context, Result};
+
+#[derive(Debug, Clone)]
+pub struct Logged {
+    pub id: ObjectId,
+    /// Empty for the first commit, and at the edge of a shallow clone.
+    pub parents: Vec<ObjectId>,
+    pub message: String,
+}
+
+impl Logged {
+    pub fn subject(&self) -> &str {
+        self.message.lines().next().unwrap_or_default()
+    }
+}
+
+impl Repo {
+    /// The `most` newest commits that `tip` reaches. None comes after one of its ancestors.
+    pub fn log(&self, tip: ObjectId, most: usize) -> Result<Vec<Logged>> {
+        let printed = self.git(&[
+            "log",
+            "-z",
+            "--date-order",
+            "--no-show-signature",
+            "--encoding=UTF-8",
+            "--format=%H %P%n%B",
+            &format!("--max-count={most}"),
+            &tip.to_string(),
+            "--",
+        ])?;
+        String::from_utf8_lossy(&printed).split_terminator('\0').map(parse).collect()
+    }
+}
+
+fn parse(entry: &str) -> Result<Logged> {
+    let (ids, message) = entry.split_once('\n').unwrap_or((entry, ""));
+    let (id, parents) = ids.split_once(' ').unwrap_or((ids, ""));
+    let object = |id: &str| id.parse::<ObjectId>().context("cannot read what `git log` printed");
+    Ok(Logged {
+        id: object(id)?,
+        parents: parents.split_whitespace().map(object).collect::<Result<_>>()?,
+        message: message.into(),
+    })
+}
