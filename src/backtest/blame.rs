@@ -39,13 +39,18 @@ const FAULT: &str =
     r"(?:bug|regression|defect|crash|segfault|panic|leak|race|deadlock|breakage|flaw|mistake)";
 
 /// In each, `@` stands for the name. They are tried on one paragraph, with single spaces.
-const WORDINGS: [(Charge, &str); 8] = [
+const WORDINGS: [(Charge, &str); 10] = [
     (Charge::Reverts, r"\bthis reverts @"),
     (Charge::Reverts, r"^(?:[*-] )?(?:\w+(?:\([^)]*\))?: )?reverts? @"),
     (Charge::Reverts, r#"^revert ".*\(@\)""#),
     (Charge::Blames, r"\b(?:regression|breakage|fallout)s? (?:from|in|since|by|after) @"),
     (Charge::Blames, r"\b(?:regressed|broke|broken|bisected|bisects) (?:by|in|since|with|to) @"),
-    (Charge::Blames, r"\bFAULTs?\b(?: [\w'-]+){0,4}[ ,(]+(?:introduced|caused) (?:by|in|with) @"),
+    (Charge::Blames, r"\bFAULTs?\b(?: [\w'-]+){0,4}[ ,(]+(?:introduced|caused|shipped) (?:by|in|with) @"),
+    (
+        Charge::Blames,
+        r"\b(?:failed|failing|fails|crashed|crashes|crashing|panics|hangs)(?: [\w-]+){0,2} since @",
+    ),
+    (Charge::Blames, r"\broot cause(?: is| was| located)?:? @"),
     (Charge::Blames, r"@`?(?: \([^)]*\))?,? (?:\w+ly )?(?:broke|regressed)\b"),
     (Charge::Blames, r"@`?(?: \([^)]*\))?,? (?:\w+ly )?(?:introduced|caused) an? (?:[\w-]+ ){0,2}FAULT\b"),
 ];
@@ -148,6 +153,8 @@ mod tests {
             (Charge::Reverts, "Revert \"Add a cache (#12)\" (#15)"),
             (Charge::Reverts, "chore(web): revert #12"),
             (Charge::Blames, "Fix a regression from PR #12 (#15)"),
+            (Charge::Blames, "Root cause: #12 dropped the check."),
+            (Charge::Blames, "The job has failed on main since #12."),
             (Charge::Blames, "Logins have been broken since #12."),
         ] {
             assert_eq!(charges(message), [(charge, Name::PullRequest(12))], "{message}");
@@ -159,6 +166,7 @@ mod tests {
         for message in [
             "Fix the regression (#12)",
             "Fixes: #12",
+            "The root cause of #12 is the cache.",
             "Since abc1234 the cache is shared.",
             "Use the helper introduced in #12.",
             "This is not a regression from #12.",

@@ -1,4 +1,5 @@
 //! Chooses the commits: the newest that later ones blame or revert, each with a partner that none does.
+//! Blamed ones come before reverted ones, because work is also reverted for taste or for timing.
 //!
 //! A partner is a neighbour in history of about the same size. So it has had as long to be found out,
 //! and a panel cannot score by blocking whatever is large. Both must change code, and be small enough
@@ -34,14 +35,19 @@ pub struct Fix {
     pub words: String,
 }
 
-/// Up to `most` blamed commits, newest first, each followed by its partner if history has one left.
+/// Up to `most` accused commits, each followed by its partner if history has one left.
 pub fn choose(repo: &Repo, tip: ObjectId, most: usize) -> Result<Vec<Pick>> {
     let history = History::new(repo.log(tip, MAX_COMMITS)?);
-    let accused = history.accused();
+    let mut accused = Vec::from_iter(history.accused());
+    accused.sort_by_key(|(_, fixes)| fixes.iter().map(|fix| fix.charge).min());
     let mut no_partners = history.mentioned();
-    for &at in accused.keys() {
-        no_partners.extend(history.brought_in_by(repo, at)?);
+    for (at, _) in &accused {
+        no_partners.extend(history.brought_in_by(repo, *at)?);
     }
+    // The same subject is likely the same work, picked onto another branch or landed again.
+    let subjects: HashSet<_> = accused.iter().map(|(at, _)| history.commits[*at].subject()).collect();
+    no_partners
+        .extend((0..history.commits.len()).filter(|&at| subjects.contains(history.commits[at].subject())));
 
     let mut picks = Vec::new();
     let mut taken = HashSet::new();
@@ -175,6 +181,9 @@ fn size(repo: &Repo, commit: &Logged) -> Result<Option<usize>> {
     if blame::accusations(&commit.message).iter().any(|accusation| accusation.charge == Charge::Reverts) {
         return Ok(None);
     }
+    if is_routine(commit.subject()) {
+        return Ok(None);
+    }
     let deltas = repo.deltas(parent, commit.id)?;
     if deltas.len() > MAX_FILES || deltas.iter().all(|delta| Role::of(&delta.path) != Role::Code) {
         return Ok(None);
@@ -186,4 +195,21 @@ fn size(repo: &Repo, commit: &Logged) -> Result<Option<usize>> {
         lines += file.hunks.iter().map(|hunk| hunk.old.len() + hunk.new.len()).sum::<usize>();
     }
     Ok(if (1..=MAX_CHANGED_LINES).contains(&lines) { Some(lines) } else { None })
+}
+
+/// Releases, new versions of dependencies and documentation, as their subjects usually begin.
+fn is_routine(subject: &str) -> bool {
+    const OPENINGS: [&str; 9] = [
+        "doc:",
+        "docs:",
+        "docs(",
+        "release ",
+        "release:",
+        "bump ",
+        "chore: release",
+        "chore: bump",
+        "chore(release)",
+    ];
+    let subject = subject.to_lowercase();
+    OPENINGS.iter().any(|opening| subject.starts_with(opening)) || subject.contains("(deps")
 }

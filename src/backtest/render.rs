@@ -46,7 +46,7 @@ fn commit(commit: &Tested) -> Vec<String> {
     };
     let mut details = Vec::new();
     for fix in &commit.fixes {
-        details.push(format!("{:.10} says: {}", fix.commit, fix.words));
+        details.push(format!("{:.10} says: {}", fix.commit, cut(&fix.words, WIDTH - 31)));
     }
     if matches!(trial.outcome, Outcome::Skipped | Outcome::Unfinished) {
         details.push(trial.reason.clone());

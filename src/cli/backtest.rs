@@ -21,7 +21,7 @@ Examples:
   gainsay backtest --commits 30 --yes
   gainsay backtest --reviewer claude:opus --reviewer codex")]
 pub struct Args {
-    /// How many blamed commits to take, newest first
+    /// How many blamed commits to take
     #[arg(long, value_name = "N", default_value = "10")]
     commits: NonZeroUsize,
     /// How to print the results

@@ -66,10 +66,10 @@ fn column<'a>(results: &'a Value, key: &str) -> Vec<&'a str> {
 fn a_dry_run_lists_the_commits_and_the_cost_and_leaves_no_trace() {
     let sandbox = history();
     let results = backtest(&sandbox, &passing(&sandbox), &["--dry-run", "--format", "json"]).expect(0).json();
-    let subjects = ["Add a cache", "Check the owner (#9)", "Add access control (#7)", "Add the second part"];
+    let subjects = ["Add access control (#7)", "Add the second part", "Add a cache", "Check the owner (#9)"];
     assert_eq!(column(&results, "subject"), subjects);
-    assert_eq!(results["commits"][0]["fixes"][0]["charge"], "reverts");
-    assert_eq!(results["commits"][2]["fixes"][0]["words"], "regression from #7");
+    assert_eq!(results["commits"][2]["fixes"][0]["charge"], "reverts");
+    assert_eq!(results["commits"][0]["fixes"][0]["words"], "regression from #7");
     assert_eq!(results["estimate"]["calls"], 8);
     backtest(&sandbox, &passing(&sandbox), &["--dry-run", "--commits", "1"])
         .expect(0)
@@ -84,7 +84,7 @@ fn it_reports_what_was_blocked_where_and_by_whom() {
         sandbox.reviewer("b", &format!("[ $GAINSAY_PHASE = review ] && echo '{PASS}' || echo '{UPHELD}'"));
     let panel = [accuser(&sandbox, "a", 11, "allowed = kestrel"), judge];
     let results = backtest(&sandbox, &panel, &["--format", "json"]).expect(0).json();
-    assert_eq!(column(&results, "outcome"), ["passed", "passed", "blocked", "passed"]);
+    assert_eq!(column(&results, "outcome"), ["blocked", "passed", "passed", "passed"]);
     assert_eq!(results["blamed"], json!({"chosen": 2, "reviewed": 2, "blocked": 1, "blocked_on_fix": 1}));
     assert_eq!(results["unblamed"]["blocked"], 0);
     let share =
