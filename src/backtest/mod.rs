@@ -82,9 +82,11 @@ pub fn run(workspace: Workspace, options: &Options, ui: &Ui) -> Result<Results> 
 impl Results {
     /// As for a review: 3 when it is incomplete, and 5 when there is nothing to do.
     pub fn exit_code(&self) -> u8 {
+        let is_incomplete = self.commits.iter().any(|commit| commit.trial.outcome.is_open())
+            || self.blamed.reviewed + self.unblamed.reviewed == 0;
         if self.commits.is_empty() {
             5
-        } else if !self.dry_run && self.commits.iter().any(|commit| commit.trial.outcome.is_open()) {
+        } else if is_incomplete && !self.dry_run {
             3
         } else {
             0

@@ -74,8 +74,16 @@ impl<'a> Trials<'a> {
         let scratch = process::scratch_dir().context("cannot make a temporary folder")?;
         self.workspace.store = Store::at(scratch.path().into());
         let request = Request { dry_run: true, ..self.request_for(pick) };
-        let report = review::run(&self.workspace, &request, self.ui)?;
         let mut calls = Vec::new();
+        let report = match review::run(&self.workspace, &request, self.ui) {
+            Ok(report) => report,
+            // One commit that cannot be reviewed must not stop every run at the same place.
+            Err(error) => {
+                trial.outcome = Outcome::Skipped;
+                trial.reason = error.cause().into();
+                return Ok(calls);
+            }
+        };
         for prompt in report.prompts {
             let prompt_bytes = prompt.text.len();
             calls.extend(prompt.reviewers.into_iter().map(|reviewer| PlannedCall { reviewer, prompt_bytes }));

@@ -51,6 +51,16 @@ fn hidden_files_give_nothing_on_either_side() {
 }
 
 #[test]
+fn a_file_that_moves_into_a_withheld_folder_is_hidden_where_it_was_too() {
+    let sandbox = settled(&[("terms.txt", "marigold\none\ntwo\nthree\n")]);
+    sandbox.configure("withheld = ['legal']");
+    sandbox.sh("mkdir legal && git mv terms.txt legal && echo four >> legal/terms.txt").expect(0);
+    visiting(&sandbox, |visit| {
+        assert_holds(&ask(visit, "read", json!({"path": "terms.txt", "side": "old"})), "no such file");
+    });
+}
+
+#[test]
 fn a_file_is_masked_whole_before_lines_are_cut_from_it() {
     let secret = password(1);
     let text = format!("DB_PASSWORD={secret}\n\n\nconnect({secret})\n");
