@@ -3,9 +3,11 @@
 //! A listing goes as deep as fits and sums up the folders below that, so one request shows the shape
 //! of a project, or every file of a small one.
 
+use std::cmp::Reverse;
+
 use super::arguments::List;
 use super::library::folders_of;
-use super::{Answer, Library, Side};
+use super::{Answer, Library, Role, Side};
 use crate::error::{Error, Result};
 use crate::git::TreeFile;
 use crate::policy::Globs;
@@ -13,46 +15,84 @@ use crate::text;
 
 /// Names are worth less than code, so a listing gets a smaller part of the allowance.
 const MAX_LISTING_BYTES: usize = 8_000;
+const HEADING_BYTES: usize = 50;
 
 pub fn answer(library: &Library, request: &List, room: usize) -> Result<Answer> {
     let files = select(library, request.side, &request.path)?;
     let room = room.min(MAX_LISTING_BYTES);
-    let deepest = files.iter().map(|file| folders_of(&file.path).count()).max().unwrap_or(0);
-    let mut entries = entries_to(0, &files);
-    for depth in 1..=deepest {
-        let deeper = entries_to(depth, &files);
-        let fits = deeper.iter().map(|entry| entry.len() + 1).sum::<usize>() <= room;
-        // One folder alone says nothing, so it is opened even if its content must be cut.
-        if !fits && entries.len() > 1 {
-            break;
-        }
-        entries = deeper;
-    }
+    let entries = opened_within(room - HEADING_BYTES, &files);
 
     let mut text = format!("{} on the {} side:\n", text::count(files.len(), "file"), request.side.as_str());
-    for (shown, entry) in entries.iter().enumerate() {
+    for (shown, entry) in entries.iter().map(Entry::line).enumerate() {
         if text.len() + entry.len() > room {
             let left = entries.len() - shown;
             text += &format!("Cut here for size, with {left} more to go. Narrow it with a glob.\n");
             break;
         }
-        text += entry;
-        text.push('\n');
+        text += &entry;
     }
     Ok(text.into())
 }
 
-/// The files that are at most `depth` folders down, and one entry for each folder below that.
-fn entries_to(depth: usize, files: &[&TreeFile]) -> Vec<String> {
-    fn folder(file: &TreeFile, depth: usize) -> Option<&str> {
-        folders_of(&file.path).nth(depth)
+/// One line of a listing: a file, or a folder that stands for all the files in it.
+struct Entry<'a> {
+    files: &'a [&'a TreeFile],
+    /// How many folders lie above it.
+    depth: usize,
+}
+
+impl<'a> Entry<'a> {
+    /// What lies directly in the folder that `files` share, which is `depth` folders down.
+    fn all(files: &'a [&'a TreeFile], depth: usize) -> Vec<Self> {
+        let groups = files
+            .chunk_by(|a, b| folder_at(a, depth).is_some() && folder_at(a, depth) == folder_at(b, depth));
+        groups.map(|files| Self { files, depth }).collect()
     }
-    let groups = files.chunk_by(|a, b| folder(a, depth).is_some() && folder(a, depth) == folder(b, depth));
-    let entry = |group: &[&TreeFile]| match folder(group[0], depth) {
-        Some(folder) if group.len() > 1 => format!("{folder}/ ({} files)", group.len()),
-        _ => group[0].path.clone(),
-    };
-    groups.map(entry).collect()
+
+    /// A folder with a single file is shown as that file.
+    fn folder(&self) -> Option<&'a str> {
+        if self.files.len() > 1 { folder_at(self.files[0], self.depth) } else { None }
+    }
+
+    fn line(&self) -> String {
+        match self.folder() {
+            Some(folder) => format!("{folder}/ ({} files)\n", self.files.len()),
+            None => format!("{}\n", self.files[0].path),
+        }
+    }
+}
+
+fn folder_at(file: &TreeFile, depth: usize) -> Option<&str> {
+    folders_of(&file.path).nth(depth)
+}
+
+/// Opens each folder whose entries still fit: level by level, and code before the rest.
+fn opened_within<'a>(room: usize, files: &'a [&'a TreeFile]) -> Vec<Entry<'a>> {
+    let size = |entries: &[Entry]| entries.iter().map(|entry| entry.line().len()).sum::<usize>();
+    let mut level = Entry::all(files, 0);
+    let mut used = size(&level);
+    let mut listing = Vec::new();
+    while !level.is_empty() {
+        // One folder alone says nothing, so it is opened even if its content must be cut.
+        let is_alone = listing.is_empty() && level.len() == 1;
+        level.sort_by_cached_key(|entry| (entry.folder().map(Role::of), Reverse(entry.files.len())));
+        let mut next_level = Vec::new();
+        for entry in level {
+            if entry.folder().is_some() {
+                let inner = Entry::all(entry.files, entry.depth + 1);
+                let if_opened = used - entry.line().len() + size(&inner);
+                if is_alone || if_opened <= room {
+                    used = if_opened;
+                    next_level.extend(inner);
+                    continue;
+                }
+            }
+            listing.push(entry);
+        }
+        level = next_level;
+    }
+    listing.sort_by_key(|entry| &entry.files[0].path);
+    listing
 }
 
 /// The files that a file's name, a folder or a glob stands for, sorted by path. Never empty.

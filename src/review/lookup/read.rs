@@ -83,6 +83,12 @@ fn not_there(library: &Library, request: &Read) -> Result<Error> {
         return Ok(unavailable(request)
             .hint(format!("It is on the other side: set `side` to `{}`.", other.as_str())));
     }
+    if let Some((stem, _)) = request.path.rsplit_once('.')
+        && !stem.is_empty()
+        && !list::in_folder(library.files(request.side)?, stem).is_empty()
+    {
+        return Ok(unavailable(request).hint(format!("There is a folder `{stem}`.")));
+    }
     let name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
     let wanted = name(&request.path);
     let files = library.files(request.side)?.iter();

@@ -8,6 +8,7 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use super::arguments::Search;
 use super::library::{Text, folders_of};
@@ -21,6 +22,8 @@ use crate::{mask, parallel, text};
 
 /// A larger file is data, and is searched only when it is asked for by name.
 const MAX_SEARCHED_BYTES: u64 = 2 << 20;
+/// Some patterns are slow to match, and a call cannot end while its search runs.
+const MAX_TIME: Duration = Duration::from_secs(30);
 const MAX_FILES_WITH_HITS: usize = 60;
 const MAX_HITS_SHOWN: usize = 100;
 const MIN_HITS_FOR_A_FILE: usize = 3;
@@ -59,7 +62,9 @@ pub fn answer(library: &Library, request: &Search, room: usize) -> Result<Answer
 
     let side = request.side.as_str();
     let hits = text::count(found.files.iter().map(|file| file.lines.len()).sum(), "matching line");
-    if found.files.is_empty() {
+    if found.files.is_empty() && found.stopped_early {
+        text += "No line matched in the time that one search may take.\n";
+    } else if found.files.is_empty() {
         text += &format!("No line matches in {} on the {side} side.\n", text::count(files.len(), "file"));
     } else {
         text += &format!("{hits} in {} on the {side} side.\n", text::count(found.files.len(), "file"));
@@ -69,7 +74,8 @@ pub fn answer(library: &Library, request: &Search, room: usize) -> Result<Answer
         text += "The search stopped there, and more files may match. Narrow `pattern` or `path`.\n";
     } else if found.unsearched > 0 {
         let unsearched = text::count(found.unsearched, "file");
-        text += &format!("Not searched: {unsearched} over 2 MB, or missing from this clone.\n");
+        text +=
+            &format!("Not searched: {unsearched} over 2 MB, as media and data are, or not in this clone.\n");
     }
     Ok(text.into())
 }
@@ -99,9 +105,14 @@ fn find<'l>(library: &Library, files: &[&'l TreeFile], pattern: &Pattern) -> Res
         Unsearched,
     }
     let is_named = files.len() == 1;
+    let started = Instant::now();
+    let is_late = || started.elapsed() > MAX_TIME;
     let mut found = Found::default();
     for batch in files.chunks(READ_AT_ONCE) {
         let looks = library.for_each(batch, |reader, file| {
+            if is_late() {
+                return Ok(Look::Unsearched);
+            }
             let max_bytes = if is_named { MAX_FILE_BYTES } else { MAX_SEARCHED_BYTES };
             Ok(match library.unmasked(reader, file, max_bytes)? {
                 Text::Is(text) if pattern.may_match(&text) => Look::MayMatch,
@@ -122,13 +133,14 @@ fn find<'l>(library: &Library, files: &[&'l TreeFile], pattern: &Pattern) -> Res
             for hits in parallel::map(group.iter(), group.len(), |file| hits_in(library, file, pattern)) {
                 found.files.extend(hits?);
             }
-            if found.files.len() >= MAX_FILES_WITH_HITS {
+            if found.files.len() >= MAX_FILES_WITH_HITS || is_late() {
                 found.files.truncate(MAX_FILES_WITH_HITS);
                 found.stopped_early = true;
                 return Ok(found);
             }
         }
     }
+    found.stopped_early = is_late();
     Ok(found)
 }
 

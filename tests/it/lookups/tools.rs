@@ -125,7 +125,7 @@ fn a_broad_search_or_listing_is_bounded_and_says_what_it_left_off() {
 
         assert_holds(
             &ask(visit, "list", json!(null)),
-            "packages/part1/ (100 files)\npackages/part2/ (100 files)\nwide.txt",
+            "_99.txt\npackages/part1/ (100 files)\npackages/part2/ (100 files)\nwide.txt",
         );
         assert_holds(&ask(visit, "read", json!({"path": "packages/part1"})), "100 files on the new side");
         assert_holds(&ask(visit, "list", json!({"path": "*_29?.txt"})), "10 files");
@@ -148,6 +148,7 @@ fn a_bad_request_is_told_what_would_work() {
             ("read", json!({"path": page, "start": -1}), "not below 0"),
             ("read", json!({"path": page, "end": 0}), "before `start`"),
             ("read", json!({"path": page, "side": "left"}), "`new` (with the change)"),
+            ("read", json!({"path": "src/app.ts"}), "a folder `src/app`"),
             ("read", json!({"path": "logo.bin"}), "not text"),
             ("search", json!({"pattern": "a\nb"}), "within one line"),
             ("search", json!({"pattern": "a".repeat(5000)}), "at most 600 bytes"),
