@@ -122,7 +122,7 @@ fn a_review_within_a_review_gets_a_folder_of_its_own() {
         sandbox.reviewer("inner", &format!("cat a.txt > '{}/inner'; echo '{PASS}'", sandbox.root.display()));
     let nested = format!(
         "(unset GIT_CEILING_DIRECTORIES; cd '{}' && echo second > a.txt && gainsay review --egress cloud+scrub --reviewer {inner} --reviewer {}) \
-         >/dev/null; cat a.txt",
+         >/dev/null 2>&1; cat a.txt",
         sandbox.repo.display(),
         sandbox.answering("other", PASS),
     );
