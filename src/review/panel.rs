@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
-use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{OnceLock, mpsc};
 use std::time::Duration;
@@ -12,6 +11,7 @@ use super::outcome::{CallRecord, ReviewerReport, Sent};
 use crate::error::Result;
 use crate::mask::Outbound;
 use crate::policy::Settings;
+use crate::reviewer::tools::Tools;
 use crate::reviewer::{self, Answer, Call, Failure, Reply, Reviewer};
 use crate::text;
 use crate::ui::Ui;
@@ -52,8 +52,8 @@ pub struct Panel<'a> {
     pub fallback: Option<usize>,
     pub calls: Vec<CallRecord>,
     advice: String,
-    /// The scrubbed export, under `cloud+scrub`.
-    export: Option<&'a Path>,
+    /// The look-ups, under `cloud+scrub`.
+    tools: Option<&'a dyn Tools>,
     settings: &'a Settings,
     ui: &'a Ui,
 }
@@ -95,7 +95,7 @@ impl Seat {
 }
 
 impl<'a> Panel<'a> {
-    pub fn new(roster: Roster, export: Option<&'a Path>, settings: &'a Settings, ui: &'a Ui) -> Self {
+    pub fn new(roster: Roster, tools: Option<&'a dyn Tools>, settings: &'a Settings, ui: &'a Ui) -> Self {
         let seat = |reviewer: &Reviewer| Seat {
             reviewer: reviewer.clone(),
             observed: None,
@@ -111,7 +111,7 @@ impl<'a> Panel<'a> {
             fallback,
             calls: Vec::new(),
             advice: roster.advice.clone(),
-            export,
+            tools,
             settings,
             ui,
         }
@@ -203,7 +203,7 @@ impl<'a> Panel<'a> {
         let reply = seat.reviewer.ask::<A>(&Call {
             prompt: &ask.prompt,
             timeout: Duration::from_secs(self.settings.timeout),
-            export: self.export,
+            tools: self.tools,
             progress: &|line| self.ui.note(format_args!("  {name}: {line}")),
         });
         let status = reply.answer.as_ref().map_or_else(|failure| failure.status().as_str(), |_| "answered");

@@ -57,8 +57,8 @@ impl Session<'_> {
 
         let library = self.library()?;
         let visit = library.as_ref().map(Library::visit);
-        let export = visit.as_ref().map(Tools::folder).transpose()?;
-        let mut panel = Panel::new(roster, export.as_deref(), &subject.settings, ui);
+        let tools = visit.as_ref().map(|visit| visit as &dyn Tools);
+        let mut panel = Panel::new(roster, tools, &subject.settings, ui);
         let packer = Packer::new(subject, &material, &brief, request.full);
         let assignments: Vec<_> =
             panel.reviewers().map(|reviewer| packer.assignments(reviewer)).collect::<Result<_>>()?;

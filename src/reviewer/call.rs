@@ -1,25 +1,31 @@
-//! One call: the lease, the attempts, and the reading of what came back.
+//! One call: the lease, the look-ups, the attempts, and the reading of what came back.
+//!
+//! A call may take several attempts within one deadline. After a transient fault it pauses and asks
+//! again. If the model does not take the effort, it asks for less. A client that chose its own best
+//! model steps down to another when that one is out of quota.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::lease::Lease;
-use super::{Answer, Failure, Kind, Reviewer, launch, read_answer};
+use super::tools::{Server, Tools};
+use super::{Answer, Failure, Kind, Reviewer, Sight, effort, launch, model, read_answer};
 use crate::mask::{Masked, Outbound};
 use crate::policy::Posture;
 
-/// The longest pause before each retry of a passing fault. The clients have retried by then too.
+/// The longest pause before each retry of a transient fault. The clients have retried by then too.
 const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
 
 pub struct Call<'a> {
     pub prompt: &'a Outbound,
     /// For all attempts together. Waiting for a lease does not count.
     pub timeout: Duration,
-    /// Under `cloud+scrub`, the scrubbed copy that the reviewer may read.
-    pub export: Option<&'a Path>,
+    /// The look-ups on offer. The reviewer gets them in the form that its [`Sight`] names.
+    pub tools: Option<&'a dyn Tools>,
     /// Gets a few words about a wait or a retry. They do not name the reviewer.
     pub progress: &'a (dyn Fn(&str) + Sync),
 }
@@ -40,7 +46,10 @@ pub struct Usage {
     pub cost: Option<f64>,
     /// 0 when the reviewer was never started.
     pub attempts: u32,
-    /// Whether look-ups were really open to it in this call.
+    /// The effort of the last attempt. It is below the reviewer's if the model did not take that.
+    #[serde(default)]
+    pub effort: Option<String>,
+    /// Whether look-ups were really open to it in the last attempt.
     #[serde(default)]
     pub could_look: bool,
 }
@@ -50,10 +59,22 @@ pub(super) struct Request<'a> {
     pub prompt: &'a str,
     pub phase: &'static str,
     pub schema: &'a Value,
+    /// Whether a text holds a whole answer.
+    pub is_answer: &'a dyn Fn(&str) -> bool,
     pub model: Option<&'a str>,
     pub effort: Option<&'a str>,
     pub timeout: Duration,
-    pub export: Option<&'a Path>,
+    pub access: &'a Access<'a>,
+}
+
+/// The way in which one attempt can look things up.
+pub(super) enum Access<'a> {
+    None,
+    /// For a CLI that speaks MCP.
+    Server(Server),
+    /// For ollama, whose tool calls we answer ourselves.
+    Direct(&'a dyn Tools),
+    Folder(PathBuf),
 }
 
 /// What an adapter found in the reviewer's output. The text is raw, and must go no further than the reader.
@@ -62,28 +83,39 @@ pub(super) struct Said {
     pub model: Option<String>,
     pub tokens: Option<u64>,
     pub cost: Option<f64>,
+    pub could_look: bool,
 }
 
 impl Said {
     pub fn only(text: Result<String, Failure>) -> Self {
-        Self { text, model: None, tokens: None, cost: None }
+        Self { text, model: None, tokens: None, cost: None, could_look: false }
+    }
+}
+
+impl Request<'_> {
+    pub fn server(&self) -> Option<&Server> {
+        match self.access {
+            Access::Server(server) => Some(server),
+            _ => None,
+        }
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        match self.access {
+            Access::Folder(folder) => Some(folder),
+            _ => None,
+        }
     }
 }
 
 impl Reviewer {
     pub fn ask<A: Answer>(&self, call: &Call) -> Reply<A> {
         let mut usage = Usage { model_asked: self.model.clone(), ..Usage::default() };
-        let answer = self.hear(call, A::PHASE, &A::schema(), &mut usage);
-        Reply { answer: answer.and_then(|text| read_answer(&text, call.prompt.as_str())), usage }
+        let text = self.hear::<A>(call, &mut usage);
+        Reply { answer: text.and_then(|text| read_answer(&text, call.prompt.as_str())), usage }
     }
 
-    fn hear(
-        &self,
-        call: &Call,
-        phase: &'static str,
-        schema: &Value,
-        usage: &mut Usage,
-    ) -> Result<String, Failure> {
+    fn hear<A: Answer>(&self, call: &Call, usage: &mut Usage) -> Result<String, Failure> {
         if !self.may_start() {
             return Err(Failure::NotLocal);
         }
@@ -93,46 +125,95 @@ impl Reviewer {
             _ => None,
         };
         let lease = self.limit.take(call.progress)?;
-        let (started, mut pauses) = (Instant::now(), PAUSES.into_iter());
-        let left = || call.timeout.saturating_sub(started.elapsed());
+        let started = Instant::now();
+        let time_left = || call.timeout.saturating_sub(started.elapsed());
+        let prompt = call.prompt.as_str();
+        let schema = A::schema();
+        let mut pauses = PAUSES.into_iter();
+        let mut model = self.model.as_deref();
+        let mut effort = self.effort();
+        let mut lesser_model = self.lesser_model();
         loop {
-            let request = Request {
-                prompt: call.prompt.as_str(),
-                phase,
-                schema,
-                model: self.model.as_deref(),
-                effort: self.effort(),
-                timeout: left(),
-                export: call.export,
-            };
-            let said = self.attempt(&request, &lease);
-            usage.add(&said, started.elapsed());
-            match (said.text, pauses.next()) {
-                (Err(failure), Some(pause)) if failure.is_transient() && pause < left() => {
-                    (call.progress)(&format!("{}; trying again", failure.status()));
-                    std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0));
-                }
-                (text, _) => return text,
+            let said = std::thread::scope(|scope| {
+                let request = Request {
+                    prompt,
+                    phase: A::PHASE,
+                    schema: &schema,
+                    is_answer: &|text| read_answer::<A>(text, prompt).is_ok(),
+                    model,
+                    effort,
+                    timeout: time_left(),
+                    access: &self.open_access(scope, call),
+                };
+                self.attempt(&request, &lease).unwrap_or_else(|failure| Said::only(Err(failure)))
+            });
+            usage.add(&said, effort, started.elapsed());
+            let Err(failure) = &said.text else { return said.text };
+            if *failure == Failure::EffortRejected && effort.is_some() {
+                effort = effort.and_then(effort::lowered);
+                (call.progress)("the model does not take that effort; asking for less");
+            } else if failure.is_transient()
+                && let Some(pause) = pauses.next().filter(|pause| *pause < time_left())
+            {
+                (call.progress)(&format!("{}; trying again", failure.status()));
+                std::thread::sleep(pause.mul_f64(0.5 + fastrand::f64() / 2.0));
+            } else if failure.may_spare_another_model()
+                && let Some(lesser) = lesser_model.take()
+            {
+                (call.progress)(&format!("{}; falling back to {lesser}", failure.status()));
+                model = Some(lesser);
+            } else {
+                return said.text;
             }
         }
     }
 
-    fn attempt(&self, request: &Request, lease: &Lease) -> Said {
-        let said = match &self.kind {
-            Kind::Ollama(ollama) => ollama.chat(request, self.posture == Posture::LocalOnly),
-            Kind::Client(client) => launch::client(self, client, request, lease),
-            Kind::Custom(words) => launch::custom(self, &words[1..], request, lease),
+    /// A model that the SPEC names is never swapped for another.
+    fn lesser_model(&self) -> Option<&'static str> {
+        let lesser = self.client()?.lesser_model?;
+        let is_in_use =
+            self.expected_model.as_deref().is_some_and(|expected| model::is_same(expected, lesser));
+        if self.model.is_some() || is_in_use { None } else { Some(lesser) }
+    }
+
+    /// Without its look-ups a reviewer can still read the prompt, and the report says that it could not look.
+    fn open_access<'a>(&self, scope: &'a Scope<'a, '_>, call: &Call<'a>) -> Access<'a> {
+        let Some(tools) = call.tools else { return Access::None };
+        let opened = match (self.sight(), &self.kind) {
+            (Sight::PromptOnly, _) => Ok(Access::None),
+            (Sight::Tools, Kind::Ollama(_)) => Ok(Access::Direct(tools)),
+            (Sight::Tools, _) => {
+                Server::start(scope, tools).map(Access::Server).map_err(|error| error.to_string())
+            }
+            (Sight::Folder, _) => {
+                tools.folder().map(Access::Folder).map_err(|error| error.cause().to_owned())
+            }
         };
-        said.unwrap_or_else(|failure| Said::only(Err(failure)))
+        opened.unwrap_or_else(|cause| {
+            (call.progress)(&format!("going on without look-ups: {cause}"));
+            Access::None
+        })
+    }
+
+    fn attempt(&self, request: &Request, lease: &Lease) -> Result<Said, Failure> {
+        let mut said = match &self.kind {
+            Kind::Ollama(ollama) => return ollama.chat(request, self.posture == Posture::LocalOnly),
+            Kind::Client(client) => launch::client(self, client, request, lease)?,
+            Kind::Custom(words) => launch::custom(self, &words[1..], request, lease)?,
+        };
+        said.could_look = request.folder().is_some() || request.server().is_some_and(Server::was_connected);
+        Ok(said)
     }
 }
 
 impl Usage {
-    fn add(&mut self, said: &Said, elapsed: Duration) {
+    fn add(&mut self, said: &Said, effort: Option<&str>, elapsed: Duration) {
         self.attempts += 1;
         self.seconds = elapsed.as_millis() as f64 / 1000.0;
         self.tokens = self.tokens.into_iter().chain(said.tokens).reduce(u64::saturating_add);
         self.cost = self.cost.into_iter().chain(said.cost).reduce(|a, b| a + b);
+        self.effort = effort.map(String::from);
+        self.could_look = said.could_look;
         let is_name = |name: &&str| name.len() <= 200 && !name.contains(char::is_control);
         self.model_observed =
             said.model.as_deref().filter(is_name).map(|name| Masked::text(name).as_str().into());

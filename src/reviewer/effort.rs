@@ -7,10 +7,19 @@ use crate::policy::Effort;
 const LADDER: [&str; 9] = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"];
 
 /// The higher of our setting and the user's choice in the client. A word that is no effort is passed over.
-pub fn at_least(wanted: Effort, chosen: Option<String>) -> String {
-    let rung = |word: &str| LADDER.iter().position(|known| known.eq_ignore_ascii_case(word.trim()));
-    let highest = rung(wanted.as_str()).max(chosen.as_deref().and_then(rung));
+pub fn at_least(wanted: Effort, chosen: impl IntoIterator<Item = String>) -> String {
+    let highest = rung(wanted.as_str()).max(chosen.into_iter().filter_map(|word| rung(&word)).max());
     LADDER[highest.expect("every setting is on the ladder")].into()
+}
+
+/// What to ask of a model that does not take `effort`. Every model that has the control takes `high`.
+pub fn lowered(effort: &str) -> Option<&'static str> {
+    let below = LADDER[rung(effort)?.checked_sub(1)?];
+    if rung(below) >= rung("high") { Some(below) } else { None }
+}
+
+fn rung(word: &str) -> Option<usize> {
+    LADDER.iter().position(|known| known.eq_ignore_ascii_case(word.trim()))
 }
 
 #[cfg(test)]

@@ -37,6 +37,10 @@ pub enum Failure {
     CutOff,
     /// It says that it could not review, or fails the change without a finding.
     Declined,
+    /// The client ended because the model called a tool that needs a person's permission.
+    ToolDenied,
+    /// The model does not take the effort that was asked for.
+    EffortRejected,
     /// The provider's policy refused the prompt.
     Refused,
     NotLocal,
@@ -56,14 +60,18 @@ pub enum Failure {
 pub struct LastLine(String);
 
 /// What clients and providers say, most telling first.
-const SYMPTOMS: [(Failure, &str); 12] = [
+const SYMPTOMS: [(Failure, &str); 13] = [
+    (
+        Failure::EffortRejected,
+        r"(unknown|invalid|unsupported|not support)[^.]{0,40}\beffort|effort.{0,80}(not supported|unsupported)|unsupported value: .{1,3}(xhigh|max)\b",
+    ),
     (
         Failure::Outdated,
         r"unknown (option|arguments?|feature flag|configuration field)|unexpected argument|flag provided but not defined|requires a newer version|(update|upgrade) to the latest (app|cli|version)",
     ),
     (
         Failure::Refused,
-        r"flagged (for|as)|cyber_policy|(usage|content|safety) polic(y|ies)|content.?(filter|management)|prohibited.content|safety (reasons|filters?|settings|system)|stop.reason.{1,4}refusal",
+        r"flagged (for|as|this)|cyber_policy|(usage|content|safety) polic(y|ies)|content.?(filter|management)|prohibited.content|safety (reasons|filters?|settings|system)|stop.reason.{1,4}refusal",
     ),
     (Failure::LoginRetired, r"no longer supported for gemini code assist|ineligibletier|unsupported_client"),
     (
@@ -127,6 +135,11 @@ impl Failure {
         matches!(self, Self::RateLimited | Self::Unavailable)
     }
 
+    /// Whether another model of the same provider may get through.
+    pub(super) fn may_spare_another_model(&self) -> bool {
+        matches!(self, Self::Quota | Self::RateLimited | Self::Unavailable | Self::NoSuchModel)
+    }
+
     pub fn status(&self) -> Status {
         match self {
             Self::Missing | Self::NoSuchModel => Status::Missing,
@@ -137,15 +150,20 @@ impl Failure {
             Self::Offline => Status::Offline,
             Self::Timeout => Status::Timeout,
             Self::TooLarge => Status::TooLarge,
-            Self::Silent | Self::Flooded | Self::Unparseable | Self::CutOff | Self::Declined => {
-                Status::Unparseable
-            }
+            Self::Silent
+            | Self::Flooded
+            | Self::Unparseable
+            | Self::CutOff
+            | Self::Declined
+            | Self::ToolDenied => Status::Unparseable,
             Self::Refused => Status::Refused,
             Self::NotLocal => Status::NotLocal,
             Self::NoLease => Status::NoLease,
-            Self::NoScratch | Self::BadSettings | Self::SecretInInstructions | Self::Unknown(_) => {
-                Status::Error
-            }
+            Self::NoScratch
+            | Self::BadSettings
+            | Self::SecretInInstructions
+            | Self::EffortRejected
+            | Self::Unknown(_) => Status::Error,
         }
     }
 }

@@ -1,7 +1,7 @@
 //! Starts a reviewer's program in a private folder, with an allow-listed environment.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::{fs, io};
 
@@ -14,10 +14,13 @@ use super::failure::LastLine;
 use super::lease::Lease;
 use super::{Failure, Reviewer};
 use crate::process::{self, Ending, Finished, Job};
-use crate::text;
+use crate::{platform, text};
 
 /// Far above any answer, with room for clients that echo what their tools read.
 pub const MAX_OUTPUT: usize = 16 << 20;
+
+/// Above any answer of our tools. Clients keep what passes their own, lower, limit from the model.
+pub const MAX_TOOL_ANSWER: usize = 100_000;
 
 /// A run being set up. Its folder is removed with it, along with all that the client left there.
 pub struct Launch<'a> {
@@ -31,9 +34,11 @@ impl<'a> Launch<'a> {
         let command = Command::new(reviewer.program().ok_or(Failure::Missing)?);
         let scratch = process::scratch_dir()?;
         let mut launch = Self { command, stdin: request.prompt.into(), scratch };
-        let [work, temp] = ["work", "tmp"].map(|name| launch.path(name));
-        fs::create_dir(&work).and_then(|()| fs::create_dir(&temp))?;
-        let folder = request.export.unwrap_or(&work);
+        let work = launch.path("work");
+        let temp = launch.path("tmp");
+        fs::create_dir(&work)?;
+        fs::create_dir(&temp)?;
+        let folder = request.folder().unwrap_or(&work);
         let allowed = format!("{CONNECTION} {variables} {}", reviewer.own.pass_env.join(" "));
         launch.command.current_dir(folder).env_clear().envs(basic_environment()).envs(inherited(&allowed));
         // Should TMPDIR lie inside a repository, git must not find that one.
@@ -52,24 +57,41 @@ impl<'a> Launch<'a> {
         fs::write(&path, content).map(|()| path)
     }
 
+    /// Links those of `names` that the user has in `folder` into the private folder `place`. A link, unlike
+    /// a copy, lets the client renew a login.
+    pub fn link(&self, folder: &Path, place: &str, names: &[&str]) -> io::Result<()> {
+        let place = self.path(place);
+        fs::create_dir_all(&place)?;
+        for name in names.iter().filter(|name| folder.join(name).exists()) {
+            platform::symlink(&folder.join(name), &place.join(name))?;
+        }
+        Ok(())
+    }
+
+    /// Adds a flag with its value, if there is one.
+    pub fn option(&mut self, flag: &str, value: Option<&str>) {
+        if let Some(value) = value {
+            self.command.args([flag, value]);
+        }
+    }
+
     fn run(
-        mut self,
+        &mut self,
         request: &Request,
         lease: &Lease,
-        is_offline: fn(&str) -> bool,
+        is_stuck: fn(&str) -> Option<Failure>,
     ) -> Result<Finished, Failure> {
         let job = Job { stdin: self.stdin.as_bytes(), timeout: request.timeout, max_output: MAX_OUTPUT };
-        let mut offline = false;
+        let mut stuck_on = None;
         let hopeless = |printed: &[u8]| {
-            offline = is_offline(&text::decode(printed));
-            offline || lease.is_lost()
+            stuck_on = is_stuck(&text::decode(printed));
+            stuck_on.is_some() || lease.is_lost()
         };
         let finished = process::run_until(&mut self.command, &job, hopeless).map_err(|_| Failure::Missing)?;
         match finished.ending {
             Ending::Exited(_) => Ok(finished),
             Ending::TimedOut if lease.is_lost() => Err(Failure::NoLease),
-            Ending::TimedOut if offline => Err(Failure::Offline),
-            Ending::TimedOut => Err(Failure::Timeout),
+            Ending::TimedOut => Err(stuck_on.unwrap_or(Failure::Timeout)),
             Ending::Flooded => Err(Failure::Flooded),
         }
     }
@@ -90,9 +112,9 @@ pub fn client(
 ) -> Result<Said, Failure> {
     let mut launch = Launch::new(reviewer, request, client.variables)?;
     (client.prepare)(&mut launch, request)?;
-    launch.command.args(request.model.into_iter().flat_map(|model| ["--model", model]));
-    let finished = launch.run(request, lease, client.is_offline)?;
-    let mut said = (client.read)(&finished);
+    launch.option("--model", request.model);
+    let finished = launch.run(request, lease, client.is_stuck)?;
+    let mut said = (client.read)(&finished, launch.scratch.path());
     let is_unexplained = match &said.text {
         Ok(_) => !finished.succeeded(),
         Err(Failure::Silent) => true,
@@ -114,7 +136,7 @@ pub fn custom(
     let mut launch = Launch::new(reviewer, request, "")?;
     launch.command.args(arguments).env("GAINSAY_PHASE", request.phase);
     launch.command.envs(request.effort.map(|effort| ("GAINSAY_EFFORT", effort)));
-    let finished = launch.run(request, lease, |_| false)?;
+    let finished = launch.run(request, lease, |_| None)?;
     if !finished.succeeded() || finished.stdout.trim_ascii().is_empty() {
         return Err(fault(&finished, &[&finished.stderr, &finished.stdout]));
     }

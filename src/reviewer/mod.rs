@@ -146,7 +146,7 @@ impl Reviewer {
         self.expected_model.as_deref().filter(|expected| !model::satisfies(expected, observed))
     }
 
-    /// Whether it can read nothing but its prompt and, under `cloud+scrub`, the export.
+    /// Whether it can read nothing but its prompt and what gainsay lets it look up.
     pub fn is_confined(&self) -> bool {
         self.own.tool_free
             || match &self.kind {
@@ -167,10 +167,15 @@ impl Reviewer {
 
     pub fn max_prompt_bytes(&self) -> usize {
         self.own.max_prompt_bytes.unwrap_or_else(|| match &self.kind {
-            Kind::Ollama(ollama) => ollama.max_prompt_bytes(),
+            Kind::Ollama(ollama) => ollama.max_prompt_bytes(self.posture == Posture::CloudScrub),
             Kind::Client(client) => client.max_prompt_bytes,
             Kind::Custom(_) => MAX_PROMPT_BYTES,
         })
+    }
+
+    /// The credential that a built-in client's calls are billed to, by name.
+    pub fn payer(&self) -> Option<String> {
+        self.client().map(|client| (client.payer)())
     }
 
     pub fn roles(&self) -> &[String] {

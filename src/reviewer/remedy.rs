@@ -72,6 +72,13 @@ impl Failure {
                 "It used up its output before it had answered, often by thinking. Set a lower `effort` or \
                  `max_prompt_bytes` under {table}, {OTHER}."
             ),
+            (Self::ToolDenied, _) => format!(
+                "It ended without an answer, as it does when its model calls a tool that needs permission. Try \
+                 again, {OTHER}."
+            ),
+            (Self::EffortRejected, _) => {
+                format!("Its model does not take the effort in the client's own settings. Lower that, {OTHER}.")
+            }
             (Self::Refused, _) => {
                 "Its provider's policy refused the prompt, and would again. Name another with `--reviewer SPEC`."
                     .into()

@@ -72,7 +72,7 @@ fn examine(one: &Reviewer, settings: &Settings, prompt: Option<&Outbound>) -> (C
     let facts = facts.into_iter().flatten().collect::<Vec<_>>().join(", ");
     let Some(prompt) = prompt else { return (Health::Good.of(one.name(), facts), Some(one.model_key(None))) };
     let call =
-        Call { prompt, timeout: Duration::from_secs(settings.timeout), export: None, progress: &|_| {} };
+        Call { prompt, timeout: Duration::from_secs(settings.timeout), tools: None, progress: &|_| {} };
     let reply = one.ask::<Review>(&call);
     let observed = reply.usage.model_observed.as_deref();
     match reply.answer {

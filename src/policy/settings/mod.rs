@@ -148,9 +148,9 @@ impl Severity {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema, clap::ValueEnum)]
 #[serde(rename_all = "kebab-case")]
 pub enum Posture {
-    /// Packets only, and no tools.
+    /// The prompt alone, and no look-ups.
     CloudDiffOnly,
-    /// Read-only tools in a scrubbed export.
+    /// The prompt, and look-ups in the reviewed tree. All that they show has passed the guard.
     #[serde(rename = "cloud+scrub")]
     #[value(name = "cloud+scrub")]
     CloudScrub,
@@ -188,7 +188,7 @@ impl Default for Settings {
             high_risk: Globs::default(),
             generated: Globs::built_in(&["*.min.js", "*.min.css", "*.js.map", "*.css.map"]),
             prescan: true,
-            egress: Posture::CloudDiffOnly,
+            egress: Posture::CloudScrub,
             strict_egress: false,
             secret_files: Globs::default(),
             fixtures: Globs::default(),

@@ -1,8 +1,13 @@
 //! Google's Antigravity CLI, from its help text and issues. It has not been run against the real client.
+//! No flag is known that turns off its tools, its web search or the user's MCP servers, so it is not
+//! confined, and it looks things up in the export.
+
+use std::path::Path;
 
 use serde_json::json;
 
-use super::{Client, answer, failure, objects, sum};
+use super::envelope::{answer, failure, objects, string, sum};
+use super::{Client, user_files};
 use crate::process::Finished;
 use crate::reviewer::call::{Request, Said};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited};
@@ -13,23 +18,40 @@ pub const CLIENT: Client = Client {
     name: "agy",
     vendor: "google",
     confined: false,
-    login: "Run `agy` once to log in",
     sight: Sight::Folder,
-    models: Vec::new,
     // Its users report that it silently drops the end of a prompt past about 180 KB.
     max_prompt_bytes: 150_000,
     variables: "AGY_* GEMINI_API_KEY GOOGLE_GEMINI_BASE_URL",
-    default_model: || None,
+    login: "Run `agy` once to log in",
+    payer: || match own_setting("modelProvider").as_deref() {
+        Some("gemini") => "GEMINI_API_KEY".into(),
+        _ => "its Google login".into(),
+    },
+    models: Vec::new,
+    // It serves Claude's models too, which must not count twice beside claude.
+    default_model: || own_setting("model"),
+    lesser_model: None,
     alias: |_| None,
+    // The effort is part of its models' names.
     effort: |_, _| None,
     prepare,
-    is_offline: |_| false,
+    is_stuck: |_| None,
     read,
 };
 
+/// With nobody to ask, it ends with an empty answer at the first tool that needs permission.
+const TOOL_NOTE: &str = "You may view, list and search the files in your working folder, and use no other tool. \
+    Do not run a command, edit a file, search the web or call an MCP server: that ends the review with no answer.";
+
+fn own_setting(key: &str) -> Option<String> {
+    let file = dirs::home_dir()?.join(".gemini/antigravity-cli/settings.json");
+    string(&user_files::json(&file, key).ok()?[key])
+}
+
 /// A stream of events is its one documented way to take a prompt that is not on the command line.
 fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
-    launch.stdin = format!("{}\n", json!({"event": "user", "message": {"content": request.prompt}})).into();
+    let content = format!("{TOOL_NOTE}\n\n{}", request.prompt);
+    launch.stdin = format!("{}\n", json!({"event": "user", "message": {"content": content}})).into();
     launch.command.envs(inherited(GOOGLE_CLOUD));
     launch.command.args(["--input-format", "stream-json", "--output-format", "stream-json", "--sandbox"]);
     launch.command.arg("--json-schema").arg(request.schema.to_string());
@@ -37,19 +59,23 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     Ok(())
 }
 
-fn read(finished: &Finished) -> Said {
+fn read(finished: &Finished, _: &Path) -> Said {
     let events = objects(&finished.stdout);
+    let model = events.iter().find_map(|event| string(&event["init"]["model"]));
     let last = events
         .into_iter()
         .rfind(|event| event["event"] == "result" || event["event"].is_null())
         .unwrap_or_default();
     let envelope = last.get("result").unwrap_or(&last);
     let text = match envelope["status"].as_str() {
-        Some("SUCCESS") | None => answer(&envelope["structured_output"], &envelope["response"]),
+        Some("SUCCESS") => {
+            answer(&envelope["structured_output"], &envelope["response"]).or(Err(Failure::ToolDenied))
+        }
+        None => answer(&envelope["structured_output"], &envelope["response"]),
         Some(_) => Err(failure(&[&envelope["error"], &envelope["response"]])),
     };
     let usage = &envelope["usage"];
     let tokens =
         usage["total_tokens"].as_u64().or_else(|| sum([&usage["input_tokens"], &usage["output_tokens"]]));
-    Said { tokens, ..Said::only(text) }
+    Said { model, tokens, ..Said::only(text) }
 }

@@ -1,5 +1,7 @@
 //! ollama, over HTTP: its CLI cuts a long prompt silently, and pulls a missing model unasked.
 
+mod chat;
+
 use std::net::IpAddr;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
@@ -7,9 +9,9 @@ use std::time::{Duration, Instant};
 use serde_json::{Value, json};
 use ureq::http::Uri;
 
+use self::chat::Chat;
 use super::Failure;
-use super::answer::with_short_texts;
-use super::call::{Request, Said};
+use super::call::{Access, Request, Said};
 use super::environment::variable;
 use super::launch::MAX_OUTPUT;
 
@@ -23,13 +25,14 @@ const QUICK: Duration = Duration::from_secs(5);
 pub struct Ollama {
     model: String,
     server: String,
-    window: Arc<OnceLock<usize>>,
+    /// What a local server says of the model. Null if it has not said.
+    local_details: Arc<OnceLock<Value>>,
 }
 
 impl Ollama {
     pub fn new(model: &str) -> Self {
         let server = server(&variable("OLLAMA_HOST").unwrap_or_default());
-        Self { model: model.into(), server, window: Arc::default() }
+        Self { model: model.into(), server, local_details: Arc::default() }
     }
 
     pub fn model(&self) -> &str {
@@ -42,13 +45,14 @@ impl Ollama {
         is_loopback(&self.server) && !model.ends_with(":cloud") && !model.ends_with("-cloud")
     }
 
-    /// What fits in three quarters of the model's window. The rest is for the answer.
-    pub fn max_prompt_bytes(&self) -> usize {
-        let window = self.window.get_or_init(|| {
-            let details = self.looks_local().then(|| self.details(QUICK).ok()).flatten();
-            details.as_ref().and_then(context_length).map_or(WINDOW, |length| length.min(WINDOW))
+    /// A quarter of the model's window is kept for the answer, and another for look-ups if it can make them.
+    pub fn max_prompt_bytes(&self, offers_look_ups: bool) -> usize {
+        let details = self.local_details.get_or_init(|| {
+            if self.looks_local() { self.details(QUICK).unwrap_or_default() } else { Value::Null }
         });
-        (*window as f64 * 0.75 * BYTES_PER_TOKEN) as usize
+        let window = context_length(details).map_or(WINDOW, |length| length.min(WINDOW));
+        let share = if offers_look_ups && can_call_tools(details) { 0.5 } else { 0.75 };
+        (window as f64 * share * BYTES_PER_TOKEN) as usize
     }
 
     /// A local server answers one request at a time, and a place in its queue would use up the deadline.
@@ -63,47 +67,32 @@ impl Ollama {
 
     pub fn chat(&self, request: &Request, local_only: bool) -> Result<Said, Failure> {
         let started = Instant::now();
-        if local_only {
-            let details = self.details(request.timeout)?;
-            if ["remote_host", "remote_model"]
-                .iter()
-                .any(|key| details[key].as_str().is_some_and(|name| !name.is_empty()))
-            {
-                return Err(Failure::NotLocal);
-            }
+        let details = self.details(request.timeout)?;
+        let names = |key: &str| details[key].as_str().is_some_and(|name| !name.is_empty());
+        if local_only && (names("remote_host") || names("remote_model")) {
+            return Err(Failure::NotLocal);
         }
-        // The server lowers this to what the model has. A steady value spares it a reload.
-        let window = WINDOW.max((request.prompt.len() as f64 / BYTES_PER_TOKEN / 0.75) as usize);
-        let body = json!({
-            "model": self.model, "messages": [{"role": "user", "content": request.prompt}],
-            "format": with_short_texts(request.schema),
-            "stream": false, "truncate": false, "shift": false, "options": {"num_ctx": window, "num_predict": window / 4},
-        });
-        let reply = self.send("chat", Some(body), request.timeout.saturating_sub(started.elapsed()))?;
-        let text = match reply["message"]["content"].as_str() {
-            Some(text) if reply["done_reason"] == "stop" => Ok(text.into()),
-            _ => Err(Failure::Unparseable),
+        let tools = match request.access {
+            Access::Direct(tools) if can_call_tools(&details) => Some(*tools),
+            _ => None,
         };
-        let counts =
-            ["prompt_eval_count", "eval_count"].into_iter().filter_map(|count| reply[count].as_u64());
-        // A cloud model answers under its name at the other end.
-        let model = reply["model"].as_str().filter(|_| self.looks_local()).map(String::from);
-        Ok(Said { text, model, tokens: counts.reduce(u64::saturating_add), cost: None })
+        Ok(Chat::new(self, request, started, context_length(&details)).run(tools))
     }
 
     fn details(&self, timeout: Duration) -> Result<Value, Failure> {
-        self.send("show", Some(json!({"model": self.model})), timeout)
+        self.send("show", Some(&json!({"model": self.model})), timeout)
     }
 
-    fn send(&self, endpoint: &str, body: Option<Value>, timeout: Duration) -> Result<Value, Failure> {
+    fn send(&self, endpoint: &str, body: Option<&Value>, timeout: Duration) -> Result<Value, Failure> {
         // Neither a proxy nor a redirect may take a prompt for this machine elsewhere.
-        let proxy = ureq::Proxy::try_from_env().filter(|_| !is_loopback(&self.server));
+        let proxy = if is_loopback(&self.server) { None } else { ureq::Proxy::try_from_env() };
         let config =
             ureq::config::Config::builder().proxy(proxy).max_redirects(0).http_status_as_error(false);
         let timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
         let config =
             config.timeout_resolve(Some(QUICK)).timeout_connect(Some(QUICK)).timeout_global(Some(timeout));
-        let (agent, url) = (config.build().new_agent(), format!("{}/api/{endpoint}", self.server));
+        let agent = config.build().new_agent();
+        let url = format!("{}/api/{endpoint}", self.server);
         let mut response = match body {
             Some(body) => agent.post(url).content_type("application/json").send(body.to_string()),
             None => agent.get(url).call(),
@@ -132,6 +121,10 @@ impl From<ureq::Error> for Failure {
             _ => Self::Offline,
         }
     }
+}
+
+fn can_call_tools(details: &Value) -> bool {
+    details["capabilities"].as_array().is_some_and(|all| all.iter().any(|one| one == "tools"))
 }
 
 fn context_length(details: &Value) -> Option<usize> {
