@@ -5,7 +5,7 @@ use crate::policy::{self, Settings, Trunk};
 use crate::text::count;
 use crate::ui::Ui;
 
-/// Show the settings and reviewers, and test each installed hook. Exit 1 if there is a problem.
+/// Show the settings, the reviewers and who pays for them, and test each installed hook. Exit 1 if there is a problem.
 ///
 /// The hooks are tried on a scratch repository. No model is called without --live.
 #[derive(clap::Args)]

@@ -1,7 +1,9 @@
 //! What reviewers answer in each phase, and the many ways in which they spell it.
 
 mod fields;
+mod lenient;
 mod read;
+mod reasoning;
 mod schema;
 
 use serde::de::DeserializeOwned;

@@ -1,15 +1,18 @@
-//! Finds the one answer in what a reviewer printed. Nothing is repaired: a repair could turn a
-//! cut-off failure into a pass.
+//! Finds the one answer in what a reviewer printed. Reasoning and echoes of the prompt are dropped, and
+//! the rest is split into whole JSON objects and prose. The remains of another answer in the prose, or a
+//! second answer that differs, make it a failure: a guess could turn a cut-off failure into a pass.
 
 use std::collections::HashSet;
+use std::ops::Range;
 use std::sync::LazyLock;
 
 use regex::bytes::Regex;
 use serde::Deserialize;
 use serde_json::Value;
 
-use super::Answer;
 use super::fields::{Fields, is_one_of};
+use super::lenient::Lenient;
+use super::{Answer, reasoning};
 use crate::mask::mask_data;
 use crate::reviewer::Failure;
 
@@ -31,8 +34,8 @@ pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> 
     if output.len() > prompt.len() + MAX_ANSWER_BYTES {
         return Err(Failure::Flooded);
     }
-    let own_words = without_echo(without_thinking(output), prompt);
-    let (objects, mut prose) = split(&own_words);
+    let own_words = without_echo(reasoning::after_marked(output), prompt);
+    let Pieces { objects, mut prose, .. } = without_unopened_reasoning(&own_words, A::KEYS)?;
     if holds_key(&prose, A::KEYS) {
         return Err(Failure::Unparseable);
     }
@@ -56,13 +59,16 @@ pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> 
     }
 }
 
-/// A reasoning model's drafts are not its answer.
-fn without_thinking(output: &str) -> &str {
-    let marks = [("<think>", "</think>"), ("<thinking>", "</thinking>")];
-    let after = |(open, close)| {
-        Some(output.trim_start().strip_prefix(open)?.split_once(close).map_or("", |(_, rest)| rest))
-    };
-    marks.into_iter().find_map(after).unwrap_or(output)
+/// With no opening mark it is less sure that what comes first is a draft. So it is not dropped if it
+/// objects and the rest does not.
+fn without_unopened_reasoning(text: &str, keys: &str) -> Result<Pieces, Failure> {
+    let pieces = split(text);
+    let Some(end) = reasoning::unopened_end(text, &pieces.spans) else { return Ok(pieces) };
+    let (drafts, rest) = text.split_at(end);
+    if holds_objection(drafts, keys) && !holds_objection(rest, keys) {
+        return Err(Failure::Unparseable);
+    }
+    Ok(split(rest))
 }
 
 /// Drops all from the prompt's first line to its last, however the lines are decorated, and then
@@ -90,37 +96,81 @@ fn without_echo(output: &str, prompt: &str) -> String {
     lines.into_iter().filter(|line| !copied.contains(line.trim())).collect()
 }
 
-/// The whole JSON objects in `text`, and all the rest. No byte is parsed more than twice.
-fn split(text: &str) -> (Vec<Fields>, String) {
-    let (mut objects, mut prose, mut rest) = (Vec::new(), String::new(), text);
-    while objects.len() < MAX_OBJECTS
-        && let Some(start) = rest.find('{')
-    {
-        let mut unread = &rest.as_bytes()[start..];
-        let parsed = Fields::deserialize(&mut serde_json::Deserializer::from_reader(&mut unread));
-        let mut end = rest.len() - unread.len();
-        match parsed {
-            Ok(fields) => {
-                prose.push_str(&rest[..start]);
-                objects.extend(Some(fields).filter(|fields| !fields.is_empty()));
-            }
-            Err(_) => {
-                // The byte that ended this object may begin the next.
-                end = rest.floor_char_boundary(end - 1).max(start + 1);
-                prose.push_str(&rest[..end]);
-            }
-        }
-        rest = &rest[end..];
-    }
-    prose.push_str(rest);
-    (objects, prose)
+#[derive(Default)]
+struct Pieces {
+    /// The whole JSON objects.
+    objects: Vec<Fields>,
+    /// Where each of them stands.
+    spans: Vec<Range<usize>>,
+    /// All the rest.
+    prose: String,
 }
 
-/// Whether one of `keys` stands in quotes before a colon: the remains of a broken or cut-off answer.
+fn split(text: &str) -> Pieces {
+    let mut pieces = Pieces::default();
+    let mut done = 0;
+    while pieces.objects.len() < MAX_OBJECTS
+        && let Some(offset) = text[done..].find('{')
+    {
+        let start = done + offset;
+        match object_at_start_of(&text.as_bytes()[start..]) {
+            Ok((fields, length)) => {
+                pieces.prose.push_str(&text[done..start]);
+                done = start + length;
+                if !fields.is_empty() {
+                    pieces.objects.push(fields);
+                    pieces.spans.push(start..done);
+                }
+            }
+            Err(length) => {
+                // The byte that ended this object may begin the next.
+                let end = text.floor_char_boundary(start + length - 1).max(start + 1);
+                pieces.prose.push_str(&text[done..end]);
+                done = end;
+            }
+        }
+    }
+    pieces.prose.push_str(&text[done..]);
+    pieces
+}
+
+/// An object and its length, or else how far the text is strict JSON. A lenient reading that fails may
+/// have taken the start of the real answer for the inside of a string, so its length says nothing.
+fn object_at_start_of(text: &[u8]) -> Result<(Fields, usize), usize> {
+    let mut unread = text;
+    if let Ok(fields) = Fields::deserialize(&mut serde_json::Deserializer::from_reader(&mut unread)) {
+        return Ok((fields, text.len() - unread.len()));
+    }
+    let mut lenient = Lenient::new(text);
+    match Fields::deserialize(&mut serde_json::Deserializer::from_reader(&mut lenient)) {
+        Ok(fields) => Ok((fields, text.len() - lenient.unread.len())),
+        Err(_) => Err(text.len() - unread.len()),
+    }
+}
+
+/// What follows each of `keys` where it stands in quotes before a colon.
+fn after_keys<'a>(text: &'a str, keys: &'a str) -> impl Iterator<Item = &'a str> {
+    text.split(':').zip(text.split(':').skip(1)).filter_map(|(before, after)| {
+        let key = before.trim_end().strip_suffix(['"', '\''])?.rsplit(['"', '\'']).next()?;
+        is_one_of(key, keys).then_some(after)
+    })
+}
+
+/// Whether prose holds the remains of a broken or cut-off answer.
 fn holds_key(prose: &str, keys: &str) -> bool {
-    let mut quoted =
-        prose.split(':').rev().skip(1).filter_map(|before| before.trim_end().strip_suffix(['"', '\'']));
-    quoted.any(|text| text.rsplit(['"', '\'']).next().is_some_and(|key| is_one_of(key, keys)))
+    after_keys(prose, keys).next().is_some()
+}
+
+/// Whether a text holds an answer, or the start of one, that fails a change, lists a finding or upholds one.
+fn holds_objection(text: &str, keys: &str) -> bool {
+    after_keys(text, keys).any(|value| {
+        let value = value.trim_start();
+        if let Some(list) = value.strip_prefix('[') {
+            return list.trim_start().starts_with('{');
+        }
+        let word = value.split(['"', '\'']).nth(1).unwrap_or_default();
+        is_one_of(word, super::FAIL) || is_one_of(word, "upheld confirmed")
+    })
 }
 
 /// Whether the reviewer says that it did not get to see the change. A caveat about other code is no excuse.

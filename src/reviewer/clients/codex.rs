@@ -4,6 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
+use walkdir::WalkDir;
 
 use super::envelope::{failure, last, objects, string, sum};
 use super::{Client, names, user_files};
@@ -44,12 +45,16 @@ const FLAGS: &str = "exec --json --ephemeral --skip-git-repo-check --color never
 
 /// `--sandbox` must not be passed: it would override the `review` profile, and let codex read everywhere.
 const OVERRIDES: &str = r#"approval_policy="never" project_doc_max_bytes=0 project_root_markers=[]
-    skills.include_instructions=false web_search="disabled" agents.enabled=false analytics.enabled=false
+    skills.include_instructions=false skills.bundled.enabled=false
+    web_search="disabled" agents.enabled=false analytics.enabled=false
     shell_environment_policy.inherit="core" default_permissions="review"
     permissions.review.filesystem={":workspace_roots"="read"}"#;
 
 const FEATURES_OFF: &str = "shell_tool unified_exec view_image hooks plugins apps multi_agent goals \
     image_generation shell_snapshot unbounded_connection_retries";
+
+/// Deeper than codex looks.
+const MAX_SKILL_DEPTH: usize = 8;
 
 fn home() -> PathBuf {
     user_files::folder("CODEX_HOME", ".codex")
@@ -146,6 +151,7 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     carry_over(launch)?;
     launch.command.args(FEATURES_OFF.split_whitespace().flat_map(|feature| ["--disable", feature]));
     let mut overrides = names(OVERRIDES);
+    overrides.push(format!("skills.config={}", skills_turned_off()));
     if let Some(effort) = request.effort {
         overrides.push(format!("model_reasoning_effort={effort:?}"));
     }
@@ -160,6 +166,22 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     let schema = launch.write("schema.json", request.schema.to_string())?;
     launch.command.arg("--output-schema").arg(schema).arg("-");
     Ok(())
+}
+
+/// Codex adds a skill's whole text to any prompt that holds `$name`, and has no switch for all of them.
+fn skills_turned_off() -> Value {
+    let shared = dirs::home_dir().map(|home| home.join(".agents/skills"));
+    let mut entries = Vec::new();
+    for folder in shared.into_iter().chain([home().join("skills"), "/etc/codex/skills".into()]) {
+        // What we cannot list, codex cannot either.
+        for file in WalkDir::new(folder).follow_links(true).max_depth(MAX_SKILL_DEPTH).into_iter().flatten() {
+            if file.file_name() == "SKILL.md" {
+                let path = file.path().to_string_lossy().into_owned();
+                entries.push(Value::Table(toml::toml! { path = path enabled = false }));
+            }
+        }
+    }
+    Value::Array(entries)
 }
 
 /// Left alone, codex hides a server's tools until the model writes a script that searches for them.

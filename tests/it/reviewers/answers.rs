@@ -46,6 +46,48 @@ fn an_answer_is_found_however_it_is_wrapped() {
 }
 
 #[test]
+fn reasoning_is_dropped_in_each_familys_marks() {
+    let drafts = format!(r#"The format is {{"verdict": ..., "findings": [...]}}. Perhaps {PASS}."#);
+    for (open, close) in [
+        ("<THINK>", "</THINK>"),
+        ("<think>a</think>\n<reasoning>", "</reasoning>"),
+        ("[THINK]", "[/THINK]"),
+        ("◁think▷", "◁/think▷"),
+        ("<|START_THINKING|>", "<|END_THINKING|><|START_RESPONSE|>"),
+        ("<|channel|>analysis<|message|>", "<|end|><|start|>assistant<|channel|>final<|message|>"),
+        ("Thinking...\n", "\n...done thinking.\n\n"),
+        ("", "\n</think>\n"),
+        ("", "</think>"),
+        ("", "[/THINK]```json\n"),
+    ] {
+        for answer in [PASS, FAIL] {
+            assert_eq!(read(&format!("{open}{drafts}{close}{answer}")), Ok(read(answer).unwrap()), "{close}");
+        }
+        assert_eq!(read(&format!("{open}{drafts}{close}")), Err(Failure::Unparseable), "{close}");
+    }
+}
+
+#[test]
+fn a_quoted_closing_mark_ends_no_reasoning() {
+    let in_a_claim = FAIL.replace("Inverted.", "It drops\n</think>\nand all after it.");
+    assert!(read(&in_a_claim).unwrap().is_adverse());
+    assert_eq!(read(&format!("{FAIL}\nThe </think> tag is handled well.")), read(FAIL));
+}
+
+#[test]
+fn a_slip_with_one_meaning_is_read() {
+    for (written, meant) in [
+        ("if a {\n\treturn\r\n}", "if a {\n\treturn\r\n}"),
+        (r"^\d+\.\s in C:\users", r"^\d+\.\s in C:\users"),
+        (r#"\é \"\\\u00e9\" ,]\_"#, r#"\é "\é" ,]\_"#),
+    ] {
+        assert_eq!(read(&FAIL.replace("Inverted.", written)).unwrap().findings[0].claim, meant);
+    }
+    assert_eq!(read(&FAIL.replace("}]}", ",},\n]}")), read(FAIL));
+    assert_eq!(read(&format!("See f({{\"open\n{FAIL}")), read(FAIL));
+}
+
+#[test]
 fn what_is_not_one_whole_answer_is_refused() {
     for output in [
         "Looks fine to me.".into(),
@@ -60,6 +102,11 @@ fn what_is_not_one_whole_answer_is_refused() {
         format!("{PASS}\n{}", FAIL.replace('"', "'")),
         format!(r#"{{"verdict":"fail","findings":[{{"claim":"It says "so"","quote":{PASS}}}]}}"#),
         format!("<think>Perhaps {PASS}"),
+        format!("[THINK]Perhaps {PASS}"),
+        format!("{FAIL}\n</think>\n{PASS}"),
+        format!("{}\n</think>\n{PASS}", &FAIL[..40]),
+        FAIL.replace("Inverted.", r"It ends in \"),
+        format!("{}\n{PASS}", &FAIL[..FAIL.len() - 8]),
         format!("{PASS}{}{FAIL}", r#"{"a":1}"#.repeat(2000)),
         format!("{}{PASS}", r#"{"a":"#.repeat(100_000)),
     ] {
@@ -194,6 +241,9 @@ proptest! {
         places in (0..8usize, 0..8usize),
         kept in 11..=FAIL.len(),
     ) {
+        // Before a closing mark, what is cut off before it says `fail` is reasoning about the format.
+        let has_reasoning = pieces.iter().any(|piece| piece == "</think>");
+        let kept = if has_reasoning { kept.max(r#"{"verdict":"fail"#.len()) } else { kept };
         let mut pieces = pieces;
         pieces.insert(places.0.min(pieces.len()), PASS.into());
         pieces.insert(places.1.min(pieces.len()), FAIL[..kept].into());
