@@ -88,7 +88,7 @@ const SYMPTOMS: [(Failure, &str); 13] = [
     (Failure::RateLimited, r"\b429\b|rate.?limit|too many requests|resource.{1,10}exhausted"),
     (
         Failure::Auth,
-        r"\b40[13]\b|unauthori[sz]ed|authenticat|auth method|credential|api.?key|(not|please) (logged|signed|log|sign) ?in|/login|missing environment variable|token.{0,20}(expired|revoked)",
+        r"\b40[13]\b|unauthori[sz]ed|authenticat|auth method|credential|api.?key|(not|please) (logged|signed|log|sign) ?in|/login|no providers are available|missing environment variable|token.{0,20}(expired|revoked)",
     ),
     (
         Failure::TooLarge,

@@ -54,7 +54,7 @@ pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> 
         Some(answer) => Ok(bounded(&mask_data(&answer))),
         None if output.len() > SHORT_MESSAGE => Err(Failure::Unparseable),
         None => Err(Failure::described_by(output)
-            .filter(|failure| matches!(failure, Failure::Auth | Failure::Quota))
+            .filter(|failure| matches!(failure, Failure::Auth | Failure::Quota | Failure::Refused))
             .unwrap_or(Failure::Unparseable)),
     }
 }

@@ -145,10 +145,7 @@ fn keep_to_the_review(settings: &mut Table) -> Result<(), Failure> {
         table.as_table_mut().map(|table| table.extend(entries)).ok_or(Failure::BadSettings)
     };
     // No switch stops it from sending the prompt once more, for a title. A model with no address does.
-    add(
-        "model",
-        toml::toml! { no-title = { model = "none", base_url = "none:", api_key = "none", max_retries = 0 } },
-    )?;
+    add("model", toml::toml! { no-title = { model = "none", base_url = "none:", max_retries = 0 } })?;
     add("models", toml::toml! { session_summary = "no-title" max_retries = 2 })?;
     add("skills", toml::toml! { ignore = ["/"] })
 }
@@ -163,10 +160,21 @@ fn escape_mentions(prompt: &str) -> String {
     format!("{ESCAPE_NOTE}\n\n{escaped}")
 }
 
+/// It calls every fault of the API an internal error, and puts the real one after that.
+fn fault(message: &serde_json::Value) -> Failure {
+    let Some(inner) = message.as_str().and_then(|text| text.strip_prefix("Internal error: ")) else {
+        return failure(&[message]);
+    };
+    match serde_json::from_str::<serde_json::Value>(inner) {
+        Ok(details) if details["message"].is_string() => failure(&[&details["message"]]),
+        _ => Failure::from_message(inner),
+    }
+}
+
 fn read(finished: &Finished, _: &Path) -> Said {
     let envelope = objects(&finished.stdout).pop().unwrap_or_default();
     let text = if envelope["type"] == "error" {
-        Err(failure(&[&envelope["message"]]))
+        Err(fault(&envelope["message"]))
     } else if let Some(failure) = stopped_by(&envelope["stopReason"]) {
         Err(failure)
     } else {

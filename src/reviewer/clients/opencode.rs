@@ -194,22 +194,29 @@ fn is_stuck(printed: &str) -> Option<Failure> {
 
 fn read(finished: &Finished, _: &Path) -> Said {
     let events = objects(&finished.stdout);
+    let log = text::decode(&finished.stderr);
     let steps = || events.iter().filter(|event| event["type"] == "step_finish").map(|event| &event["part"]);
     let text = match (last(&events, "error"), steps().next_back()) {
-        (Some(event), _) => {
-            let error = &event["error"];
-            Err(failure(&[&error["name"], &error["data"]["statusCode"], &error["data"]["message"]]))
-        }
+        (Some(event), _) => Err(fault(&event["error"], &log)),
         (None, Some(step)) => stopped_by(&step["reason"]).map_or_else(|| text_of(&events, step), Err),
         (None, None) => Err(Failure::Silent),
     };
-    let log = text::decode(&finished.stderr);
     let model = log.rsplit_once(" modelID=").and_then(|(_, rest)| rest.split_whitespace().next());
     Said {
         model: model.map(String::from),
         tokens: sum(steps().map(|step| &step["tokens"]["total"])),
         cost: steps().filter_map(|step| step["cost"].as_f64()).reduce(|a, b| a + b),
         ..Said::only(text)
+    }
+}
+
+/// Of a fault of its own it gives only a reference to its log.
+fn fault(error: &Value, log: &str) -> Failure {
+    let data = &error["data"];
+    let logged = data["ref"].as_str().and_then(|id| log.split_once(&format!(r#"ref={id} error=""#)));
+    match logged.and_then(|(_, rest)| rest.lines().next()?.split(r#"" cause="#).next()) {
+        Some(message) => Failure::from_message(message),
+        None => failure(&[&error["name"], &data["statusCode"], &data["message"]]),
     }
 }
 

@@ -86,7 +86,7 @@ fn with_own_tools(client: &str, path: &Path) -> Vec<Value> {
         ],
         "grok" => vec![
             call("read_file", json!({"target_file": path})),
-            call("run_terminal_cmd", json!({"command": line})),
+            call("run_terminal_command", json!({"command": line})),
             call("use_tool", json!({"tool_name": "gainsay__read", "tool_input_file": path})),
         ],
         "copilot" => vec![call("view", json!({"path": path})), json!({"shell": line})],

@@ -52,7 +52,7 @@ fn gemini_asks_its_strongest_model_and_falls_back_when_that_is_out_of_quota() {
     assert!(model(mock.review("gemini").expect(0)).contains("-pro"));
     assert_eq!(mock.requests().len(), 1);
 
-    sandbox.write("src/more.py", "more = 1\n");
+    let sandbox = world("gemini");
     let violation = json!({"quotaId": "GenerateRequestsPerDayPerProjectPerModel"});
     let details =
         json!([{"@type": "type.googleapis.com/google.rpc.QuotaFailure", "violations": [violation]}]);
