@@ -13,6 +13,7 @@ use super::environment::{CONNECTION, basic_environment, inherited};
 use super::failure::LastLine;
 use super::lease::Lease;
 use super::{Failure, Reviewer};
+use crate::mask::{MASK, Masked};
 use crate::process::{self, Ending, Finished, Job};
 use crate::{platform, text};
 
@@ -21,6 +22,8 @@ pub const MAX_OUTPUT: usize = 16 << 20;
 
 /// Above any answer of our tools. Clients keep what passes their own, lower, limit from the model.
 pub const MAX_TOOL_ANSWER: usize = 100_000;
+
+const SHORTEST_KEY: usize = 8;
 
 /// A run being set up. Its folder is removed with it, along with all that the client left there.
 pub struct Launch<'a> {
@@ -122,7 +125,7 @@ pub fn client(
         Err(_) => false,
     };
     if is_unexplained {
-        said.text = Err(fault(&finished, &[&finished.stderr]));
+        said.text = Err(fault(&finished, &[&finished.stderr], &[]));
     }
     Ok(said)
 }
@@ -138,18 +141,29 @@ pub fn custom(
     launch.command.envs(request.effort.map(|effort| ("GAINSAY_EFFORT", effort)));
     let finished = launch.run(request, lease, |_| None)?;
     if !finished.succeeded() || finished.stdout.trim_ascii().is_empty() {
-        return Err(fault(&finished, &[&finished.stderr, &finished.stdout]));
+        return Err(fault(&finished, &[&finished.stderr, &finished.stdout], arguments));
     }
     Ok(Said::only(Ok(text::decode(&finished.stdout).into_owned())))
 }
 
-/// Why a program gave no answer, going by the last words on its streams.
-fn fault(finished: &Finished, streams: &[&[u8]]) -> Failure {
+/// Why a program gave no answer, going by the last words on its streams. Only stderr is ever quoted, and
+/// without the `arguments` of a custom command: they may hold a key in a form that no scan knows.
+fn fault(finished: &Finished, streams: &[&[u8]], arguments: &[String]) -> Failure {
     let last_words =
         |stream: &&[u8]| Failure::described_by(&text::decode(&stream[stream.len().saturating_sub(8192)..]));
-    streams.iter().find_map(last_words).unwrap_or(match finished.code() {
+    if let Some(failure) = streams.iter().find_map(last_words) {
+        return failure;
+    }
+    match finished.code() {
         Some(0) => Failure::Silent,
         Some(126 | 127) => Failure::Missing,
-        _ => Failure::Unknown(LastLine::of(&text::decode(&finished.stderr))),
-    })
+        _ => {
+            let mut message = Masked::text(&text::decode(&finished.stderr)).as_str().to_owned();
+            let values = arguments.iter().flat_map(|argument| argument.split([' ', '=', ':']));
+            for value in values.filter(|value| value.len() >= SHORTEST_KEY && !value.starts_with('-')) {
+                message = message.replace(value, MASK);
+            }
+            Failure::Unknown(LastLine::of(&message))
+        }
+    }
 }

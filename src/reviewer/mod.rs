@@ -202,7 +202,7 @@ impl Reviewer {
             }
         };
         let number = said.split_whitespace().find(|word| word.starts_with(|c: char| c.is_ascii_digit()))?;
-        Some(Masked::text(number).as_str().chars().take(40).collect())
+        Some(Masked::text(number.trim_end_matches('.')).as_str().chars().take(40).collect())
     }
 
     fn may_start(&self) -> bool {

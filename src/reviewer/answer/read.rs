@@ -168,7 +168,8 @@ fn holds_objection(text: &str, keys: &str) -> bool {
         if let Some(list) = value.strip_prefix('[') {
             return list.trim_start().starts_with('{');
         }
-        let word = value.split(['"', '\'']).nth(1).unwrap_or_default();
+        let ends_word = |c: char| !c.is_alphanumeric() && !"_- ".contains(c);
+        let word = value.trim_start_matches(['"', '\'']).split(ends_word).next().unwrap_or_default();
         is_one_of(word, super::FAIL) || is_one_of(word, "upheld confirmed")
     })
 }

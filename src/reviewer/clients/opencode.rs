@@ -186,10 +186,10 @@ fn key_variables(settings: &Value, model: Option<&str>) -> String {
 
 /// It retries a failed request for minutes, and tells only its log.
 fn is_stuck(printed: &str) -> Option<Failure> {
-    let errors = printed.lines().filter(|line| line.contains(r#"message="stream error""#));
-    errors
-        .filter_map(|line| Failure::described_by(line.split_once(" error")?.1.split_once(" error")?.1))
-        .next()
+    printed.lines().find_map(|line| {
+        let (_, fields) = line.split_once(r#"message="stream error""#)?;
+        Failure::described_by(fields.split_once(" error")?.1)
+    })
 }
 
 fn read(finished: &Finished, _: &Path) -> Said {

@@ -11,8 +11,17 @@ use crate::support::PASS;
 
 /// Answers `/api/show` with `details` and `/api/chat` with `reply`. Returns its address and the chats that it gets.
 fn serve(details: Value, status: u16, reply: Value) -> (String, Receiver<Value>) {
+    serve_with(details, move |_| (status, reply.clone()))
+}
+
+/// As [`serve`], with a status and a reply that depend on the chat.
+fn serve_with(
+    details: Value,
+    reply_to: impl Fn(&Value) -> (u16, Value) + Send + 'static,
+) -> (String, Receiver<Value>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let (address, (sender, chats)) = (listener.local_addr().unwrap().to_string(), mpsc::channel());
+    let address = listener.local_addr().unwrap().to_string();
+    let (sender, chats) = mpsc::channel();
     std::thread::spawn(move || {
         for stream in listener.incoming() {
             let mut stream = BufReader::new(stream.unwrap());
@@ -21,9 +30,11 @@ fn serve(details: Value, status: u16, reply: Value) -> (String, Receiver<Value>)
             let length = head.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
             let body: Value = serde_json::from_reader((&mut stream).take(length.parse().unwrap())).unwrap();
             let is_chat = head[0].contains("/api/chat");
-            let (status, text) =
-                if is_chat { (status, reply.to_string()) } else { (200, details.to_string()) };
-            let _ = is_chat.then(|| sender.send(body));
+            let (status, reply) = if is_chat { reply_to(&body) } else { (200, details.clone()) };
+            let text = reply.to_string();
+            if is_chat {
+                let _ = sender.send(body);
+            }
             write!(stream.get_mut(), "HTTP/1.0 {status} X\r\ncontent-length: {}\r\n\r\n{text}", text.len())
                 .unwrap();
         }
@@ -47,11 +58,72 @@ fn it_is_told_never_to_cut_the_prompt() {
     assert!(proxied.try_recv().is_err());
 }
 
+/// A model that reads `path` whenever it is offered tools, until it has had `reads` answers.
+fn reading(path: &'static str, reads: usize) -> impl Fn(&Value) -> (u16, Value) {
+    move |chat| {
+        let had =
+            chat["messages"].as_array().unwrap().iter().filter(|message| message["role"] == "tool").count();
+        let mut reply = answer("stop");
+        if chat["tools"].is_array() && had < reads {
+            let call = json!({"function": {"name": "read", "arguments": {"path": path}}});
+            reply["message"] = json!({"role": "assistant", "content": "", "tool_calls": [call]});
+        }
+        (200, reply)
+    }
+}
+
+/// The chats of one review, in a repository that has these two unchanged files.
+fn chats_of(details: Value, reply_to: impl Fn(&Value) -> (u16, Value) + Send + 'static) -> Vec<Value> {
+    let sandbox = changed();
+    sandbox.write("short.txt", format!("bluebird ghp_{}\n", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"));
+    sandbox.write("long.txt", "one of very many lines in a long file\n".repeat(700));
+    sandbox.git("add short.txt long.txt && git commit -qm files && git push -q");
+    let (host, chats) = serve_with(details, reply_to);
+    review_with(&sandbox, "ollama:m", &[("OLLAMA_HOST", &host)], &[]).expect(0);
+    chats.try_iter().collect()
+}
+
+#[test]
+fn a_model_that_can_call_tools_looks_things_up() {
+    let chats = chats_of(json!({"capabilities": ["tools"]}), reading("short.txt", 1));
+    assert_eq!(chats.len(), 2);
+    assert!(chats[0]["format"].is_null(), "a schema would leave it no way to call a tool");
+    assert!(chats[1]["messages"][2]["content"].as_str().unwrap().contains("bluebird [masked]"));
+}
+
+#[test]
+fn a_model_that_cannot_still_answers() {
+    let chats = chats_of(json!({"capabilities": ["completion"]}), reading("short.txt", 1));
+    assert!(chats.len() == 1 && chats[0]["tools"].is_null() && chats[0]["format"].is_object());
+}
+
+#[test]
+fn look_ups_end_when_the_turns_or_the_window_run_out() {
+    let details = json!({"capabilities": ["tools"], "model_info": {"llama.context_length": 16_384}});
+    for (path, calls) in [("short.txt", 13), ("long.txt", 2)] {
+        let chats = chats_of(details.clone(), reading(path, usize::MAX));
+        let last = chats.last().unwrap();
+        assert!(last["tools"].is_null() && last["format"].is_object());
+        assert!(last["messages"].to_string().len() < 16_384 * 5 / 2);
+        assert_eq!(chats.len(), calls, "{path}");
+    }
+}
+
+#[test]
+fn a_model_that_thinks_past_its_limit_is_asked_again_without_thinking() {
+    let chats = chats_of(json!({}), |chat| match chat["think"] {
+        Value::Null => (200, json!({"message": {"content": "", "thinking": "Hmm"}, "done_reason": "length"})),
+        _ => (200, answer("stop")),
+    });
+    assert!(chats[0]["options"]["num_predict"].as_u64() > Some(25_000));
+    assert_eq!(chats[1]["think"], false);
+}
+
 #[test]
 fn its_failures_are_named() {
     let sandbox = changed();
     for (code, reply, status, remedy) in [
-        (200, answer("length"), "unparseable", "whole answer"),
+        (200, answer("length"), "unparseable", "used up its output"),
         (404, json!({"error": "model 'm' not found"}), "missing", "`ollama pull m`"),
         (
             400,

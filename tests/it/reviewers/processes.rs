@@ -59,19 +59,22 @@ fn a_prompt_too_long_for_argv_arrives_and_need_not_be_read() {
     let sandbox = changed();
     sandbox.write(
         "long.py",
-        (0..1500).map(|n| format!("n{n} = '{}'\n", "many words ".repeat(8))).collect::<String>(),
+        (0..1300).map(|n| format!("n{n} = '{}'\n", "many words ".repeat(8))).collect::<String>(),
     );
     let deaf = sandbox.script("deaf", &format!("echo '{PASS}'"));
     review(&sandbox, &format!("a={}", deaf.display())).expect(0);
+    let prompts = sandbox.take_prompts();
+    let lengths: Vec<_> = prompts.iter().map(|(_, prompt)| prompt.len()).collect();
     assert!(
-        sandbox.take_prompts().iter().any(|(_, prompt)| prompt.len() > 128 << 10 && prompt.contains("n1499"))
+        prompts.iter().any(|(_, prompt)| prompt.len() > 128 << 10 && prompt.contains("n1299")),
+        "{lengths:?}"
     );
 }
 
 #[test]
-fn a_reviewer_gets_an_empty_folder_and_only_allowed_variables() {
+fn a_tool_free_reviewer_gets_an_empty_folder_and_only_allowed_variables() {
     let sandbox = changed();
-    sandbox.configure("pass_env = ['FOR_ALL']\n[reviewer.a]\npass_env = ['MINE_*']");
+    sandbox.configure("pass_env = ['FOR_ALL']\n[reviewer.a]\ntool_free = true\npass_env = ['MINE_*']");
     let git_dir = sandbox.repo.join(".git");
     let mut variables = vec![("GIT_DIR", git_dir.to_str().unwrap())];
     variables.extend(
@@ -87,6 +90,16 @@ fn a_reviewer_gets_an_empty_folder_and_only_allowed_variables() {
         .says("GAINSAY_PHASE=review");
     seen.never_says("GIT_DIR").never_says("DATABASE_URL").never_says("ANTHROPIC");
     assert_eq!(sandbox.read(sandbox.home.join("folder")), "");
+}
+
+#[test]
+fn any_other_command_runs_in_the_export_unless_look_ups_are_off() {
+    for (settings, listing) in [("", "README.md\nsrc\n"), ("egress = 'cloud-diff-only'", "")] {
+        let sandbox = changed();
+        sandbox.configure(settings);
+        review(&sandbox, &sandbox.reviewer("a", &format!("ls -A > ~/folder; echo '{PASS}'"))).expect(0);
+        assert_eq!(sandbox.read("../home/folder"), listing);
+    }
 }
 
 #[test]

@@ -88,13 +88,42 @@ fn answers_come_with_their_model_tokens_and_cost() {
 }
 
 #[test]
-fn another_model_than_the_one_asked_for_is_a_failure() {
+fn an_answer_counts_for_the_model_that_gave_it() {
     let sandbox = changed();
     replay(&sandbox, "claude-ok-stream", "");
-    assert_status(review(&sandbox, "claude:sonnet"), "wrong-model");
-    // Unless the user's own settings put that model behind the name.
-    let alias = [("ANTHROPIC_DEFAULT_SONNET_MODEL", "served-other-model")];
-    assert_status(review_with(&sandbox, "claude:sonnet", &alias, &[]), "ok");
+    let ran = assert_status(review(&sandbox, "claude:sonnet"), "ok");
+    assert_eq!(entry(&ran)["model"], "served-other-model");
+    sandbox.review_by(&["claude:sonnet", "claude:opus"], &[]).expect(3);
+}
+
+#[test]
+fn a_change_of_effort_makes_answers_stale() {
+    let sandbox = changed();
+    let spec = sandbox.reviewer("a", &format!("echo $GAINSAY_EFFORT >> ~/efforts; echo '{PASS}'"));
+    for settings in ["", "effort = 'high'", "effort = 'low'", "effort = 'low'\n[reviewer.a]\neffort = 'max'"]
+    {
+        sandbox.configure(settings);
+        review(&sandbox, &spec).expect(0);
+    }
+    assert_eq!(sandbox.read("../home/efforts"), "high\nlow\nmax\n");
+}
+
+#[test]
+fn an_unknown_failure_shows_one_masked_line() {
+    let sandbox = changed();
+    let secret = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+    let body = format!("echo marmalade >&2; echo 'The region kestrel-7 is closed to {secret}.' >&2; exit 1");
+    let ran = assert_status(review(&sandbox, &sandbox.reviewer("a", &body)), "error");
+    ran.says("The region kestrel-7 is closed to [masked]").never_says("marmalade");
+    assert_eq!(sandbox.files_holding(".git", &secret), [] as [&Path; 0]);
+}
+
+#[test]
+fn a_commands_own_arguments_are_never_shown_in_its_last_line() {
+    let sandbox = changed();
+    let spec = sandbox.reviewer("a", r#"echo "no account for ${1#*=} in $2" >&2; exit 1"#);
+    let ran = review(&sandbox, &format!("{spec} --as=marmalade-toast kestrel-7"));
+    assert_status(ran, "error").says("no account for [masked] in [masked]");
 }
 
 #[test]
@@ -107,7 +136,7 @@ fn grok_gets_its_prompt_in_a_file_and_agy_on_stdin() {
 
     let sandbox = changed();
     sandbox.script("agy", r#"echo '{"status":"SUCCESS","response":""}'"#);
-    assert_status(review(&sandbox, "agy"), "unparseable");
+    assert_status(review(&sandbox, "agy"), "unparseable").says("needs permission");
     let envelope =
         format!(r#"{{"event":"result","result":{{"status":"SUCCESS","structured_output":{PASS}}}}}"#);
     sandbox.script("agy", &format!("grep -q 'given != stored' && echo '{envelope}'"));
@@ -115,7 +144,7 @@ fn grok_gets_its_prompt_in_a_file_and_agy_on_stdin() {
 }
 
 #[test]
-fn a_custom_command_that_fails_gets_a_status_and_is_never_quoted() {
+fn a_custom_command_that_fails_gets_a_status_and_its_output_is_never_quoted() {
     let sandbox = changed();
     // Echoing this must not pass for an answer.
     sandbox.write("answer.json", format!("{PASS}\n"));
@@ -125,7 +154,7 @@ fn a_custom_command_that_fails_gets_a_status_and_is_never_quoted() {
         (r#"grep -F '"findings":[]' "$prompt""#, "unparseable"),
         ("echo Looks marmalade to me", "unparseable"),
         (&format!("echo I could not read the diff, marmalade; echo '{PASS}'"), "unparseable"),
-        (&format!("echo '{PASS}'; echo marmalade >&2; exit 1"), "error"),
+        (&format!("echo '{PASS}'; echo marmalade; exit 1"), "error"),
         ("echo 'marmalade: 401 Unauthorized' >&2; exit 1", "auth"),
         ("kill -9 $$", "error"),
         ("yes marmalade", "unparseable"),
@@ -156,8 +185,14 @@ fn only_passing_faults_are_retried_and_not_for_ever() {
 #[test]
 fn a_client_is_not_started_past_its_broken_settings_or_with_a_secret_to_add() {
     let sandbox = changed();
-    for (client, file) in [("claude", "settings.json"), ("codex", "config.toml"), ("gemini", "settings.json")]
-    {
+    for (client, file) in [
+        ("claude", "settings.json"),
+        ("codex", "config.toml"),
+        ("gemini", "settings.json"),
+        ("grok", "config.toml"),
+        ("copilot", "settings.json"),
+        ("opencode", "opencode.json"),
+    ] {
         sandbox.script(client, "touch ~/started");
         sandbox.write(format!("../home/.{client}/{file}"), "{ model_provider = [");
         assert_status(review(&sandbox, client), "error").says("own settings file");
