@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use gainsay::error::{Context, Result};
 use gainsay::git::{ObjectId, Repo};
 use gainsay::guard::Guard;
+use gainsay::mask::MASK;
 use gainsay::policy::Settings;
 use gainsay::store::Store;
 use gainsay::ui::Ui;
@@ -37,19 +38,31 @@ fn main() -> Result<()> {
 
 fn refusals(guard: &Guard, repo: &Repo, commits: &[ObjectId]) -> Result<()> {
     let mut refused = 0;
+    let mut scanned = 0;
     for &commit in commits {
-        let refusals = guard.history(repo, &repo.parents(commit)?, &[commit])?;
-        refusals.iter().for_each(|refusal| Ui.say(format_args!("  {refusal}")));
-        refused += usize::from(!refusals.is_empty());
+        // As if it were pushed alone, to a remote that has its parent.
+        match guard.push(repo, &repo.parents(commit)?, &[commit], &|_| ()) {
+            Ok(refusals) => {
+                refusals.iter().for_each(|refusal| Ui.say(format_args!("  {refusal}")));
+                refused += usize::from(!refusals.is_empty());
+                scanned += 1;
+            }
+            Err(error) => {
+                Ui.say(format_args!("  left out {}: {}", commit.to_hex_with_len(10), error.cause()))
+            }
+        }
     }
-    Ui.say(format_args!("  refused {refused} of {} commits", commits.len()));
+    Ui.say(format_args!("  refused {refused} of {scanned} commits"));
     Ok(())
 }
 
 fn masking(guard: &Guard, repo: &Repo, commit: ObjectId, list: bool) -> Result<()> {
-    let (mut lines, mut changed, mut bytes, mut spent) = (0, 0, 0, Duration::ZERO);
+    let mut lines = 0;
+    let mut changed = 0;
+    let mut bytes = 0;
+    let mut spent = Duration::ZERO;
     for delta in repo.deltas(repo.empty_tree(), commit)? {
-        let Some((mode, id)) = delta.new else { continue };
+        let Some((mode, id)) = delta.new.filter(|(_, id)| repo.has_object(*id)) else { continue };
         let side = repo.side(mode, id)?;
         let Some(text) = side.text() else { continue };
         let start = Instant::now();
@@ -60,7 +73,9 @@ fn masking(guard: &Guard, repo: &Repo, commit: ObjectId, list: bool) -> Result<(
             lines += 1;
             changed += usize::from(before != after);
             if list && before != after {
-                Ui.say(format_args!("  {}:{}: {:.200}", delta.path, index + 1, after.trim()));
+                // Of a long line, the part with the first mask.
+                let start = after.floor_char_boundary(after.find(MASK).unwrap_or(0).saturating_sub(100));
+                Ui.say(format_args!("  {}:{}: {:.200}", delta.path, index + 1, after[start..].trim()));
             }
         }
     }

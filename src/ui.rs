@@ -1,13 +1,51 @@
 //! All output. Only what the guard has masked can be written.
 
+use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
-use std::io::Write;
+use std::io::{IsTerminal, Write};
+use std::time::{Duration, Instant};
+
+use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::error::Error;
 use crate::mask::Masked;
 use crate::text;
 
+/// Less work than this is over before anyone wonders.
+const LEAST_SHOWN: usize = 500;
+/// Where stderr is no terminal, progress is a line this often.
+const BETWEEN_LINES: Duration = Duration::from_secs(5);
+
 pub struct Ui;
+
+/// Shows on stderr how far long work has come, until it is dropped. It holds only our own words and numbers.
+pub struct Progress {
+    label: &'static str,
+    bar: OnceCell<ProgressBar>,
+    last_line: Cell<Option<Instant>>,
+}
+
+impl Progress {
+    pub fn show(&self, done: usize, total: usize) {
+        if total < LEAST_SHOWN {
+            return;
+        }
+        if std::io::stderr().is_terminal() {
+            self.bar.get_or_init(|| self.start_bar(total)).set_position(done as u64);
+        } else if self.last_line.get().is_none_or(|last| last.elapsed() >= BETWEEN_LINES) {
+            self.last_line.set(Some(Instant::now()));
+            Ui.note(format_args!("{}: {done} of {total}", self.label));
+        }
+    }
+
+    fn start_bar(&self, total: usize) -> ProgressBar {
+        let style = ProgressStyle::with_template("{msg} {wide_bar} {pos}/{len} {elapsed}")
+            .expect("the template is valid");
+        let bar = ProgressBar::new(total as u64).with_style(style).with_message(self.label);
+        bar.enable_steady_tick(Duration::from_millis(200));
+        bar.with_finish(ProgressFinish::AndClear)
+    }
+}
 
 impl Ui {
     /// A line of the result, on stdout.
@@ -18,6 +56,10 @@ impl Ui {
     /// A line of progress or advice, on stderr.
     pub fn note(&self, line: impl Display) {
         Self::write(std::io::stderr().lock(), &Self::line(line));
+    }
+
+    pub fn progress(&self, label: &'static str) -> Progress {
+        Progress { label, bar: OnceCell::new(), last_line: Cell::new(None) }
     }
 
     pub fn error(&self, error: &Error) {

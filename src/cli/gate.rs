@@ -56,7 +56,7 @@ impl Args {
         let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
         let (hook, remote) = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
             ["gate", "--hook", "agent"] => (Hook::Agent, Vec::new()),
-            ["gate", "--hook", "pre-push", remote, _] => (Hook::PrePush, vec![remote.into()]),
+            ["gate", "--hook", "pre-push", remote, url] => (Hook::PrePush, vec![remote.into(), url.into()]),
             _ => return None,
         };
         Some(Self { hook: Some(hook), remote, ..Self::default() })
@@ -69,7 +69,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         (Some(Hook::Agent), _) => answer_agent(ui),
         (Some(Hook::PrePush), _) => {
             let remote = args.remote.first().cloned().unwrap_or("origin".into());
-            within(deadline, move || landing::pre_push::judge(&remote, &input(deadline)?))
+            let url = args.remote.get(1).unwrap_or(&remote).clone();
+            within(deadline, move || landing::pre_push::judge(&remote, &url, &input(deadline)?))
         }
         (Some(Hook::PreReceive), _) => {
             within(deadline, move || landing::pre_receive::judge(&input(deadline)?))

@@ -36,9 +36,22 @@ impl Repo {
 
     /// The commits that `tips` reach and `known` does not, newest first.
     pub fn commits_between(&self, known: &[ObjectId], tips: &[ObjectId]) -> Result<Vec<ObjectId>> {
+        Ok(self.graph_between(known, tips)?.into_iter().map(|(commit, _)| commit).collect())
+    }
+
+    /// As [`Self::commits_between`], each with its parents.
+    pub fn graph_between(
+        &self,
+        known: &[ObjectId],
+        tips: &[ObjectId],
+    ) -> Result<Vec<(ObjectId, Vec<ObjectId>)>> {
         let known = known.iter().copied().filter(|&id| id != self.empty_tree());
         let walk = self.gix.rev_walk(tips.iter().copied()).with_hidden(known).all()?;
-        walk.map(|commit| Ok(commit?.id)).collect()
+        walk.map(|commit| {
+            let commit = commit?;
+            Ok((commit.id, commit.parent_ids.to_vec()))
+        })
+        .collect()
     }
 
     pub fn message(&self, commit: ObjectId) -> Result<String> {

@@ -2,15 +2,18 @@
 
 mod ancestry;
 mod diff;
+mod lfs;
 mod log;
 mod merge;
 mod notes;
 mod objects;
 mod quarantine;
 mod refs;
+mod remote;
 mod scan;
 mod search;
 mod snapshot;
+mod written;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
@@ -22,6 +25,7 @@ pub use gix::ObjectId;
 pub use log::Logged;
 pub use notes::{Addition, NOTES_REF, Notes};
 pub use objects::{Blob, Objects, Reader, TreeFile};
+pub use written::Written;
 
 use crate::error::{Context, Error, Result};
 use crate::policy::Settings;

@@ -105,6 +105,25 @@ impl Repo {
             .collect())
     }
 
+    /// The commits that one remote's branches were at when last fetched, its likely trunk first.
+    pub fn tips_of_remote(&self, remote: &str) -> Result<Vec<ObjectId>> {
+        let mut tips = Vec::new();
+        for trunk in ["HEAD", "main", "master"] {
+            tips.extend(
+                self.reference(&format!("refs/remotes/{remote}/{trunk}"))?.and_then(|id| self.commit_of(id)),
+            );
+        }
+        tips.extend(self.tips(&format!("refs/remotes/{remote}/"))?);
+        Ok(tips)
+    }
+
+    /// As [`Self::tips_of_remote`], for every remote.
+    pub fn fetched_tips(&self) -> Result<Vec<ObjectId>> {
+        let each =
+            self.remotes().iter().map(|remote| self.tips_of_remote(remote)).collect::<Result<Vec<_>>>()?;
+        Ok(each.concat())
+    }
+
     /// A name for a commit that is not its id, such as `feature~2`.
     pub fn describe(&self, commit: ObjectId) -> Option<String> {
         let name =

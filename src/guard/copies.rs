@@ -1,10 +1,12 @@
 //! A secret file keeps its nature under another name.
 
 use std::collections::HashSet;
+use std::path::PathBuf;
+use std::sync::OnceLock;
 
 use super::{Guard, names};
 use crate::change::{FileChange, Mode, Side};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 
 /// What most new files are.
@@ -12,46 +14,58 @@ const CODE_EXTENSIONS: [&str; 17] = [
     "c", "cpp", "cs", "css", "go", "h", "java", "js", "jsx", "kt", "md", "php", "py", "rb", "rs", "ts", "tsx",
 ];
 
-/// The secret files that a changed file may have been copied from.
+/// The secret files in git that a changed file may have been copied from. Such a copy is withheld. It
+/// is not refused, because it publishes nothing that its original does not.
 #[derive(Default)]
-pub(super) struct Originals {
-    tracked: Vec<Side>,
-    /// Of secret files on disk, which are never opened.
-    sizes: HashSet<u64>,
-}
+pub(super) struct Originals(Vec<Side>);
 
 impl Originals {
-    /// Adds the secret files of `base`, and those on disk if one of `files` has their form.
-    pub fn gather(&mut self, guard: &Guard, repo: &Repo, base: ObjectId, files: &[FileChange]) -> Result<()> {
-        for delta in repo.deltas(repo.empty_tree(), base)? {
-            if let Some((mode, id)) = delta.new.filter(|_| guard.is_secret_file(&delta.path)) {
-                self.add(guard, &delta.path, &repo.side(mode, id)?);
+    pub fn in_tree(guard: &Guard, repo: &Repo, tree: ObjectId) -> Result<Self> {
+        let mut originals = Self::default();
+        for delta in repo.deltas(repo.empty_tree(), tree)? {
+            if guard.is_secret_file(&delta.path)
+                && let Some((mode, id)) = delta.new
+            {
+                originals.add(guard, &delta.path, &repo.side(mode, id)?);
             }
         }
-        if let Some(root) = repo.workdir()
-            && files.iter().any(|file| is_mostly_new(file) && is_env_list(file.new_text()))
-        {
-            let on_disk = guard.secret_files_under(root)?.into_iter();
-            self.sizes
-                .extend(on_disk.filter_map(|path| Some(root.join(path).symlink_metadata().ok()?.len())));
-        }
-        Ok(())
+        Ok(originals)
     }
 
     /// Takes note of a file, if it is a secret one.
     pub fn add(&mut self, guard: &Guard, path: &str, side: &Side) {
         if guard.is_secret_side(path, side) && side.mode != Mode::Link && !guard.fixtures.matches_path(path) {
-            self.tracked.push(side.clone());
+            self.0.push(side.clone());
         }
     }
 
     pub fn have_copy(&self, file: &FileChange) -> bool {
-        let Some(new) = file.new.as_ref().filter(|_| may_be_copy(file)) else { return false };
+        may_be_copy(file) && file.new.iter().any(|new| self.0.iter().any(|original| is_copy(original, new)))
+    }
+}
+
+/// The secret files in the working directory. They are never opened, so a copy is known by its size.
+pub(super) struct OnDisk {
+    root: Option<PathBuf>,
+    sizes: OnceLock<Result<HashSet<u64>>>,
+}
+
+impl OnDisk {
+    pub fn of(repo: Option<&Repo>) -> Self {
+        Self { root: repo.and_then(Repo::workdir).map(Into::into), sizes: OnceLock::new() }
+    }
+
+    pub fn have_copy(&self, guard: &Guard, path: &str, text: &str) -> Result<bool> {
+        let Some(root) = &self.root else { return Ok(false) };
         // A fresh `.env` is often a plain copy of its template.
-        let same_size =
-            self.sizes.contains(&(file.new_text().len() as u64)) && !names::is_template(&file.path);
-        (same_size && is_env_list(file.new_text()))
-            || self.tracked.iter().any(|original| is_copy(original, new))
+        if !is_env_list(text) || names::is_template(path) {
+            return Ok(false);
+        }
+        let sizes = self.sizes.get_or_init(|| {
+            let paths = guard.secret_files_under(root)?;
+            Ok(paths.iter().filter_map(|path| Some(root.join(path).symlink_metadata().ok()?.len())).collect())
+        });
+        Ok(sizes.as_ref().map_err(Error::clone)?.contains(&(text.len() as u64)))
     }
 }
 
@@ -59,35 +73,43 @@ impl Originals {
 pub(super) fn may_be_copy(file: &FileChange) -> bool {
     let is_code =
         file.path.rsplit_once('.').is_some_and(|(_, extension)| CODE_EXTENSIONS.contains(&extension));
-    is_mostly_new(file) && (!is_code || statements(file.new_text()).any(sets_variable))
-}
-
-/// Whether the change wrote at least half of the file.
-fn is_mostly_new(file: &FileChange) -> bool {
     let added: usize = file.hunks.iter().map(|hunk| hunk.new.len()).sum();
-    file.new.is_some() && added * 2 >= file.new_text().lines().count()
+    let is_mostly_new = file.new.is_some() && added * 2 >= file.new_text().lines().count();
+    is_mostly_new && (!is_code || statements(file.new_text()).any(sets_variable))
 }
 
 /// Whether `new` holds all that `original` does, comments aside. One or two lines, such as
 /// `PORT=3000`, may recur anywhere, so they count only if they are most of `new`.
 pub(super) fn is_copy(original: &Side, new: &Side) -> bool {
     let (Some(original), Some(new)) = (original.text(), new.text()) else { return original.id == new.id };
-    statements(original).next().is_some_and(|first| new.contains(first)) && {
-        let (wanted, held): (HashSet<_>, HashSet<_>) =
-            (statements(original).collect(), statements(new).collect());
-        wanted.is_subset(&held) && (wanted.len() > 2 || wanted.len() * 2 > held.len())
+    if !statements(original).next().is_some_and(|first| new.contains(first)) {
+        return false;
     }
+    let wanted: HashSet<_> = statements(original).collect();
+    let held: HashSet<_> = statements(new).collect();
+    wanted.is_subset(&held) && (wanted.len() > 2 || wanted.len() * 2 > held.len())
+}
+
+/// Whether at least half of the lines of `new` are from `old`.
+pub(super) fn is_mostly_from(old: &Side, new: &Side) -> bool {
+    let (Some(old), Some(new)) = (old.text(), new.text()) else { return old.id == new.id };
+    let earlier: HashSet<_> = statements(old).collect();
+    statements(new).filter(|line| earlier.contains(line)).count() * 2 >= statements(new).count()
 }
 
 fn is_env_list(text: &str) -> bool {
     statements(text).next().is_some() && statements(text).all(sets_variable)
 }
 
-fn sets_variable(line: &str) -> bool {
-    let is_name = |name: &str| name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'));
-    line.trim_start_matches("export ").split_once('=').is_some_and(|(name, _)| is_name(name))
+pub(super) fn sets_variable(line: &str) -> bool {
+    line.trim_start_matches("export ").split_once('=').is_some_and(|(name, _)| is_constant(name))
 }
 
-fn statements(text: &str) -> impl Iterator<Item = &str> {
+pub(super) fn is_constant(name: &str) -> bool {
+    !name.is_empty() && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
+}
+
+/// The lines that are neither blank nor comments.
+pub(super) fn statements(text: &str) -> impl Iterator<Item = &str> {
     text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

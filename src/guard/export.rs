@@ -40,7 +40,7 @@ impl Guard {
                 && let Blob::Bytes(bytes) = reader.fetch_blob(file.id, MAX_FILE_BYTES)?
             {
                 let side = Side::from_bytes(file.id.to_string(), file.mode, bytes);
-                learn_values(&file.path, side.text().unwrap_or_default())?;
+                self.learn_secret_file(&file.path, side.text().unwrap_or_default())?;
                 if self.is_secret_side(&file.path, &side) && !self.fixtures.matches_path(&file.path) {
                     secret_files.push(side);
                 }
@@ -84,14 +84,6 @@ impl Sieve {
 
 fn is_regular(file: &TreeFile) -> bool {
     matches!(file.mode, Mode::File | Mode::Executable)
-}
-
-fn learn_values(path: &str, text: &str) -> Result<()> {
-    mask::scan(path, text)?;
-    for (name, value) in text.lines().filter_map(|line| line.split_once(['=', ':'])) {
-        mask::remember_setting(name.trim_matches([' ', '"']), value.trim_matches([' ', '"', '\'', ',']));
-    }
-    Ok(())
 }
 
 /// One scan of all the paths is far cheaper than one of each. But there a path can look like the value

@@ -2,192 +2,116 @@
 
 use std::collections::{HashMap, HashSet};
 
-use serde::{Deserialize, Serialize};
-
-use super::copies::{self, Originals};
-use super::refusal::{MESSAGE, Refusal, TAG_MESSAGE};
-use super::screen;
-use super::{Guard, Objection};
-use crate::change::{FileChange, Mode};
-use crate::error::{Context, Result};
-use crate::git::{Delta, ObjectId, Repo};
-use crate::mask;
+use super::commit::Scanner;
+use super::objection::{self, Objection};
+use super::published::Search;
+use super::refusal::{Refusal, TAG_MESSAGE};
+use super::scanned::Graph;
+use super::{Guard, undo};
+use crate::error::Result;
+use crate::git::{ObjectId, Repo};
 use crate::text;
 
-/// How many files of a very large commit are held at once.
-const BATCH: usize = 8;
+/// After this many commits, progress is shown and recorded. A scan that is cut short goes on from there.
+const BATCH: usize = 2048;
 
-/// A hash of the source of every rule, so that no one has to remember to raise a version.
-const RULES: u64 = {
-    macro_rules! sources {
-        ($($name:literal)*) => { [$(include_bytes!(concat!($name, ".rs")).as_slice()),*] };
-    }
-    let sources = sources!("copies" "names" "screen" "../mask/detect/mod" "../mask/detect/assignment" "../mask/detect/commands"
-        "../mask/detect/encoded" "../mask/detect/keys" "../mask/detect/library" "../mask/detect/name" "../mask/detect/nearby" "../mask/detect/prefixes" "../mask/detect/shape"
-        "../mask/detect/urls" "../mask/detect/verdict");
-    let (mut hash, mut file) = (0_u64, 0);
-    while file < sources.len() {
-        let mut rest = sources[file];
-        while let [byte, tail @ ..] = rest {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
-            rest = tail;
-        }
-        file += 1;
-    }
-    hash
-};
-
-/// Says of a tree that it holds nothing to refuse beyond what these trees hold.
-#[derive(Serialize, Deserialize)]
-struct Mark {
-    bases: Vec<String>,
+/// How far a scan has come, in commits.
+#[derive(Debug, Clone, Copy)]
+pub struct Progress {
+    pub done: usize,
+    pub total: usize,
 }
 
 impl Guard {
-    /// What the commits that `tips` reach, and `known` does not, would publish. Each value is
-    /// reported once, at the oldest commit that adds it. A tip may be an annotated tag.
+    /// For a review: what the commits that `tips` reach, and `known` does not, would be the first to
+    /// publish. A review cannot know where they will go, so what any remote has counts as published.
     pub fn history(&self, repo: &Repo, known: &[ObjectId], tips: &[ObjectId]) -> Result<Vec<Refusal>> {
-        let mut walk = Walk { guard: self, repo, originals: Originals::default(), gathered: false };
-        let (mut objections, mut commits) = (Vec::new(), Vec::new());
-        for &tip in tips {
-            commits.push(repo.commit_of(tip).unwrap_or(tip));
-            if commits.last() != Some(&tip) {
-                objections.extend(in_message(TAG_MESSAGE, &tag_message(repo, tip)?)?);
-            }
+        let mut objections = self.in_commits(repo, known, tips, &|_| ())?;
+        if objections.is_empty() {
+            return Ok(Vec::new());
         }
-        // Trees whose secrets, if any, are already public or already objected to.
-        let mut behind = HashSet::from([repo.empty_tree().to_string()]);
-        for commit in repo.commits_between(known, &commits)?.into_iter().rev() {
-            let mut found = in_message(MESSAGE, &repo.message(commit)?)?;
-            let tree = repo.tree_of(commit)?;
-            // A shallow clone lacks the parents of its oldest commits: all of such a commit is new.
-            let mut bases: Vec<_> =
-                repo.parents(commit)?.into_iter().flat_map(|id| repo.tree_of(id)).collect();
-            let first_commit = bases.is_empty();
-            if first_commit {
-                bases.push(repo.empty_tree());
-            }
-            behind.extend(bases.iter().map(ObjectId::to_string));
-            let mark = self.store.read::<Mark>(&self.mark_name(tree)).unwrap_or(None);
-            if !mark.is_some_and(|mark| mark.bases.iter().all(|base| behind.contains(base))) {
-                let added = walk.added(&bases, tree)?;
-                if added.is_empty() {
-                    self.mark(&bases, tree);
-                }
-                found.extend(added);
-            }
-            objections.extend(found.into_iter().map(|found| Objection {
-                commit: Some(commit.to_string()),
-                first_commit,
-                ..found
-            }));
-        }
-        Ok(self.decide(objections)?.0)
+        let published = [known, &repo.fetched_tips()?].concat();
+        let unpublished: HashSet<_> =
+            repo.commits_between(&published, &commits_of(repo, tips))?.into_iter().collect();
+        objections.retain(|objection| objection.commit.is_none_or(|commit| unpublished.contains(&commit)));
+        self.refuse_unpublished(repo, objections, &published)
     }
 
-    /// Records that the whole change from `base_tree` to `tree` was screened with no refusal, so
-    /// that a commit of `tree` needs only its message scanned.
-    pub fn note_scanned(&self, base_tree: ObjectId, tree: ObjectId) {
-        if !self.seen().skipped_a_file {
-            self.mark(&[base_tree], tree);
+    /// What a push of `tips` would be the first to publish at a remote that has `held`. Each value is
+    /// reported once, at the oldest commit that adds it. A tip may be an annotated tag.
+    pub fn push(
+        &self,
+        repo: &Repo,
+        held: &[ObjectId],
+        tips: &[ObjectId],
+        progress: &dyn Fn(Progress),
+    ) -> Result<Vec<Refusal>> {
+        let objections = self.in_commits(repo, held, tips, progress)?;
+        self.refuse_unpublished(repo, objections, held)
+    }
+
+    /// Whether the commits hold nothing that would need a look at what is published. It records no refusal.
+    pub fn is_plainly_clean(&self, repo: &Repo, held: &[ObjectId], tips: &[ObjectId]) -> Result<bool> {
+        Ok(self.without_waived(self.in_commits(repo, held, tips, &|_| ())?)?.0.is_empty())
+    }
+
+    fn refuse_unpublished(
+        &self,
+        repo: &Repo,
+        objections: Vec<Objection>,
+        published: &[ObjectId],
+    ) -> Result<Vec<Refusal>> {
+        let (standing, _) = self.without_waived(objections)?;
+        if standing.is_empty() {
+            return Ok(Vec::new());
         }
+        let mut search = Search::new(standing)?;
+        search.look_in(repo, published)?;
+        let standing = search.unpublished();
+        let commits = standing.iter().filter_map(|objection| objection.commit).collect();
+        self.refuse(&standing, undo::plan(repo, published, &commits)?.as_ref())
     }
 
-    fn mark(&self, bases: &[ObjectId], tree: ObjectId) {
-        // A mark that is lost or damaged costs one more scan.
-        let mark = Mark { bases: bases.iter().map(ObjectId::to_string).collect() };
-        let _ = self.store.write(&self.mark_name(tree), &mark);
-    }
+    /// Oldest first.
+    fn in_commits(
+        &self,
+        repo: &Repo,
+        known: &[ObjectId],
+        tips: &[ObjectId],
+        progress: &dyn Fn(Progress),
+    ) -> Result<Vec<Objection>> {
+        let listed = repo.graph_between(known, &commits_of(repo, tips))?;
+        let age: HashMap<_, _> = listed.iter().enumerate().map(|(age, (commit, _))| (*commit, age)).collect();
+        let mut due: Vec<_> = listed.iter().map(|(commit, _)| *commit).collect();
+        let graph: Graph = listed.into_iter().collect();
+        let scanned = self.scanned();
+        let mut clean = scanned.clean_among(&graph);
+        due.retain(|commit| !clean.contains(commit));
 
-    /// Other rules or another policy give another name, so their marks are never read.
-    fn mark_name(&self, tree: ObjectId) -> String {
-        let policy = [&self.secret_files, &self.fixtures].map(|globs| globs.patterns().join("\0"));
-        let rules = format!("{} {RULES}", mask::LIBRARY_VERSION);
-        format!("scanned/{:.32}", text::digest(policy.into_iter().chain([rules, tree.to_string()])))
-    }
-}
-
-fn in_message(place: &str, message: &str) -> Result<Vec<Objection>> {
-    Ok(screen::on_lines(place, message, &mask::scan("", message)?, |_| true))
-}
-
-fn tag_message(repo: &Repo, tag: ObjectId) -> Result<String> {
-    let object = repo.blob(tag)?;
-    Ok(text::decode(&object).split_once("\n\n").map(|(_headers, message)| message.into()).unwrap_or_default())
-}
-
-struct Walk<'a> {
-    guard: &'a Guard,
-    repo: &'a Repo,
-    originals: Originals,
-    /// Listing a whole tree is dear, so it is done once.
-    gathered: bool,
-}
-
-impl Walk<'_> {
-    /// What `tree` adds to every one of `bases`. For a merge, that is what the merge itself wrote.
-    fn added(&mut self, bases: &[ObjectId], tree: ObjectId) -> Result<Vec<Objection>> {
-        // A commit that is too large to hold at once is read in batches, as a merge is.
-        if let [base] = *bases
-            && let Ok(files) = self.repo.changes(base, tree)
-        {
-            return self.objections(base, &files);
-        }
-        let deltas = bases.iter().map(|&base| self.repo.deltas(base, tree)).collect::<Result<Vec<_>>>()?;
-        let paths: Vec<HashSet<_>> =
-            deltas.iter().map(|all| all.iter().map(|delta| &delta.path).collect()).collect();
-        let mut common: Option<Vec<Objection>> = None;
-        for (&base, deltas) in bases.iter().zip(&deltas) {
-            let own = deltas.iter().filter(|delta| paths.iter().all(|paths| paths.contains(&delta.path)));
-            let found = self.in_batches(base, &own.collect::<Vec<_>>())?;
-            let keys: HashSet<_> = found.iter().map(|found| (&found.path, &found.value)).collect();
-            common
-                .get_or_insert_with(|| found.clone())
-                .retain(|kept| keys.contains(&(&kept.path, &kept.value)));
-        }
-        Ok(common.unwrap_or_default())
-    }
-
-    /// Of renames, only exact ones are known here.
-    fn in_batches(&mut self, base: ObjectId, deltas: &[&Delta]) -> Result<Vec<Objection>> {
-        let deleted = deltas.iter().filter(|delta| delta.new.is_none());
-        let deleted: HashMap<_, _> = deleted.filter_map(|delta| Some((delta.old?.1, *delta))).collect();
-        let repo = self.repo;
-        let side = |side: Option<(Mode, ObjectId)>| side.map(|(mode, id)| repo.side(mode, id)).transpose();
+        let scanner = Scanner::new(self, repo, scanned.changes());
         let mut objections = Vec::new();
-        for batch in deltas.chunks(BATCH) {
-            let mut files = Vec::new();
-            for Delta { path, old, new } in batch {
-                let Some((_, id)) = new else { continue };
-                let origin = deleted.get(id).filter(|_| old.is_none());
-                let (from, old) =
-                    origin.map_or((None, *old), |origin| (Some(origin.path.clone()), origin.old));
-                files.push(FileChange::new(path.clone(), from, side(old)?, side(*new)?));
+        for (index, batch) in due.chunks(BATCH).enumerate() {
+            progress(Progress { done: index * BATCH, total: due.len() });
+            let found = scanner.scan(batch)?;
+            let objected_to: HashSet<_> = found.iter().filter_map(|objection| objection.commit).collect();
+            clean.extend(batch.iter().filter(|commit| !objected_to.contains(*commit)));
+            objections.extend(found);
+            // The agent hook scans commits that it only imagines.
+            if !clean.is_empty() && repo.is_stored(batch[0]) {
+                self.note_clean(&graph, &clean);
             }
-            objections.extend(self.objections(base, &files)?);
+        }
+        objections.sort_by_key(|objection| std::cmp::Reverse(objection.commit.map(|commit| age[&commit])));
+        for &tag in tips.iter().filter(|&&tip| repo.commit_of(tip).is_some_and(|commit| commit != tip)) {
+            let object = repo.blob(tag)?;
+            let object = text::decode(&object);
+            let message = object.split_once("\n\n").map_or("", |(_headers, message)| message);
+            objections.extend(objection::in_message(TAG_MESSAGE, message)?);
         }
         Ok(objections)
     }
+}
 
-    fn objections(&mut self, base: ObjectId, files: &[FileChange]) -> Result<Vec<Objection>> {
-        if !self.gathered && files.iter().any(copies::may_be_copy) {
-            self.originals.gather(self.guard, self.repo, base, files)?;
-            self.gathered = true;
-        }
-        let adds_lines = |file: &FileChange| file.hunks.iter().any(|hunk| !hunk.new.is_empty());
-        let texts: Vec<_> = files
-            .iter()
-            .map(|file| (&*file.path, if adds_lines(file) { file.new_text() } else { "" }))
-            .collect();
-        let mut objections = self.guard.objections(&mut self.originals, files, &screen::scan_all(&texts)?)?;
-        for file in files
-            .iter()
-            .filter(|file| screen::is_too_large(file) && !self.guard.fixtures.matches_path(&file.path))
-        {
-            let id =
-                file.new.as_ref().map_or("", |new| &new.id).parse().context("cannot read a large file")?;
-            objections.extend(screen::in_bytes(&file.path, &self.repo.blob(id)?)?);
-        }
-        Ok(objections)
-    }
+fn commits_of(repo: &Repo, tips: &[ObjectId]) -> Vec<ObjectId> {
+    tips.iter().map(|&tip| repo.commit_of(tip).unwrap_or(tip)).collect()
 }

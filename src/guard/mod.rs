@@ -1,22 +1,35 @@
-//! The guard decides what may leave this machine. It withholds files by name (`names`, `copies`),
-//! masks the rest through `crate::mask`, and refuses work that would publish a secret (`screen` for
-//! a change, `history` for its commits). `docs/egress.md` is the manual.
+//! The guard decides what may leave this machine.
+//!
+//! It withholds secret files (`names`, `secret_file`, `copies`) and masks the rest through `crate::mask`.
+//! It refuses only work that would be the first to publish a sure secret: `screen` looks at a change and
+//! `history` at each commit, both raise an `objection`, and `published` drops those that come too late.
+//! `docs/egress.md` is the manual.
 
+mod commit;
 mod copies;
 mod export;
+mod fresh;
 mod history;
 mod names;
+mod objection;
+mod published;
 mod refusal;
+mod scanned;
 mod screen;
+mod secret_file;
+mod undo;
 
 use std::collections::{BTreeMap, HashSet};
+use std::io::ErrorKind::{NotFound, PermissionDenied};
 use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use export::Sieve;
-pub use refusal::{Refusal, recorded_refusal};
+pub use history::Progress;
+pub use refusal::{Group, Refusal, recorded_group, recorded_refusal};
 pub use screen::Screening;
 
+use self::objection::Objection;
 use self::refusal::SECRET_FILE_IN_REACH;
 use crate::error::{Context, Result};
 use crate::mask;
@@ -39,35 +52,11 @@ pub struct Guard {
 #[derive(Debug, Default)]
 struct Seen {
     /// Paths that were withheld for what they came from, whatever they are called.
-    pub copies: HashSet<String>,
-    /// Whether a change had a file that was too large to scan there.
-    pub skipped_a_file: bool,
+    copies: HashSet<String>,
+    /// Whether a change passed with something that a push must look at again: a file too large to scan
+    /// there, or a value that one remote has and another may lack.
+    needs_second_look: bool,
     waivers: BTreeMap<String, Waiver>,
-}
-
-/// A reason to refuse, unless a person has waived it.
-#[derive(Clone)]
-struct Objection {
-    pub path: String,
-    pub line: Option<usize>,
-    pub rule: String,
-    /// The secret, or the id of the file that is one. A waiver lapses when this changes.
-    pub value: String,
-    pub commit: Option<String>,
-    pub first_commit: bool,
-}
-
-impl Objection {
-    pub fn new(path: &str, line: Option<usize>, rule: &str, value: &str) -> Self {
-        Self {
-            path: path.into(),
-            line,
-            rule: rule.into(),
-            value: value.into(),
-            commit: None,
-            first_commit: false,
-        }
-    }
 }
 
 impl Guard {
@@ -85,21 +74,30 @@ impl Guard {
     /// A whole file from outside the change, masked, and how many values were. `None` if it must
     /// never be sent.
     pub fn source(&self, path: &str, text: &str) -> Result<Option<(String, usize)>> {
-        (!self.never_sends(path)).then(|| mask::scrub(path, text)).transpose()
+        if self.never_sends(path) {
+            return Ok(None);
+        }
+        mask::scrub(path, text).map(Some)
     }
 
     /// Layer 0 on the wide surface: every secret file under `root`, ignored or not. No file is
     /// opened, and no link is followed.
     pub fn working_directory(&self, root: &Path) -> Result<Vec<Refusal>> {
         let mut paths = self.secret_files_under(root)?;
-        paths.retain(|path| !self.fixtures.matches_path(path));
-        let objections = paths.iter().map(|path| Objection::new(path, None, SECRET_FILE_IN_REACH, ""));
-        Ok(self.decide(objections.collect())?.0)
+        let is_empty = |path: &str| root.join(path).symlink_metadata().is_ok_and(|file| file.len() == 0);
+        paths.retain(|path| !self.fixtures.matches_path(path) && !is_empty(path));
+        let objections = paths.iter().map(|path| Objection::to_file(path, SECRET_FILE_IN_REACH, ""));
+        let (standing, _) = self.without_waived(objections.collect())?;
+        self.refuse(&standing, None)
     }
 
     /// The waivers that have lifted a refusal so far: in a change, in history or in the working directory.
     pub fn waivers_used(&self) -> Vec<Waiver> {
         self.seen().waivers.values().cloned().collect()
+    }
+
+    pub fn never_sends(&self, path: &str) -> bool {
+        self.is_secret_file(path) || self.is_withheld(path) || self.seen().copies.contains(path)
     }
 
     fn secret_files_under(&self, root: &Path) -> Result<Vec<String>> {
@@ -108,7 +106,6 @@ impl Guard {
         });
         let mut paths = Vec::new();
         for entry in walk {
-            use std::io::ErrorKind::{NotFound, PermissionDenied};
             let entry = match entry {
                 // What this user cannot list, a reviewer cannot either.
                 Err(error)
@@ -135,33 +132,6 @@ impl Guard {
 
     fn is_withheld(&self, path: &str) -> bool {
         self.withheld.matches_path(path)
-    }
-
-    pub fn never_sends(&self, path: &str) -> bool {
-        self.is_secret_file(path) || self.is_withheld(path) || self.seen().copies.contains(path)
-    }
-
-    /// Sorts objections into refusals, which it records, and the waivers that lift the rest.
-    fn decide(&self, objections: Vec<Objection>) -> Result<(Vec<Refusal>, Vec<Waiver>)> {
-        let (mut refusals, mut waived) = (Vec::new(), BTreeMap::new());
-        if objections.is_empty() {
-            return Ok((refusals, Vec::new()));
-        }
-        let (salt, waivers) = (self.store.salt()?, self.store.waivers()?);
-        let mut recorded = HashSet::new();
-        for Objection { path, line, rule, value, commit, first_commit } in objections {
-            let id = format!("s{:.8}", text::digest([&salt, &path, &value]));
-            if let Some(waiver) = waivers.iter().find(|waiver| waiver.id == id) {
-                waived.insert(id, waiver.clone());
-            } else if recorded.insert(id.clone()) {
-                let path = mask::Masked::text(&path).as_str().into();
-                let refusal = Refusal { id, path, line, rule, commit, first_commit };
-                self.store.write(&refusal::record_name(&refusal.id), &refusal)?;
-                refusals.push(refusal);
-            }
-        }
-        self.seen().waivers.extend(waived.clone());
-        Ok((refusals, waived.into_values().collect()))
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {

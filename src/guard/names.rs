@@ -97,6 +97,12 @@ pub(super) fn is_template(path: &str) -> bool {
     words(&file_name(path).to_ascii_lowercase()).any(|word| TEMPLATE_WORDS.contains(&word))
 }
 
+/// A Java keystore that is named as one of other people's certificates.
+pub(super) fn is_trust_store(path: &str) -> bool {
+    words(&file_name(path).to_ascii_lowercase())
+        .any(|word| matches!(word, "truststore" | "trust" | "cacerts"))
+}
+
 fn is_named_public(name: &str) -> bool {
     let says = |list: &[&str]| words(name).any(|word| list.contains(&word));
     says(&["pub", "public"]) || (says(&PUBLIC_WORDS) && !says(&["key", "private", "priv"]))

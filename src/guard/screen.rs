@@ -1,23 +1,21 @@
-//! Layers 0 and 1 on a change.
+//! Puts a change through the guard: it finds what to refuse, withholds secret files, and masks the rest.
 
 use std::collections::BTreeMap;
 
-use super::copies::{self, Originals};
-use super::names;
-use super::refusal::{Refusal, SECRET_FILE, SECRET_FILE_COPY};
-use super::{Guard, Objection};
+use super::copies::{self, OnDisk, Originals};
+use super::objection::{Objection, Version};
+use super::published::Search;
+use super::refusal::{Refusal, SECRET_FILE_COPY};
+use super::{Guard, names};
 use crate::change::{self, Content, FileChange, Side};
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
-use crate::mask;
-use crate::mask::Hit;
+use crate::mask::{self, Hit};
 use crate::parallel;
 use crate::store::Waiver;
 
 /// Below this much text, starting a thread costs more than it saves.
-const BYTES_PER_THREAD: usize = 16 << 10;
-/// The shortest run of text in a binary file that could be a token.
-const SHORTEST_STRING: usize = 16;
+const BYTES_PER_THREAD: usize = 64 << 10;
 
 #[derive(Debug, Clone, Default)]
 pub struct Screening {
@@ -27,35 +25,54 @@ pub struct Screening {
     pub masked: BTreeMap<String, usize>,
 }
 
+/// What the scan found on the two sides of a file.
+struct Hits {
+    old: Vec<Hit>,
+    new: Vec<Hit>,
+}
+
 impl Guard {
     /// Masks both sides of every file in place, keeping line numbers, and withholds what must not
     /// be sent. The files are safe to show afterwards, even if there are refusals.
     pub fn screen(&self, files: &mut [FileChange]) -> Result<Screening> {
-        self.screen_against(Originals::default(), files)
+        self.screen_against(None, files)
     }
 
-    /// As [`Self::screen`], for a change to `base`. It also knows copies of the repository's secret files.
+    /// As [`Self::screen`], for a change to `base`. It also knows the repository's secret files, its
+    /// files in LFS, and the values that it has published.
     pub fn screen_in(&self, repo: &Repo, base: ObjectId, files: &mut [FileChange]) -> Result<Screening> {
-        let mut originals = Originals::default();
-        if files.iter().any(copies::may_be_copy) {
-            originals.gather(self, repo, base, files)?;
-        }
-        self.screen_against(originals, files)
+        self.screen_against(Some((repo, base)), files)
     }
 
-    fn screen_against(&self, mut originals: Originals, files: &mut [FileChange]) -> Result<Screening> {
+    fn screen_against(&self, base: Option<(&Repo, ObjectId)>, files: &mut [FileChange]) -> Result<Screening> {
         // All is scanned before any is masked, so that a value found in one file is masked in all.
-        let old_sides = files.iter().map(|file| (old_path(file), file.old_text()));
-        let new_sides = files.iter().map(|file| (&*file.path, file.new_text()));
-        let mut old_hits = scan_all(&old_sides.chain(new_sides).collect::<Vec<_>>())?;
-        let new_hits = old_hits.split_off(files.len());
-        let objections = self.objections(&mut originals, files, &new_hits)?;
-        self.seen().skipped_a_file |= files.iter().any(is_too_large);
-        let (refusals, waived) = self.decide(objections)?;
-        files.iter_mut().for_each(|file| self.withhold(&originals, file));
+        let hits = scan_all(files)?;
+        let objections = self.objections(base.map(|(repo, _)| repo), files, &hits)?;
+        let mut originals = match base {
+            Some((repo, base)) if files.iter().any(copies::may_be_copy) => {
+                Originals::in_tree(self, repo, base)?
+            }
+            _ => Originals::default(),
+        };
+        for file in files.iter() {
+            file.old.iter().for_each(|old| originals.add(self, old_path(file), old));
+            file.new.iter().for_each(|new| originals.add(self, &file.path, new));
+        }
+        let mut copies_from_disk = objections.clone();
+        copies_from_disk.retain(|objection| objection.rule == SECRET_FILE_COPY);
+
+        let (standing, waived) = self.without_waived(objections)?;
+        let refusals = self.refuse(&self.unpublished(standing, base, files)?, None)?;
+        self.seen().needs_second_look |= files.iter().any(is_too_large);
+
+        for file in files.iter_mut() {
+            let is_copy =
+                copies_from_disk.iter().any(|copy| copy.path == file.path) || originals.have_copy(file);
+            self.withhold(file, is_copy || self.is_renamed_secret_file(file))?;
+        }
         let mut masked = BTreeMap::new();
-        for ((file, old_hits), new_hits) in files.iter_mut().zip(old_hits).zip(new_hits) {
-            let count = mask(&mut file.old, &old_hits) + mask(&mut file.new, &new_hits);
+        for (file, hits) in files.iter_mut().zip(hits) {
+            let count = mask(&mut file.old, &hits.old) + mask(&mut file.new, &hits.new);
             if count > 0 {
                 masked.insert(file.path.clone(), count);
             }
@@ -63,86 +80,72 @@ impl Guard {
         Ok(Screening { refusals, waived, masked })
     }
 
-    /// What `files` add that must not be published. `hits` are those of each new side. Binary and
-    /// withheld files count too: no model sees them, but a push publishes them.
-    pub(super) fn objections(
-        &self,
-        originals: &mut Originals,
-        files: &[FileChange],
-        hits: &[Vec<Hit>],
-    ) -> Result<Vec<Objection>> {
-        for file in files {
-            file.old.iter().for_each(|old| originals.add(self, old_path(file), old));
-            file.new.iter().for_each(|new| originals.add(self, &file.path, new));
-        }
+    fn objections(&self, repo: Option<&Repo>, files: &[FileChange], hits: &[Hits]) -> Result<Vec<Objection>> {
+        let on_disk = OnDisk::of(repo);
         let mut objections = Vec::new();
         for (file, hits) in files.iter().zip(hits) {
-            let Some(new) = file.new.as_ref().filter(|_| !self.fixtures.matches_path(&file.path)) else {
-                continue;
-            };
-            if let Some(rule) = self.secret_file_rule(originals, file) {
-                objections.push(Objection::new(&file.path, None, rule, &new.id));
-                continue;
-            }
-            objections.extend(on_lines(&file.path, file.new_text(), hits, |line| file.adds_line(line)));
-            if file.old.is_none() || file.renamed_from.is_some() {
-                objections.extend(in_bytes(&file.path, file.path.as_bytes())?);
-            }
-            if let Content::Binary(bytes) = &new.content
-                && has_new_content(file)
-            {
-                objections.extend(in_bytes(&file.path, bytes)?);
-            }
+            let Some(side) = &file.new else { continue };
+            let new = Version { path: &file.path, side, hits: Some(&hits.new) };
+            let old =
+                file.old.as_ref().map(|side| Version { path: old_path(file), side, hits: Some(&hits.old) });
+            objections.extend(self.objections_to(repo, &on_disk, new, old.as_slice())?);
         }
         Ok(objections)
     }
 
-    pub(super) fn is_secret_side(&self, path: &str, side: &Side) -> bool {
-        let is_public = || side.text().is_some_and(|text| names::holds_only_public_blocks(path, text));
-        side.content != Content::Submodule
-            && (self.secret_files.matches_path(path) || (names::is_secret(path) && !is_public()))
-    }
-
-    /// Why the new side is a secret file, if it is one.
-    fn secret_file_rule(&self, originals: &Originals, file: &FileChange) -> Option<&'static str> {
-        let new = file.new.as_ref()?;
-        if self.is_secret_side(&file.path, new) {
-            return Some(SECRET_FILE);
+    fn unpublished(
+        &self,
+        objections: Vec<Objection>,
+        base: Option<(&Repo, ObjectId)>,
+        files: &[FileChange],
+    ) -> Result<Vec<Objection>> {
+        if objections.is_empty() {
+            return Ok(objections);
         }
-        // Turning `.env` into `.env.example` is the right thing to do, if the values go.
-        let renamed = file.renamed_from.as_ref().zip(file.old.as_ref()).is_some_and(|(from, old)| {
-            self.is_secret_side(from, old) && (!names::is_template(&file.path) || copies::is_copy(old, new))
-        });
-        (renamed || originals.have_copy(file)).then_some(SECRET_FILE_COPY)
+        self.seen().needs_second_look = true;
+        let mut search = Search::new(objections)?;
+        files.iter().flat_map(|file| &file.old).for_each(|old| search.look_in_side(old));
+        if let Some((repo, base)) = base {
+            search.look_in(repo, &[vec![base], repo.fetched_tips()?].concat())?;
+        }
+        Ok(search.unpublished())
     }
 
-    fn withhold(&self, originals: &Originals, file: &mut FileChange) {
-        let new_is_secret = self.secret_file_rule(originals, file).is_some();
+    /// Turning `.env` into `.env.example` is the right thing to do, if the values go.
+    fn is_renamed_secret_file(&self, file: &FileChange) -> bool {
+        let (Some(from), Some(old), Some(new)) = (&file.renamed_from, &file.old, &file.new) else {
+            return false;
+        };
+        self.is_secret_side(from, old) && (!names::is_template(&file.path) || copies::is_copy(old, new))
+    }
+
+    fn withhold(&self, file: &mut FileChange, is_copy: bool) -> Result<()> {
+        let new_is_secret =
+            is_copy || file.new.as_ref().is_some_and(|new| self.is_secret_side(&file.path, new));
         let old_is_secret = file.old.as_ref().is_some_and(|old| self.is_secret_side(old_path(file), old));
-        for (text, is_secret) in [(file.old_text(), old_is_secret), (file.new_text(), new_is_secret)] {
-            let settings = text.lines().filter(|_| is_secret).filter_map(|line| line.split_once('='));
-            settings
-                .for_each(|(name, value)| mask::remember_setting(name, value.trim_matches([' ', '"', '\''])));
+        if old_is_secret {
+            self.learn_secret_file(old_path(file), file.old_text())?;
+        }
+        if new_is_secret {
+            self.learn_secret_file(&file.path, file.new_text())?;
         }
         let hide = |side: &mut Side| side.content = Content::Withheld;
         if new_is_secret || self.is_withheld(&file.path) || self.is_withheld(old_path(file)) {
-            self.seen().copies.insert(file.path.clone());
+            self.seen().copies.extend([file.path.clone(), old_path(file).into()]);
             file.old.iter_mut().chain(&mut file.new).for_each(hide);
             file.hunks.clear();
         } else if old_is_secret {
             file.old.iter_mut().for_each(hide);
             file.hunks = change::hunks("", file.new_text());
         }
+        Ok(())
     }
 }
 
-fn has_new_content(file: &FileChange) -> bool {
-    file.new.as_ref().map(|new| &new.id) != file.old.as_ref().map(|old| &old.id)
-}
-
 /// Whether the change writes a file whose content it does not carry.
-pub(super) fn is_too_large(file: &FileChange) -> bool {
-    has_new_content(file) && file.new.as_ref().is_some_and(|new| matches!(new.content, Content::TooLarge(_)))
+fn is_too_large(file: &FileChange) -> bool {
+    let is_rewritten = |new: &Side| file.old.as_ref().is_none_or(|old| old.id != new.id);
+    file.new.as_ref().is_some_and(|new| matches!(new.content, Content::TooLarge(_)) && is_rewritten(new))
 }
 
 fn old_path(file: &FileChange) -> &str {
@@ -156,43 +159,14 @@ fn mask(side: &mut Option<Side>, hits: &[Hit]) -> usize {
     count
 }
 
-/// The sure hits that touch a line, counted from 0, for which `is_added` holds.
-pub(super) fn on_lines(
-    path: &str,
-    text: &str,
-    hits: &[Hit],
-    is_added: impl Fn(usize) -> bool,
-) -> Vec<Objection> {
-    let breaks = |text: &str| memchr::memchr_iter(b'\n', text.as_bytes()).count();
-    let (mut line, mut counted) = (0, 0);
-    let sure = hits.iter().filter(|hit| hit.sure).filter_map(|hit| {
-        line += breaks(&text[counted..hit.range.start]);
-        counted = hit.range.start;
-        let value = &text[hit.range.clone()];
-        let added = (line..=line + breaks(value)).find(|&line| is_added(line))?;
-        // Without white space, so that a waiver outlives a change of indentation or line endings.
-        Some(Objection::new(path, Some(added + 1), &hit.rule, &value.split_whitespace().collect::<String>()))
-    });
-    sure.collect()
-}
-
-/// The sure secrets in the runs of printable text in any bytes.
-pub(super) fn in_bytes(path: &str, bytes: &[u8]) -> Result<Vec<Objection>> {
-    let is_text = |byte: &u8| matches!(byte, b' '..=b'~' | b'\n' | b'\r' | b'\t');
-    let narrow = bytes.split(|byte| !is_text(byte)).filter(|run| run.len() >= SHORTEST_STRING);
-    let pairs: &[[u8; 2]] = bytes.as_chunks().0;
-    let wide =
-        pairs.split(|[low, high]| *high != 0 || !is_text(low)).filter(|run| run.len() >= SHORTEST_STRING);
-    let mut strings = narrow.collect::<Vec<_>>().join(&b'\n');
-    strings.extend(wide.flat_map(|run| std::iter::once(b'\n').chain(run.iter().map(|[low, _]| *low))));
-    let strings = crate::text::decode(&strings);
-    let found = on_lines(path, &strings, &mask::scan("", &strings)?, |_| true);
-    Ok(found.into_iter().map(|objection| Objection { line: None, ..objection }).collect())
-}
-
-/// Scans several texts, each with its path, on several cores if they are long enough.
-pub(super) fn scan_all(texts: &[(&str, &str)]) -> Result<Vec<Vec<Hit>>> {
-    let bytes: usize = texts.iter().map(|(_, text)| text.len()).sum();
-    let threads = texts.len().min(bytes / BYTES_PER_THREAD);
-    parallel::map(texts.iter(), threads, |(path, text)| mask::scan(path, text)).into_iter().collect()
+/// Scans on several cores if there is enough to scan.
+fn scan_all(files: &[FileChange]) -> Result<Vec<Hits>> {
+    let bytes: usize = files.iter().map(|file| file.old_text().len() + file.new_text().len()).sum();
+    let scan = |file: &FileChange| {
+        Ok(Hits {
+            old: mask::scan(old_path(file), file.old_text())?,
+            new: mask::scan(&file.path, file.new_text())?,
+        })
+    };
+    parallel::map(files.iter(), files.len().min(bytes / BYTES_PER_THREAD), scan).into_iter().collect()
 }

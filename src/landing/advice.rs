@@ -15,8 +15,9 @@ use crate::policy::Trunk;
 use crate::team::Objection;
 use crate::text::{count, one_line};
 
-/// How many refusals one block spells out.
+/// How many objections, or pieces of advice of one kind, one block spells out.
 const SHOWN: usize = 5;
+const REFUSALS_SHOWN: usize = 20;
 /// How many paths a printed command may name.
 const MAX_PATHS: usize = 20;
 
@@ -206,12 +207,41 @@ fn objected(error: Error, objections: &[Objection]) -> Error {
     objections.iter().take(SHOWN).fold(error, |error, objection| error.hint(objection))
 }
 
-pub(super) fn secrets(refusals: &[Refusal]) -> Error {
-    let error = Error::new(format!("blocked: this push would publish {}.", count(refusals.len(), "secret")));
-    refusals
-        .iter()
-        .take(SHOWN)
-        .fold(error, |error, refusal| error.hint(refusal).hint(format!("  {}", refusal.remedy())))
+/// `unknown` names the remote if nothing is known to be on it.
+pub(super) fn secrets(refusals: &[Refusal], unknown: Option<&str>) -> Error {
+    let mut error =
+        Error::new(format!("blocked: this push would publish {}.", count(refusals.len(), "secret")));
+    for refusal in refusals.iter().take(REFUSALS_SHOWN) {
+        error = error.hint(format!("  {refusal}"));
+    }
+    let mut steps = Vec::new();
+    let fixtures = refusals.iter().filter_map(Refusal::fixtures_hint);
+    add_distinct(&mut steps, refusals.iter().map(Refusal::fix));
+    steps.extend(refusals.first().map(Refusal::waiver));
+    if let Some(group) = refusals.get(REFUSALS_SHOWN).and_then(|refusal| refusal.group.as_ref()) {
+        let more = refusals.len() - REFUSALS_SHOWN;
+        steps.push(format!(
+            "There are {more} more. `gainsay waive {group} --list` prints them all, and waives nothing."
+        ));
+    }
+    add_distinct(&mut steps, fixtures);
+    if let Some(remote) = unknown {
+        steps.push(format!(
+            "If the remote has these commits already, run `git fetch {}` and push again.",
+            word(&one_line(remote))
+        ));
+    }
+    steps.iter().fold(error, Error::hint)
+}
+
+/// Many refusals share their advice.
+fn add_distinct(steps: &mut Vec<String>, more: impl Iterator<Item = String>) {
+    let most = steps.len() + SHOWN;
+    for step in more {
+        if steps.len() < most && !steps.contains(&step) {
+            steps.push(step);
+        }
+    }
 }
 
 pub(super) fn not_fetched(landing: &Landing) -> Error {

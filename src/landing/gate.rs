@@ -8,13 +8,12 @@ use super::advice::{self, Advice};
 use crate::clearance::{Candidate, Clearance, Reason, Ruling};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
-use crate::guard::Guard;
 use crate::policy::Trunk;
 use crate::store::Store;
 use crate::team::Team;
 
 /// Up to this many refs or commits are handled one by one; for more, one wider look is cheaper.
-const FEW: usize = 16;
+pub(super) const FEW: usize = 16;
 
 #[derive(Debug, Clone)]
 pub struct Landing {
@@ -40,7 +39,7 @@ pub enum Destination {
 
 pub struct Gate {
     pub repo: Repo,
-    store: Store,
+    pub(super) store: Store,
     trunk: OnceCell<Result<Trunk>>,
     /// Where printed commands will be run, if that may be outside this worktree.
     caller: Option<PathBuf>,
@@ -168,41 +167,6 @@ impl Gate {
         match &self.trunk()?.fault {
             Some(fault) if !self.trunk()?.protects(branch) => Err(fault.clone()),
             _ => Err(self.block(&clearance, landing, commit, &reason)?),
-        }
-    }
-
-    /// Scans each commit that a push would publish, whether or not its ref is gated.
-    pub fn scan(&self, remote: &str, landings: &[Landing]) -> Result<()> {
-        let (repo, trunk) = (&self.repo, self.trunk()?);
-        let mut tips: Vec<_> = landings.iter().filter_map(|landing| landing.source).collect();
-        let mut known: Vec<_> = landings.iter().filter_map(|landing| repo.commit_of(landing.old?)).collect();
-        // With no remote, settled commits have never left this machine.
-        if !repo.remotes().is_empty() {
-            known.extend(&trunk.settled);
-        }
-        let count = repo.commits_between(&known, &tips)?.len();
-        // An annotated tag has a message of its own.
-        let tag_object = |landing: &Landing| {
-            let Destination::Remote { full_name, .. } = &landing.onto else { return None };
-            let id = full_name.starts_with("refs/tags/").then(|| repo.object_named(&landing.named))??;
-            (Some(id) != landing.source && repo.commit_of(id) == landing.source).then_some(id)
-        };
-        let tags: Vec<_> = landings.iter().filter_map(tag_object).collect();
-        tips.extend(&tags);
-        if count == 0 && tags.is_empty() {
-            return Ok(());
-        }
-        let guard = Guard::new(&trunk.settings, &self.store)?;
-        if count <= FEW && guard.history(repo, &known, &tips).is_ok_and(|refusals| refusals.is_empty()) {
-            return Ok(());
-        }
-        // The remote's other branches may hold some of these commits already.
-        if repo.remotes().iter().any(|name| name == remote) {
-            known.extend(repo.tips(&format!("refs/remotes/{remote}/"))?);
-        }
-        match &guard.history(repo, &known, &tips)?[..] {
-            [] => Ok(()),
-            refusals => Err(advice::secrets(refusals)),
         }
     }
 

@@ -15,6 +15,7 @@ mod options;
 mod payload;
 pub mod pre_push;
 pub mod pre_receive;
+mod secrets;
 mod shell;
 mod unknown;
 mod world;

@@ -5,14 +5,14 @@ use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 use crate::text::one_line;
 
-pub fn judge(remote: &str, lines: &str) -> Result<()> {
+pub fn judge(remote: &str, url: &str, lines: &str) -> Result<()> {
     if lines.trim().is_empty() {
         return Ok(());
     }
     let gate = Gate::new(Repo::current()?, None);
     let lines = lines.lines().filter(|line| !line.trim().is_empty());
     let landings = lines.map(|line| landing(&gate.repo, remote, line)).collect::<Result<Vec<_>>>()?;
-    gate.scan(remote, &landings)?;
+    gate.scan_push(remote, url, &landings)?;
     gate.judge_all(&landings)
 }
 

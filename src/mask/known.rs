@@ -22,6 +22,14 @@ fn known() -> MutexGuard<'static, Known> {
     KNOWN.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
+fn remember_environment_once() {
+    static ENVIRONMENT: Once = Once::new();
+    // The notice of a panic in there must not wait for it to finish.
+    if !std::thread::panicking() {
+        ENVIRONMENT.call_once_force(|_| remember_environment());
+    }
+}
+
 fn remember_environment() {
     for (name, value) in std::env::vars_os().filter(|(name, _)| name != "PWD") {
         if let (Some(name), Some(value)) = (name.to_str(), value.to_str()) {
@@ -44,13 +52,18 @@ pub(super) fn remember<'a>(values: impl Iterator<Item = &'a str>) {
     }
 }
 
+/// Changes when the set of remembered values does. The salt keeps them from being guessed from it.
+pub fn known_digest(salt: &str) -> String {
+    remember_environment_once();
+    let known = known();
+    let mut values: Vec<_> = known.values.iter().map(String::as_str).collect();
+    values.sort_unstable();
+    crate::text::digest([salt].into_iter().chain(values))
+}
+
 /// Where remembered values stand in `text`. The spans may overlap.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
-    static ENVIRONMENT: Once = Once::new();
-    // The notice of a panic in there must not wait for it to finish.
-    if !std::thread::panicking() {
-        ENVIRONMENT.call_once_force(|_| remember_environment());
-    }
+    remember_environment_once();
     let matcher = {
         let Known { values, matcher } = &mut *known();
         if values.is_empty() {

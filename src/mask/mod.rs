@@ -9,8 +9,8 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use data::{MaskedJson, mask_data, verbatim};
-pub use detect::{Hit, LIBRARY_VERSION};
-pub use known::remember_setting;
+pub use detect::{Certainty, Hit, LIBRARY_VERSION, is_sealed};
+pub use known::{known_digest, remember_setting};
 
 use crate::error::{Error, Result};
 
@@ -65,12 +65,22 @@ pub fn scrub(path: &str, text: &str) -> Result<(String, usize)> {
 
 /// Finds the secrets in a text, and remembers them so that they are masked wherever they recur.
 pub fn scan(path: &str, text: &str) -> Result<Vec<Hit>> {
+    scan_for(Certainty::Guess, path, text)
+}
+
+/// As [`scan`], for text that no one will be shown: it finds only what refuses, and is faster.
+pub fn scan_for_sure(path: &str, text: &str) -> Result<Vec<Hit>> {
+    scan_for(Certainty::Sure, path, text)
+}
+
+fn scan_for(least: Certainty, path: &str, text: &str) -> Result<Vec<Hit>> {
     // Errors are masked too, so a fault here must not stop one from being reported.
-    let found = std::panic::catch_unwind(|| detect::find(path, text));
+    let found = std::panic::catch_unwind(|| detect::find(path, text, least));
     let hits = found.map_err(|_| Error::new("the secret scan failed").hint("Please report it."))??;
-    let lines =
-        hits.iter().flat_map(|hit| text[hit.range.clone()].lines().map(|line| (line.trim(), hit.sure)));
-    known::remember(lines.filter(|(line, sure)| detect::is_distinctive(line, *sure)).map(|(line, _)| line));
+    for hit in &hits {
+        let lines = text[hit.range.clone()].lines().map(str::trim);
+        known::remember(lines.filter(|line| detect::is_distinctive(line, hit.certainty)));
+    }
     Ok(hits)
 }
 
@@ -86,7 +96,8 @@ pub fn cover(text: &str, hits: &[Hit]) -> (String, usize) {
         }
         joins
     });
-    let (mut masked, mut done) = (String::with_capacity(text.len()), 0);
+    let mut masked = String::with_capacity(text.len());
+    let mut done = 0;
     for span in &spans {
         masked.push_str(&text[done..span.start]);
         for line in text[span.clone()].split_inclusive('\n') {

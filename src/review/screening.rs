@@ -51,6 +51,7 @@ pub fn screen(
     }
     more.retain(|refusal| report.refusals.iter().all(|known| known.id != refusal.id));
     report.refusals.extend(more);
+    guard.group(&mut report.refusals)?;
     report.waivers = guard.waivers_used();
     // Whole, before anything is cut from it.
     subject.background.iter_mut().for_each(|(_, text)| *text = Masked::text(text).as_str().into());

@@ -1,5 +1,9 @@
 //! Passwords that commands, statements and headers take by position.
 
+use std::sync::LazyLock;
+
+use aho_corasick::{AhoCorasick, MatchKind};
+
 use super::name::Name;
 use super::shape::Shape;
 use super::verdict::judge;
@@ -8,60 +12,75 @@ use super::{Hit, after, is_quote, leading, range_in};
 /// How far after a command's name its password may start.
 const REACH: usize = 300;
 
-/// A word in lower case, what then comes before the password, and whether `user:` does too.
-const CARRIERS: [(&str, &[&str], bool); 14] = [
-    ("curl ", &[" -u ", " -u", " --user ", " --user=", " --proxy-user "], true),
-    ("mysql", &[" -p"], false),
-    ("mariadb", &[" -p"], false),
-    ("mongosh ", &[" -p "], false),
-    ("sshpass ", &[" -p ", " -p"], false),
-    (" login ", &[" -p "], false),
-    ("sqlcmd ", &[" -P "], false),
-    ("redis-cli ", &[" -a "], false),
-    ("identified ", &[" BY ", " by "], false),
-    ("securestring ", &[" "], false),
-    ("machine ", &[" password "], false),
-    ("bearer ", &[" "], false),
-    ("authorization: ", &[" Basic ", " basic ", " Token ", " token ", " Bot ", " ApiKey "], false),
-    ("basic ", &[" "], false),
+#[derive(Clone, Copy)]
+enum Carries {
+    Password,
+    /// `user:password`.
+    Login,
+    Token,
+    Key,
+}
+
+/// A word in lower case, what then comes before the secret, and what kind of secret that is.
+const CARRIERS: [(&str, &[&str], Carries); 14] = [
+    ("curl ", &[" -u ", " -u", " --user ", " --user=", " --proxy-user "], Carries::Login),
+    ("mysql", &[" -p"], Carries::Password),
+    ("mariadb", &[" -p"], Carries::Password),
+    ("mongosh ", &[" -p "], Carries::Password),
+    ("sshpass ", &[" -p ", " -p"], Carries::Password),
+    (" login ", &[" -p "], Carries::Password),
+    ("sqlcmd ", &[" -P "], Carries::Password),
+    ("redis-cli ", &[" -a "], Carries::Password),
+    ("identified ", &[" BY ", " by "], Carries::Password),
+    ("securestring ", &[" "], Carries::Password),
+    ("machine ", &[" password "], Carries::Password),
+    ("bearer ", &[" "], Carries::Token),
+    ("authorization: ", &[" Basic ", " basic ", " Token ", " token ", " Bot ", " ApiKey "], Carries::Token),
+    // "Basic" starts many a sentence, so what follows must be more telling.
+    ("basic ", &[" "], Carries::Key),
 ];
 
 pub(super) fn find(text: &str, lower: &str) -> Vec<Hit> {
+    static WORDS: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let built = AhoCorasick::builder()
+            .match_kind(MatchKind::LeftmostFirst)
+            .build(CARRIERS.map(|(word, ..)| word));
+        built.expect("the words are few")
+    });
     let mut hits = Vec::new();
-    for (word, flags, has_user) in CARRIERS {
-        let mut done = 0;
-        for at in memchr::memmem::find_iter(lower.as_bytes(), word.as_bytes()) {
-            if at < done {
-                continue;
-            }
-            let command = command(after(text, at + word.trim_end().len(), REACH));
-            let Some((_, argument)) = flags.iter().find_map(|flag| command.split_once(flag)) else {
-                continue;
-            };
-            let is_sentence =
-                word == "identified " && !argument.starts_with('\'') && !command.contains(" BY ");
-            if is_sentence || (word == "securestring " && !argument.starts_with(is_quote)) {
-                continue;
-            }
-            let argument = first_word(&text[range_in(text, argument).start..]);
-            done = range_in(text, argument).end;
-            let (name, value) = match argument.split_once(':') {
-                // Some services take the key as the user, with no password.
-                Some((user, "")) if has_user => ("token", user),
-                Some((_, password)) if has_user => ("password", password),
-                None if has_user => continue,
-                _ if matches!(word, "bearer " | "authorization: ") => ("token", argument),
-                // "Basic" starts many a sentence, so what follows must be more telling.
-                _ if word == "basic " => ("key", argument),
-                _ => ("password", argument),
-            };
-            let is_port = value.chars().all(|c| c.is_numeric() || c == ':');
-            let is_prose =
-                word == "machine " && Shape::of(value) == Shape::Words && !command.contains(" login ");
-            if let Some(sure) = judge(&Name::new(name), value).filter(|_| !is_port && !is_prose) {
-                let rule = if name == "password" { "password-argument" } else { "authorization" };
-                hits.push(Hit::new(range_in(text, value), rule, sure));
-            }
+    let mut done = 0;
+    for found in WORDS.find_iter(lower) {
+        let (word, flags, carries) = CARRIERS[found.pattern().as_usize()];
+        let command = command(after(text, found.start() + word.trim_end().len(), REACH));
+        let Some((_, argument)) = flags.iter().find_map(|flag| command.split_once(flag)) else { continue };
+        let start = range_in(text, argument).start;
+        if start < done {
+            continue;
+        }
+        let value = first_word(&text[start..]);
+        let (name, value) = match (carries, value.split_once(':')) {
+            // Some services take the key as the user, with no password.
+            (Carries::Login, Some((user, ""))) => ("token", user),
+            (Carries::Login, Some((_, password))) => ("password", password),
+            (Carries::Login, None) => continue,
+            (Carries::Token, _) => ("token", value),
+            (Carries::Key, _) => ("key", value),
+            (Carries::Password, _) => ("password", value),
+        };
+        let is_sentence = match word {
+            "identified " => !argument.starts_with('\'') && !command.contains(" BY "),
+            "securestring " => !argument.starts_with(is_quote),
+            "machine " => Shape::of(value) == Shape::Words && !command.contains(" login "),
+            _ => false,
+        };
+        let is_port = value.chars().all(|c| c.is_numeric() || c == ':');
+        if !is_sentence
+            && !is_port
+            && let Some(certainty) = judge(&Name::new(name), value)
+        {
+            let rule = if name == "password" { "password-argument" } else { "authorization" };
+            done = range_in(text, value).end;
+            hits.push(Hit::new(range_in(text, value), rule, certainty));
         }
     }
     hits

@@ -1,21 +1,23 @@
-//! Text that is wrapped in base64, in hex, or in a string with escapes.
+//! Text that is wrapped in base64 or hex. It is masked like any random literal, but only decoding
+//! shows whether it holds a sure secret.
 
 use std::ops::Range;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{after, leading, range_in, runs};
+use super::{after, is_token_byte, leading};
 
 const SHORTEST: usize = 24;
 /// How much is decoded to tell text from other data.
 const PROBE: usize = 24;
 
-/// Each stretch that decodes to text, with that text.
-pub(super) fn texts(text: &str) -> Vec<(Range<usize>, String)> {
-    let (mut texts, mut done) = (Vec::new(), 0);
-    for run in runs(text, SHORTEST, is_digit) {
-        if run.start < done {
+/// Each of the `odd` runs that decodes to text, with that text.
+pub(super) fn texts(text: &str, odd: &[Range<usize>]) -> Vec<(Range<usize>, String)> {
+    let mut texts = Vec::new();
+    let mut done = 0;
+    for run in odd {
+        if run.start < done || run.len() < SHORTEST {
             continue;
         }
         // What is in front may have run into it: the `n` of `\n`, a diff's `+`, or a URL's path.
@@ -38,40 +40,28 @@ pub(super) fn texts(text: &str) -> Vec<(Range<usize>, String)> {
     texts
 }
 
-/// Each line that holds several lines behind `\n`, as where it starts and those lines. Every
-/// character keeps its offset.
-pub(super) fn escaped_lines(text: &str) -> impl Iterator<Item = (usize, String)> {
-    let is_several = |line: &&str| line.split_once("\\n").is_some_and(|(_, rest)| rest.len() >= SHORTEST);
-    text.lines().filter(is_several).map(move |line| {
-        let unescaped =
-            line.replace("\\n", " \n").replace("\\r", "  ").replace("\\t", "  ").replace("\\\"", " \"");
-        (range_in(text, line).start, unescaped)
-    })
-}
-
 type Decoder = fn(&str) -> Option<Vec<u8>>;
-
-fn is_digit(byte: u8) -> bool {
-    byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_')
-}
 
 /// Encoders wrap their output. Gives the digits of all lines from `first` on, and where they end.
 fn unwrapped(text: &str, first: Range<usize>) -> (String, usize) {
-    let (mut digits, mut end, mut width) = (text[first.clone()].to_owned(), first.end, first.len());
+    let mut digits = text[first.clone()].to_owned();
+    let mut end = first.end;
+    let mut width = first.len();
     while matches!(width, 60 | 64 | 76) && text[end..].starts_with(['\r', '\n']) {
         let start = end + leading(&text[end..], char::is_whitespace).len();
-        let line = leading(&text[start..], |c| c.is_ascii() && is_digit(c as u8));
+        let line = leading(&text[start..], |c| c.is_ascii() && is_token_byte(c as u8));
         let tail = text[start + line.len()..].trim_start_matches('=');
         if line.is_empty() || !(tail.is_empty() || tail.starts_with(['\r', '\n', '"', '\''])) {
             break;
         }
         digits.push_str(line);
-        (end, width) = (start + line.len(), line.len());
+        end = start + line.len();
+        width = line.len();
     }
     (digits, end)
 }
 
-fn from_base64(digits: &str) -> Option<Vec<u8>> {
+pub(super) fn from_base64(digits: &str) -> Option<Vec<u8>> {
     let mut standard = digits.replace('-', "+").replace('_', "/");
     // Filling the last group with zero bits accepts a text that was cut anywhere.
     standard.push_str(&"AAA"[..(4 - digits.len() % 4) % 4]);

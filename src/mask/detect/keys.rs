@@ -1,10 +1,11 @@
-//! Private keys: whole, in strings, or only the part that a patch shows.
+//! Private keys: whole, in strings, or only the part that a patch shows. A key is the lines of base64
+//! that follow its header or precede its footer, whatever quotes and signs stand between them.
 
 use std::ops::Range;
 
 use memchr::memmem::find_iter;
 
-use super::{Hit, after, before, is_base64, leading, runs, shape};
+use super::{Certainty, Hit, after, before, is_base64, random, runs};
 
 const RULE: &str = "private-key";
 const LABELS: [&str; 3] = ["PRIVATE KEY", "OpenVPN Static key", "Private-Lines: "];
@@ -40,12 +41,14 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
             continue;
         };
         let (Some(first), Some(last)) = (parts.first(), parts.last()) else { continue };
-        let is_key = parts.iter().map(Range::len).sum::<usize>() >= 40;
-        hits.push(Hit::new(first.start..last.end + short_last_line(&text[last.end..]), RULE, is_key));
+        let around = [marker, after(text, at, 48), before(text, first.start, WIDEST_GAP + 48)];
+        let is_encrypted = around.iter().any(|stretch| stretch.contains("ENCRYPTED"));
+        let is_usable = parts.iter().map(Range::len).sum::<usize>() >= 40 && !is_encrypted;
+        let certainty = if is_usable { Certainty::Sure } else { Certainty::Likely };
+        hits.push(Hit::new(first.start..last.end + short_last_line(&text[last.end..]), RULE, certainty));
         // Each line on its own too, so that it is known when it turns up alone.
-        hits.extend(parts.into_iter().map(|part| Hit::new(part, RULE, false)));
+        hits.extend(parts.into_iter().map(|part| Hit::new(part, RULE, Certainty::Likely)));
     }
-    hits.extend(unlabelled(text));
     hits
 }
 
@@ -62,7 +65,10 @@ fn lines(text: &str, range: Range<usize>) -> Vec<Range<usize>> {
     let is_body = |run: &Range<usize>| {
         let line = &text[run.clone()];
         line.contains(char::is_alphanumeric)
-            && (shape::is_random(line) || line.len() >= 60 || line.starts_with("MII") || stands_alone(run))
+            && (random::is_odder_than(line, 12)
+                || line.len() >= 60
+                || line.starts_with("MII")
+                || stands_alone(run))
     };
     found.filter(is_body).collect()
 }
@@ -86,32 +92,4 @@ fn short_last_line(rest: &str) -> usize {
         blanked.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1).count() <= 4;
     let end = blanked.rfind(|c: char| c.is_ascii_alphanumeric() || c == '=');
     end.filter(|_| is_one_line).map_or(0, |end| end + 1)
-}
-
-/// Lines as wide as a key's, under no header that says what they are: the middle of one.
-fn unlabelled(text: &str) -> Vec<Hit> {
-    let mut hits = Vec::new();
-    let mut public_until = None;
-    for run in runs(text, 64, is_base64) {
-        let line_head = before(text, run.start, 80).rsplit('\n').next().unwrap_or_default();
-        let line = &text[run.clone()];
-        // One more, for the `+` of a diff.
-        let is_line = matches!(line.len(), 64 | 65 | 70 | 71)
-            && !line_head.contains(|c: char| c.is_alphabetic() || super::is_quote(c))
-            && leading(after(text, run.end, 2), |c| c != '\n').trim().is_empty();
-        let is_public = public_until.is_some_and(|until| run.start <= until)
-            || before(text, run.start, 160)
-                .rsplit_once("BEGIN ")
-                .is_some_and(|(_, label)| !label.contains("PRIVATE"));
-        if is_public {
-            public_until = Some(run.end + 40);
-        } else if is_line
-            && line.contains(char::is_uppercase)
-            && line.contains(char::is_lowercase)
-            && shape::is_random(line)
-        {
-            hits.push(Hit::new(run, RULE, false));
-        }
-    }
-    hits
 }

@@ -1,17 +1,20 @@
-//! Layer 1: where the secrets in a text are.
+//! Where the secrets in a text are.
 //!
-//! The `redact-secret` crate knows the providers' formats, and each module here covers one of its
-//! gaps. No rule uses a regular expression, because compiling them would cost more than a whole
-//! run of the gate, and each looks only a bounded distance from where it starts.
+//! Masking costs little and refusing costs a person's time, so there are two kinds of rule. The first
+//! knows a secret by its form (`formats`, `keys`) or by its place (`named`, `urls`, `commands`), and
+//! may be sure of it. The second, `literals`, masks whatever looks random and is not known to be
+//! something else, and is never sure. No rule uses a regular expression, because compiling them would
+//! cost more than a whole run of the gate, and each looks only a bounded distance from where it starts.
 
-mod assignment;
 mod commands;
 mod encoded;
+mod formats;
 mod keys;
 mod library;
+mod literals;
 mod name;
-mod nearby;
-mod prefixes;
+mod named;
+mod random;
 mod shape;
 mod urls;
 mod verdict;
@@ -24,58 +27,95 @@ use crate::error::Result;
 pub use library::VERSION as LIBRARY_VERSION;
 use name::Name;
 use shape::Shape;
+pub use verdict::is_sealed;
 
 /// Encoding within encoding is followed this far.
 const MAX_DECODINGS: usize = 2;
-/// How far after a name its value may start.
+/// How far from a name its value may start.
 const REACH: usize = 160;
 
-/// Where a word with no quotes is a value, and not a variable.
+/// What a file's name says about its content.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Syntax {
-    /// After any name.
+    /// A word with no quotes is a value after any name.
     Settings,
-    /// In `name=word`.
+    /// It is one in `name=word`.
     Shell,
-    /// In `NAME=word`.
-    Other,
+    /// It is one in `NAME=word`.
+    Code,
+    /// Checksums or translations, listed under names that say nothing about them.
+    Catalog,
+    /// A prompt, a message or a record, which is full of object ids and digests.
+    NoFile,
 }
 
 impl Syntax {
     fn of(path: &str) -> Self {
-        match &*path.rsplit('.').next().unwrap_or_default().to_ascii_lowercase() {
-            "yml" | "yaml" | "ini" | "cfg" | "conf" | "cnf" | "properties" | "npmrc" => Self::Settings,
+        if path.is_empty() {
+            return Self::NoFile;
+        }
+        let path = path.to_ascii_lowercase();
+        let is_catalog = random::parts(&path).any(|word| {
+            matches!(word, "locale" | "locales" | "i18n" | "l10n" | "lang" | "translations" | "checksums")
+        });
+        match path.rsplit('.').next().unwrap_or_default() {
+            "lock" | "lockfile" | "sum" | "resolved" | "po" | "xliff" | "xlf" | "arb" | "xcstrings"
+            | "strings" | "ftl" => Self::Catalog,
+            "json" | "yml" | "yaml" | "properties" | "js" | "ts" | "php"
+                if is_catalog || path.contains("-lock.") =>
+            {
+                Self::Catalog
+            }
+            "yml" | "yaml" | "ini" | "cfg" | "conf" | "cnf" | "properties" | "npmrc" | "env" => {
+                Self::Settings
+            }
             "sh" | "bash" | "zsh" | "envrc" => Self::Shell,
-            _ => Self::Other,
+            _ => Self::Code,
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Certainty {
+    /// It only looks like a secret. It is masked where it stands.
+    Guess,
+    /// It stands where secrets do. It is masked wherever it recurs.
+    Likely,
+    /// It also refuses the work that would publish it.
+    Sure,
 }
 
 #[derive(Debug, Clone)]
 pub struct Hit {
     pub range: Range<usize>,
     pub rule: String,
-    /// Sure enough to refuse a change. Other hits are only masked.
-    pub sure: bool,
+    pub certainty: Certainty,
 }
 
 impl Hit {
-    fn new(range: Range<usize>, rule: &str, sure: bool) -> Self {
-        Self { range, rule: rule.into(), sure }
+    fn new(range: Range<usize>, rule: &str, certainty: Certainty) -> Self {
+        Self { range, rule: rule.into(), certainty }
+    }
+
+    pub fn is_sure(&self) -> bool {
+        self.certainty == Certainty::Sure
     }
 }
 
-/// The secrets in `text`, in order. Sure hits do not overlap each other. `path` is empty for text
-/// that is no file.
-pub fn find(path: &str, text: &str) -> Result<Vec<Hit>> {
-    let mut hits = find_within(&without_colours(text), Syntax::of(path), MAX_DECODINGS)?;
+/// The secrets in `text` that are at least as certain as `least`, in order. Sure hits do not overlap
+/// each other. `path` is empty for text that is no file.
+pub fn find(path: &str, text: &str, least: Certainty) -> Result<Vec<Hit>> {
+    let mut hits = find_within(&without_colours(text), Syntax::of(path), least, MAX_DECODINGS)?;
     // The sort is stable, so of equal hits the most specific rule stays.
     hits.sort_by_key(|hit| (hit.range.start, Reverse(hit.range.end)));
     let mut sure_until = 0;
-    for hit in hits.iter_mut().filter(|hit| hit.sure) {
-        hit.sure = hit.range.start >= sure_until;
+    for hit in hits.iter_mut().filter(|hit| hit.is_sure()) {
+        if hit.range.start < sure_until || verdict::is_harmless(text, hit) {
+            hit.certainty = Certainty::Likely;
+        }
         sure_until = sure_until.max(hit.range.end);
     }
+    hits.retain(|hit| hit.certainty >= least);
     Ok(hits)
 }
 
@@ -91,51 +131,61 @@ fn without_colours(text: &str) -> Cow<'_, str> {
     plain
 }
 
-fn find_within(text: &str, syntax: Syntax, decodings: usize) -> Result<Vec<Hit>> {
+fn find_within(text: &str, syntax: Syntax, least: Certainty, decodings: usize) -> Result<Vec<Hit>> {
     if text.len() < 8 {
         return Ok(Vec::new());
     }
+    // Nearly all of a text is plainly words. The dearer rules look only at the rest.
+    let odd: Vec<_> =
+        runs(text, 12, is_token_byte).filter(|run| may_be_generated(&text[run.clone()])).collect();
     let lower = text.to_ascii_lowercase();
-    let mut hits = library::providers(text)?;
-    hits.extend(prefixes::find(text));
-    // Somewhere in a long encoded blob, any short prefix turns up by chance.
-    for hit in &mut hits {
-        let head = before(text, hit.range.start, 32);
-        hit.sure &= !(head.len() == 32
-            && head.bytes().all(|byte| is_base64(byte) && byte != b'=')
-            && shape::is_random(head));
-    }
+    let mut hits = formats::find(text, &odd)?;
     hits.extend(keys::find(text));
     hits.extend(urls::find(text));
     hits.extend(commands::find(text, &lower));
-    hits.extend(assignment::find(text, &lower, syntax));
-    hits.extend(nearby::find(text, &lower));
+    let names = name::find(text, &lower);
+    hits.extend(named::find(text, &names, syntax));
     if decodings > 0 {
-        for (start, lines) in encoded::escaped_lines(text) {
-            let inner = find_within(&lines, Syntax::Other, decodings - 1)?.into_iter();
-            hits.extend(
-                inner.map(|hit| Hit { range: start + hit.range.start..start + hit.range.end, ..hit }),
-            );
+        for (range, decoded) in encoded::texts(text, &odd) {
+            let inner = find_within(&decoded, Syntax::NoFile, least.max(Certainty::Likely), decodings - 1)?;
+            let certainty = |hit: &Hit| match hit.certainty {
+                Certainty::Sure if verdict::is_harmless(&decoded, hit) => Certainty::Likely,
+                certainty => certainty,
+            };
+            if let Some(surest) = inner.iter().min_by_key(|hit| Reverse(certainty(hit))) {
+                hits.push(Hit::new(range, &format!("encoded-{}", surest.rule), certainty(surest)));
+            }
         }
-        for (range, decoded) in encoded::texts(text) {
-            let inner = find_within(&decoded, Syntax::Other, decodings - 1)?;
-            let surest = inner.iter().min_by_key(|hit| !hit.sure);
-            hits.extend(surest.map(|hit| Hit::new(range, &format!("encoded-{}", hit.rule), hit.sure)));
-        }
+    }
+    if least == Certainty::Guess {
+        hits.extend(literals::find(text, &odd, &names, syntax));
     }
     Ok(hits)
 }
 
+fn may_be_generated(token: &str) -> bool {
+    random::is_odder_than(token, -4)
+        || random::parts(after(token, 0, random::SAMPLE)).any(random::is_hex)
+        || random::is_hex(token)
+}
+
 /// Whether a value is odd enough to mask wherever it turns up, without hitting ordinary text.
-pub fn is_distinctive(value: &str, sure: bool) -> bool {
-    value.len() >= 8
-        && (sure || !shape::is_object_id(value))
-        && match Shape::of(value) {
-            Shape::Random => true,
-            Shape::Mixed => sure || (value.len() >= 10 && !shape::is_common(value)),
-            Shape::Words => sure,
-            Shape::Placeholder => false,
+pub fn is_distinctive(value: &str, certainty: Certainty) -> bool {
+    if value.len() < 8 || certainty == Certainty::Guess {
+        return false;
+    }
+    let is_sure = certainty == Certainty::Sure;
+    match Shape::of(value) {
+        Shape::Placeholder => false,
+        _ if is_sure => true,
+        Shape::Random if random::is_hex(value) => !shape::is_object_id(value),
+        Shape::Random => random::is_odder_than(value, 12),
+        // One in several parts may well be the name of a model, a host or a setting.
+        Shape::Mixed => {
+            value.len() >= 10 && !shape::is_common(value) && !value.contains(['-', '_', '.', '/', ':', '='])
         }
+        Shape::Words => false,
+    }
 }
 
 /// What is secret in the value of an environment variable or a setting.
@@ -151,7 +201,8 @@ pub fn secrets_of_setting<'a>(name: &str, value: &'a str) -> impl Iterator<Item 
 
 /// The maximal runs of at least `shortest` bytes that are all `wanted`.
 fn runs(text: &str, shortest: usize, wanted: impl Fn(u8) -> bool) -> impl Iterator<Item = Range<usize>> {
-    let (bytes, mut from) = (text.as_bytes(), 0);
+    let bytes = text.as_bytes();
+    let mut from = 0;
     std::iter::from_fn(move || {
         // Testing each window from its far end skips most of ordinary text.
         while let Some(gap) = bytes.get(from..from + shortest)?.iter().rposition(|&byte| !wanted(byte)) {
@@ -173,9 +224,26 @@ fn before(text: &str, at: usize, most: usize) -> &str {
     &text[text.ceil_char_boundary(at.saturating_sub(most))..at]
 }
 
+/// The line up to `at`, within reach.
+fn line_before(text: &str, at: usize) -> &str {
+    let head = before(text, at, REACH);
+    &head[memchr::memrchr(b'\n', head.as_bytes()).map_or(0, |end| end + 1)..]
+}
+
+/// The line from `at` on, within reach.
+fn line_after(text: &str, at: usize) -> &str {
+    let rest = after(text, at, REACH);
+    &rest[..memchr::memchr(b'\n', rest.as_bytes()).unwrap_or(rest.len())]
+}
+
 /// The start of `text`, for as long as its characters are `wanted`.
 fn leading(text: &str, wanted: impl Fn(char) -> bool) -> &str {
     &text[..text.find(|c| !wanted(c)).unwrap_or(text.len())]
+}
+
+/// The end of `text`, for as long as its characters are `wanted`.
+fn trailing(text: &str, wanted: impl Fn(char) -> bool) -> &str {
+    &text[text.trim_end_matches(wanted).len()..]
 }
 
 /// Where `part`, which is a slice of `text`, lies in it.
@@ -190,6 +258,20 @@ fn is_quote(c: char) -> bool {
 
 fn is_base64(byte: u8) -> bool {
     byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'=')
+}
+
+/// A digit of base64, in either of its alphabets.
+fn is_token_byte(byte: u8) -> bool {
+    const TABLE: [bool; 256] = {
+        let mut table = [false; 256];
+        let mut byte = 0_u8;
+        while byte < 128 {
+            table[byte as usize] = byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/' | b'-' | b'_');
+            byte += 1;
+        }
+        table
+    };
+    TABLE[usize::from(byte)]
 }
 
 /// Whether a character can be part of the usual kind of token.

@@ -1,191 +1,25 @@
 //! What a name says about the value that it is given.
 
-/// Every name that matters holds one of these, in lower case.
-pub(super) const STEMS: [&str; 17] = [
-    "pass", "pw", "secret", "token", "key", "auth", "cred", "bearer", "salt", "cookie", "sess", "sig", "psk",
-    "_pat", "mnemonic", "pepper", "seed",
-];
+use std::sync::LazyLock;
 
-const PASSWORDS: [&str; 9] = [
-    "password",
-    "passwd",
-    "passphrase",
-    "passcode",
-    "requirepass",
-    "masterauth",
-    "bindpw",
-    "rootpw",
-    "mnemonic",
-];
-/// These have other meanings too, as in `render_pass`.
-const SHORT_PASSWORDS: [&str; 5] = ["pass", "pwd", "pw", "psk", "sshpass"];
-const NOT_A_PASSWORD: [&str; 14] = [
-    "first", "second", "last", "next", "render", "compiler", "must", "should", "all", "proxy", "fastcgi",
-    "uwsgi", "grpc", "old",
-];
-/// Words that make a key or a token a credential.
-const QUALIFIERS: [&str; 28] = [
-    "api",
-    "secret",
-    "private",
-    "priv",
-    "access",
-    "signing",
-    "encryption",
-    "master",
-    "license",
-    "app",
-    "application",
-    "client",
-    "account",
-    "auth",
-    "deploy",
-    "admin",
-    "service",
-    "hmac",
-    "jwt",
-    "aes",
-    "shared",
-    "preshared",
-    "subscription",
-    "consumer",
-    "refresh",
-    "oauth",
-    "bot",
-    "bearer",
-];
-/// Words that make one harmless.
-const HARMLESS: [&str; 32] = [
-    "public",
-    "pub",
-    "publishable",
-    "site",
-    "cache",
-    "gpg",
-    "pgp",
-    "host",
-    "idempotency",
-    "primary",
-    "foreign",
-    "sort",
-    "partition",
-    "row",
-    "object",
-    "storage",
-    "routing",
-    "page",
-    "next",
-    "continuation",
-    "cursor",
-    "sync",
-    "cancel",
-    "cancellation",
-    "websocket",
-    "search",
-    "project",
-    "group",
-    "message",
-    "i18n",
-    "translation",
-    "hash",
-];
-/// Words that make it the topic of a switch, a label or an error, as in `require_password`.
-const TOPICS: [&str; 27] = [
-    "is",
-    "has",
-    "use",
-    "require",
-    "requires",
-    "allow",
-    "enable",
-    "show",
-    "hide",
-    "ask",
-    "existing",
-    "forgot",
-    "reset",
-    "change",
-    "confirm",
-    "enter",
-    "invalid",
-    "missing",
-    "incorrect",
-    "no",
-    "err",
-    "error",
-    "errors",
-    "labels",
-    "messages",
-    "label",
-    "pull",
-];
-/// Words after a secret's name that leave it one, as in `SECRET_KEY_BASE`.
-const TRAILERS: [&str; 22] = [
-    "base",
-    "value",
-    "val",
-    "string",
-    "str",
-    "data",
-    "bytes",
-    "hex",
-    "b",
-    "v",
-    "raw",
-    "plain",
-    "prod",
-    "production",
-    "live",
-    "staging",
-    "dev",
-    "default",
-    "old",
-    "new",
-    "confirmation",
-    "phrase",
-];
-/// Words after it that make the value something about the secret.
-const ABOUT: [&str; 34] = [
-    "id",
-    "ids",
-    "name",
-    "names",
-    "url",
-    "uri",
-    "endpoint",
-    "path",
-    "file",
-    "dir",
-    "type",
-    "kind",
-    "sha",
-    "digest",
-    "checksum",
-    "fingerprint",
-    "address",
-    "arn",
-    "ref",
-    "version",
-    "prefix",
-    "pattern",
-    "regex",
-    "re",
-    "chars",
-    "characters",
-    "charset",
-    "alphabet",
-    "format",
-    "algorithm",
-    "length",
-    "field",
-    "sock",
-    "commit",
-];
+use aho_corasick::{AhoCorasick, MatchKind};
+
+use super::{after, before, leading, range_in, trailing};
+
+/// Every name that matters holds one of these, in lower case.
+const STEMS: &str = "pass|pwd|pw |pw=|pw:|pw\"|secret|token|key|auth|cred|bearer|salt|cookie|sessionid|psk|_pat|pepper|\
+    mnemonic|login|connect|hmac|senha|contrase|clave|chave|schluessel|kennwort|wachtwoord|haslo|heslo|salasana|\
+    sifre|segredo|geheim|арол|密码|密钥|パスワード|비밀번호";
+const LONGEST: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Kind {
     Ordinary,
-    /// `key`, `salt`, `cookie`: a random value is masked.
+    /// `user_id`, `checksum`, `public_key`: a random value is no secret.
+    Harmless,
+    /// `login`, `connect`: a password may stand near it.
+    Login,
+    /// `key`, `salt`, `auth`: a random value is masked, even in hex.
     Hint,
     /// `token`, `STRIPE_KEY`: a random value is a secret.
     Token,
@@ -200,34 +34,51 @@ pub(super) struct Name<'a> {
     pub kind: Kind,
 }
 
+/// The names in a text that have to do with secrets, in order.
+pub(super) fn find<'t>(text: &'t str, lower: &str) -> Vec<Name<'t>> {
+    static MATCHER: LazyLock<AhoCorasick> = LazyLock::new(|| {
+        let built = AhoCorasick::builder().match_kind(MatchKind::LeftmostFirst).build(STEMS.split('|'));
+        built.expect("the stems are few")
+    });
+    let mut names = Vec::new();
+    let mut done = 0;
+    for stem in MATCHER.find_iter(lower) {
+        let at = stem.start();
+        if at < done {
+            continue;
+        }
+        let mut start = at - trailing(before(text, at, LONGEST), is_name_char).len();
+        if start < at && text[..start].ends_with('\\') && text[start..].starts_with(['n', 't']) {
+            start += 1;
+        }
+        done = at + leading(after(text, at, LONGEST), is_name_char).len();
+        let name = Name::at(text, &text[start..done]);
+        if name.kind > Kind::Harmless {
+            names.push(name);
+        }
+    }
+    names
+}
+
+pub(super) fn is_name_char(c: char) -> bool {
+    c.is_alphanumeric() || matches!(c, '_' | '-' | '.')
+}
+
 impl<'a> Name<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self::after("", text)
+        Self { text, kind: kind_of(text) }
     }
 
-    /// The name that follows `head`. In prose, as in `API key`, its first word is there.
-    pub fn after(head: &str, text: &'a str) -> Self {
+    /// In prose, as in `API key`, the word before a name belongs to it.
+    fn at(whole: &str, text: &'a str) -> Self {
+        let range = range_in(whole, text);
         let previous =
-            head.strip_suffix(' ').and_then(|head| head.rsplit(|c: char| !c.is_alphanumeric()).next());
-        let previous = previous.filter(|word| {
+            before(whole, range.start, 12).strip_suffix(' ').map(|head| trailing(head, char::is_alphabetic));
+        let belongs = |word: &&str| {
             ["api", "access", "secret", "license"].iter().any(|known| known.eq_ignore_ascii_case(word))
-        });
-        let owned: Vec<_> = previous.into_iter().chain(words(text)).map(str::to_ascii_lowercase).collect();
-        let all: Vec<_> = owned.iter().map(String::as_str).collect();
-        let is_constant = !text.contains(char::is_lowercase);
-        let kind_at = |at: usize| {
-            let kind = kind_of(all[at], &all[..at], is_constant);
-            let kind =
-                if all[..at].iter().any(|word| TOPICS.contains(word)) { kind.min(Kind::Token) } else { kind };
-            match &all[at + 1..] {
-                rest if rest.iter().all(|word| TRAILERS.contains(word)) => kind,
-                // Vault's `secret_id` is the secret itself.
-                ["id"] if matches!(all[at], "secret" | "session") => Kind::Hint,
-                rest if rest.iter().any(|word| ABOUT.contains(word)) => Kind::Ordinary,
-                _ => kind.min(Kind::Hint),
-            }
         };
-        Self { text, kind: (0..all.len()).map(kind_at).max().unwrap_or(Kind::Ordinary) }
+        let start = previous.filter(belongs).map_or(range.start, |word| range_in(whole, word).start);
+        Self { text, kind: kind_of(&whole[start..range.end]) }
     }
 
     /// Whether `value` only spells this name again, as in `RESET_PASSWORD = "auth/resetPassword"`.
@@ -236,54 +87,179 @@ impl<'a> Name<'a> {
             words(part).all(|word| words(whole).any(|other| other.eq_ignore_ascii_case(word)))
         };
         let letters = |text: &str| words(text).collect::<String>().to_ascii_lowercase();
-        let count = words(value).count();
         within(value, self.text)
             || letters(self.text).ends_with(&letters(value))
-            || (within(self.text, value) && count <= words(self.text).count() + 1)
+            || (within(self.text, value) && words(value).count() <= words(self.text).count() + 1)
     }
 }
 
-fn kind_of(word: &str, earlier: &[&str], is_constant: bool) -> Kind {
-    let follows = |list: &[&str]| earlier.last().is_some_and(|last| list.contains(last));
-    let singular = word.strip_suffix('s').unwrap_or(word);
-    // `apikey` and `authtoken` are written as one word.
-    let glued = |noun: &str| singular.strip_suffix(noun).map(|head| (head, QUALIFIERS.contains(&head)));
-    if PASSWORDS.iter().any(|noun| word.ends_with(noun) || singular == *noun) || word == "dbpass" {
-        // An instruction's mnemonic is one word, and a wallet's is judged as a phrase.
-        return if word == "mnemonic" { Kind::Hint } else { Kind::Password };
+/// Reads the words from left to right. The last noun says what the value is, and earlier ones temper it.
+fn kind_of(name: &str) -> Kind {
+    let lower = name.to_ascii_lowercase();
+    let is_constant = !name.contains(char::is_lowercase);
+    let mut kind = Kind::Ordinary;
+    let mut ceiling = Kind::Password;
+    let mut previous = "";
+    for word in words(name).map(|word| &lower[range_in(name, word)]) {
+        let noun = kind_of_noun(word, previous, is_constant);
+        kind = match noun {
+            // Vault's `secret_id`, a session's id and a password's hash are worth hiding.
+            Kind::Harmless if matches!(previous, "secret" | "session" | "password") => Kind::Hint,
+            Kind::Ordinary if is_form(word) => kind,
+            Kind::Ordinary if is_about(word) && kind > Kind::Harmless => Kind::Ordinary,
+            Kind::Ordinary if kind == Kind::Harmless => Kind::Ordinary,
+            Kind::Ordinary => kind.min(Kind::Hint),
+            Kind::Hint | Kind::Token | Kind::Secret
+                if ceiling == Kind::Harmless && !lower.contains("secret") =>
+            {
+                Kind::Harmless
+            }
+            Kind::Hint if kind >= Kind::Token => kind,
+            _ => noun.min(ceiling.max(Kind::Hint)),
+        };
+        match word {
+            "public" | "pub" | "publishable" | "anon" => ceiling = Kind::Harmless,
+            "encrypted" | "hashed" | "sealed" | "fake" | "dummy" | "mock" | "example" | "invalid" => {
+                ceiling = Kind::Hint
+            }
+            // The topic of a switch, a label or an error, as in `require_password`.
+            "is" | "has" | "use" | "require" | "requires" | "allow" | "enable" | "show" | "hide"
+            | "existing" | "forgot" | "reset" | "change" | "confirm" | "enter" | "missing" | "no" | "err"
+            | "error" | "errors" | "label" | "labels" | "pull" => ceiling = ceiling.min(Kind::Token),
+            _ => {}
+        }
+        previous = word;
     }
-    if SHORT_PASSWORDS.contains(&word) {
-        return if follows(&NOT_A_PASSWORD) { Kind::Token } else { Kind::Password };
-    }
-    if word.ends_with("secret") {
-        return Kind::Secret;
-    }
-    if let Some((head, qualified)) = glued("key").or(glued("token")) {
-        let is_public = earlier.iter().any(|word| matches!(*word, "publishable" | "public" | "pub"));
-        return match () {
-            () if follows(&HARMLESS) || HARMLESS.contains(&head) => Kind::Ordinary,
-            () if is_public && !follows(&["secret"]) => Kind::Ordinary,
-            () if qualified || follows(&QUALIFIERS) => Kind::Secret,
-            () if singular.ends_with("token") || (is_constant && head.is_empty() && !earlier.is_empty()) => {
+    kind
+}
+
+fn kind_of_noun(word: &str, previous: &str, is_constant: bool) -> Kind {
+    let word = match word.strip_suffix('s') {
+        Some(singular) if !singular.ends_with('s') => singular,
+        _ => word,
+    };
+    if let Some(head) = word.strip_suffix("key").or(word.strip_suffix("token")) {
+        // `apikey` is written as one word.
+        return match if head.is_empty() { previous } else { head } {
+            "api" | "secret" | "private" | "priv" | "access" | "signing" | "encryption" | "master"
+            | "license" | "app" | "application" | "client" | "account" | "auth" | "deploy" | "admin"
+            | "service" | "hmac" | "jwt" | "aes" | "shared" | "preshared" | "subscription" | "consumer"
+            | "refresh" | "oauth" | "bot" | "bearer" => Kind::Secret,
+            "pub" | "public" | "site" | "cache" | "gpg" | "recv" | "pgp" | "host" | "idempotency"
+            | "primary" | "foreign" | "sort" | "partition" | "row" | "object" | "page" | "next"
+            | "continuation" | "websocket" => Kind::Harmless,
+            "storage" | "routing" | "search" | "project" | "sync" | "cancel" | "cursor" | "message"
+            | "group" => Kind::Hint,
+            _ if word.ends_with("token") || (is_constant && head.is_empty() && !previous.is_empty()) => {
                 Kind::Token
             }
-            () => Kind::Hint,
+            _ => Kind::Hint,
         };
     }
-    match singular {
-        "secret" | "credential" | "cred" | "auth" | "authorization" | "bearer" | "pepper" => Kind::Token,
-        "signature" if follows(&["amz", "goog"]) => Kind::Hint,
-        "pat" if is_constant => Kind::Token,
-        "salt" | "cookie" | "session" | "sessionid" | "jsessionid" | "phpsessid" | "sig" | "pat" | "seed" => {
-            Kind::Hint
+    match word {
+        "pass"
+            if matches!(
+                previous,
+                "first"
+                    | "second"
+                    | "last"
+                    | "render"
+                    | "must"
+                    | "should"
+                    | "all"
+                    | "proxy"
+                    | "fastcgi"
+                    | "uwsgi"
+            ) =>
+        {
+            Kind::Ordinary
         }
+        "pass" | "pwd" | "pw" | "psk" | "passwd" | "passphrase" | "passcode" | "sshpass" | "dbpass"
+        | "storepass" | "keypass" | "requirepass" | "masterauth" | "bindpw" | "rootpw" | "passwort"
+        | "kennwort" | "wachtwoord" | "passe" | "senha" | "contrasena" | "contraseña" | "haslo" | "heslo"
+        | "salasana" | "sifre" | "пароль" | "Пароль" | "密码" | "パスワード" | "비밀번호" => {
+            Kind::Password
+        }
+        _ if word.ends_with("password") || word.ends_with("passwd") => Kind::Password,
+        "secreto" | "segredo" | "geheim" | "geheimni" => Kind::Secret,
+        _ if word.ends_with("secret") => Kind::Secret,
+        "credential" | "cred" | "authorization" | "bearer" | "pepper" => Kind::Token,
+        "auth" | "pat" if is_constant || previous.is_empty() => Kind::Token,
+        "auth" | "pat" | "salt" | "cookie" | "sessionid" | "jsessionid" | "mnemonic" | "hmac" | "clave"
+        | "chave" | "schluessel" | "密钥" => Kind::Hint,
+        "login" | "connect" | "connection" | "authenticate" | "authentication" | "chpasswd" => Kind::Login,
+        "id" | "uuid" | "guid" | "sha" | "md" | "hash" | "hashe" | "digest" | "checksum" | "integrity"
+        | "fingerprint" | "thumbprint" | "etag" | "commit" | "rev" | "revision" | "oid" | "signature"
+        | "kid" | "model" | "serial" => Kind::Harmless,
         _ => Kind::Ordinary,
     }
 }
 
+/// Words after a noun that leave it what it is, as in `SECRET_KEY_BASE`.
+fn is_form(word: &str) -> bool {
+    matches!(
+        word,
+        "base"
+            | "value"
+            | "val"
+            | "string"
+            | "str"
+            | "data"
+            | "bytes"
+            | "hex"
+            | "b"
+            | "v"
+            | "raw"
+            | "plain"
+            | "prod"
+            | "production"
+            | "live"
+            | "staging"
+            | "dev"
+            | "default"
+            | "old"
+            | "new"
+            | "confirmation"
+            | "phrase"
+    )
+}
+
+/// Words after a noun that make the value something about it, as in `TOKEN_URL`.
+fn is_about(word: &str) -> bool {
+    matches!(
+        word,
+        "name"
+            | "names"
+            | "url"
+            | "uri"
+            | "endpoint"
+            | "path"
+            | "file"
+            | "dir"
+            | "type"
+            | "kind"
+            | "address"
+            | "arn"
+            | "ref"
+            | "version"
+            | "prefix"
+            | "pattern"
+            | "regex"
+            | "re"
+            | "chars"
+            | "charset"
+            | "alphabet"
+            | "format"
+            | "algorithm"
+            | "length"
+            | "field"
+            | "sock"
+    )
+}
+
 /// The words of a name in any style: `getAPIKey2` is `get`, `API` and `Key`.
 pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
-    name.split(|c: char| !c.is_ascii_alphabetic()).flat_map(|mut run| {
+    name.split(|c: char| !c.is_alphabetic()).flat_map(|mut run| {
         std::iter::from_fn(move || {
             let bytes = run.as_bytes();
             let starts_word = |&at: &usize| {

@@ -2,9 +2,11 @@
 
 use memchr::memmem::find_iter;
 
-use super::shape::{self, Shape};
-use super::{Hit, after, before, is_quote, is_token_char, leading, range_in};
+use super::shape::Shape;
+use super::verdict::is_surely_generated;
+use super::{Certainty, Hit, after, before, is_quote, is_token_char, leading, range_in};
 
+const RULE: &str = "password-in-url";
 const LONGEST_AUTHORITY: usize = 512;
 /// Hosts and paths after which a webhook's secret comes.
 const WEBHOOKS: [&str; 6] = [
@@ -16,7 +18,8 @@ const WEBHOOKS: [&str; 6] = [
     "api.telegram.org/bot",
 ];
 const STAND_INS: [&str; 6] = ["pass", "pwd", "pw", "token", "x-oauth-basic", "mypassword"];
-const NOWHERE: [&str; 6] = ["localhost", "127.", "[::1]", "example", ".test", ".invalid"];
+/// A password that a person chose is sure only at a host that the world can reach.
+const PUBLIC_DOMAINS: [&str; 6] = [".com", ".net", ".org", ".io", ".co", ".cloud"];
 
 pub(super) fn find(text: &str) -> Vec<Hit> {
     let mut hits = Vec::new();
@@ -25,26 +28,27 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
         let url = leading(after(text, at + 3, LONGEST_AUTHORITY), |c| !c.is_whitespace() && !is_quote(c));
         let url = url.split("://").next().unwrap_or(url);
         hits.extend(
-            credential(url).map(|(value, sure)| Hit::new(range_in(text, value), "password-in-url", sure)),
+            credential(url).map(|(value, certainty)| Hit::new(range_in(text, value), RULE, certainty)),
         );
         let hook = WEBHOOKS.iter().find_map(|hook| url.split_once(hook)).filter(|_| at >= done);
         let path = leading(hook.map_or("", |(_, path)| path), |c| is_token_char(c) || matches!(c, '@' | ':'));
         if path.split(['/', ':']).any(|part| Shape::of(part) != Shape::Placeholder && part.len() >= 16) {
             done = range_in(text, path).end;
-            hits.push(Hit::new(range_in(text, path), "webhook-url", shape::is_random(path)));
+            let certainty = if is_surely_generated(path) { Certainty::Sure } else { Certainty::Likely };
+            hits.push(Hit::new(range_in(text, path), "webhook-url", certainty));
         }
     }
     // Go's MySQL driver has no scheme: `user:password@tcp(host)/name`.
     for at in find_iter(text.as_bytes(), b"@tcp(") {
         let user = before(text, at, 128).rsplit(|c: char| c.is_whitespace() || is_quote(c)).next();
         let found = user.and_then(|user| password(user.split_once(':')?.1, after(text, at, 24)));
-        hits.extend(found.map(|(value, sure)| Hit::new(range_in(text, value), "password-in-url", sure)));
+        hits.extend(found.map(|(value, certainty)| Hit::new(range_in(text, value), RULE, certainty)));
     }
     hits
 }
 
-/// The secret in what follows `://`, and whether it is sure.
-fn credential(url: &str) -> Option<(&str, bool)> {
+/// The secret in what follows `://`.
+fn credential(url: &str) -> Option<(&str, Certainty)> {
     // People leave `@`, `/` and `#` in passwords unescaped, so the host starts at the last `@`
     // before the first `/` that follows an `@`.
     let first = url.find('@')?;
@@ -55,14 +59,22 @@ fn credential(url: &str) -> Option<(&str, bool)> {
     if user.contains(['/', '?', '[']) || (!port.is_empty() && secret[port.len()..].starts_with(['/', '?'])) {
         return None;
     }
-    let token = || (user.len() >= 20 && Shape::of(user) == Shape::Random).then_some((user, false));
+    let token =
+        || (user.len() >= 20 && Shape::of(user) == Shape::Random).then_some((user, Certainty::Likely));
     password(secret, host).or_else(token)
 }
 
-fn password<'t>(value: &'t str, host: &str) -> Option<(&'t str, bool)> {
+fn password<'t>(value: &'t str, host: &str) -> Option<(&'t str, Certainty)> {
     let shape = Shape::of(value);
-    let is_real = !shape::is_made_up(value) && !shape::is_escaped(value) && value.len() >= 10;
-    let is_remote = host.contains('.') && !NOWHERE.iter().any(|name| host.contains(name));
-    let sure = is_real && (shape == Shape::Random || (shape == Shape::Mixed && is_remote));
-    (shape != Shape::Placeholder && !STAND_INS.contains(&value)).then_some((value, sure))
+    if shape == Shape::Placeholder || STAND_INS.contains(&value) {
+        return None;
+    }
+    let host = leading(host, |c| !matches!(c, ':' | '?'));
+    let is_reachable =
+        PUBLIC_DOMAINS.iter().any(|domain| host.ends_with(domain)) && !host.contains("example");
+    let is_telling =
+        !["secret", "pass", "hunter", "%", "\\"].iter().any(|sign| value.to_ascii_lowercase().contains(sign));
+    let is_chosen = is_reachable && is_telling && value.contains(char::is_numeric);
+    let is_sure = value.len() >= 10 && (is_chosen || (shape == Shape::Random && is_surely_generated(value)));
+    Some((value, if is_sure { Certainty::Sure } else { Certainty::Likely }))
 }

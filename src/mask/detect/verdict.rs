@@ -1,97 +1,198 @@
-//! Whether a literal value is a secret, going by its name and its shape.
+//! Whether a value that stands under a name is a secret, and what keeps a secret from being a sure one.
+
+use std::ops::Range;
 
 use super::name::{Kind, Name, words};
+use super::random::{self, SAMPLE};
 use super::shape::{self, Shape};
-use super::{after, is_token_char, leading};
+use super::{Certainty, Hit, after, before, encoded, is_token_char, line_before};
 
-/// Words that make a text a sentence for people to read, and not a passphrase.
-const GRAMMAR: [&str; 24] = [
-    "a", "an", "the", "is", "are", "be", "to", "of", "or", "and", "for", "not", "must", "you", "has", "with",
-    "in", "de", "la", "le", "el", "der", "die", "password",
+/// Signs that a person made a value up.
+const MADE_UP: [&str; 19] = [
+    "test", "fake", "dummy", "example", "sample", "mock", "invalid", "s3cr", "passw", "p@ss", "p4ss", "pa$$",
+    "123456", "abcdef", "abc123", "010203", "qwerty", "deadbeef", "xxxxx",
 ];
+/// How ciphertext and hashes of passwords start: sops, Jasypt, Spring, Vault, dotenvx, OpenSSL, KMS, Fernet, Ansible.
+const SEALED: [&str; 13] = [
+    "ENC[",
+    "ENC(",
+    "{cipher}",
+    "vault:v",
+    "encrypted:",
+    "U2FsdGVk",
+    "AQICAH",
+    "AQECAH",
+    "gAAAAA",
+    "$ANSIBLE_VAULT",
+    "pbkdf2",
+    "scrypt:",
+    "{SSHA",
+];
+/// How keys start that are made to be shipped to browsers and apps.
+const FOR_BROWSERS: [&str; 4] = ["AIza", "pk.eyJ", "sb_publishable_", "appl_"];
+/// Settings that stand beside such a key when its form does not show it.
+const BROWSER_SETTINGS: [&str; 4] = ["cf-beacon", "indexName", "authDomain", "search-only"];
+/// A longer value under a secret's name is ciphertext or a signed document as often as a key.
+const LONGEST_SURE: usize = 200;
 
-/// `None` for no secret, `Some(true)` for a sure one, and `Some(false)` for one to mask only.
-pub(super) fn judge(name: &Name, value: &str) -> Option<bool> {
-    if name.kind == Kind::Ordinary {
-        return None;
-    }
-    let (shape, length) = (Shape::of(value), value.len());
-    let sample = after(value, 0, 256);
-    if shape != Shape::Placeholder && sample.contains(char::is_whitespace) {
-        return is_passphrase(name, sample, shape).then_some(false);
-    }
+/// `None` if the value is no secret.
+pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
     let (masked_from, sure_from) = match name.kind {
         Kind::Password => (4, 12),
         Kind::Secret => (8, 16),
         Kind::Token => (12, 20),
-        Kind::Hint | Kind::Ordinary => (16, usize::MAX),
+        Kind::Hint => (12, usize::MAX),
+        Kind::Login | Kind::Harmless | Kind::Ordinary => return None,
     };
-    // `DHE-PSK-AES128` is rough too, but comes in short parts.
-    let is_long = shape::longest_part(sample) >= 10 || !sample.chars().all(is_token_char);
-    let may_have_signs = length >= 32 && !name.text.contains(char::is_lowercase);
-    let is_solid =
-        is_long && (may_have_signs || sample.chars().all(|c| is_token_char(c) || "|:%!@#$".contains(c)));
+    if value.len() < masked_from {
+        return None;
+    }
+    let sample = after(value, 0, SAMPLE);
+    let has_spaces = sample.contains(char::is_whitespace);
+    let shape = Shape::of(sample);
     let is_secret = match shape {
-        Shape::Placeholder => false,
-        Shape::Random if name.kind == Kind::Hint => is_solid && !is_mere_id(name, sample),
-        Shape::Random => {
-            name.kind >= Kind::Secret
-                || is_solid
-                || (!is_long && length >= 20 && sample.contains(char::is_lowercase))
-        }
+        // Raw bytes, as Python prints them.
+        Shape::Placeholder => name.kind >= Kind::Secret && sample.matches("\\x").count() >= 6,
+        Shape::Random if name.kind >= Kind::Secret => true,
+        Shape::Random => is_solid(sample) && !(name.kind == Kind::Hint && is_mere_id(name, sample)),
+        Shape::Mixed if name.kind < Kind::Password && shape::is_address(sample) => false,
+        Shape::Mixed if has_spaces => name.kind >= Kind::Secret && is_chosen_phrase(sample),
         Shape::Mixed => {
             name.kind >= Kind::Secret
                 || (name.kind == Kind::Token
                     && sample.chars().all(is_token_char)
                     && !shape::is_common(sample))
         }
-        Shape::Words => name.kind >= Kind::Secret && length >= 6 && !is_label(name, sample),
+        Shape::Words if has_spaces => {
+            shape::is_phrase(sample, if name.kind >= Kind::Secret { 3 } else { 12 })
+        }
+        Shape::Words => name.kind >= Kind::Secret && value.len() >= 6 && !is_label(name, sample),
     };
-    let is_sure = || {
-        shape == Shape::Random
-            && is_long
-            && length >= sure_from
-            && !shape::is_made_up(value)
-            && !is_hash(value)
-            && !shape::is_escaped(sample)
-    };
-    (is_secret && length >= masked_from).then(is_sure)
+    if !is_secret {
+        return None;
+    }
+    let is_sure = shape == Shape::Random
+        && (sure_from..=LONGEST_SURE).contains(&value.len())
+        && is_surely_generated(sample);
+    // Requests, sessions and caches are told apart by such tokens.
+    let may_be_id = name.kind == Kind::Token && is_uuid(value) && name.text.contains(char::is_lowercase);
+    Some(if is_sure && !may_be_id { Certainty::Sure } else { Certainty::Likely })
+}
+
+/// A word of another language can look random too, but has neither digits nor capitals within it.
+pub(super) fn is_surely_generated(value: &str) -> bool {
+    let is_varied = random::has_digit(value) || words(value).count() * 4 > value.len();
+    let is_escaped = value.contains('\\') || shape::is_escaped(value);
+    random::is_hex(value) || (is_varied && is_solid(value) && !is_escaped && random::is_odder_than(value, 12))
+}
+
+/// `DHE-PSK-AES128` and `user:1:x` are odd too, but come in short parts.
+fn is_solid(value: &str) -> bool {
+    let is_one_part = value.bytes().all(|byte| byte.is_ascii_alphanumeric());
+    (is_one_part && random::has_digit(value))
+        || random::parts(value).any(|part| part.len() >= 10)
+        || (shape::is_noise(value) && !value.chars().all(is_token_char))
 }
 
 /// Under a name as loose as `key`, these forms are far more often ids than secrets.
 fn is_mere_id(name: &Name, value: &str) -> bool {
-    let is_uuid = value.len() == 36 && value.matches('-').count() == 4;
-    let is_row_key = name.text == "key" && (is_uuid || value.contains([':', '.', '{', '$']));
+    let is_row_key = name.text == "key" && (is_uuid(value) || value.contains([':', '.', '{', '$']));
     is_row_key
-        || (value.len() == 40 && shape::is_object_id(&value.to_ascii_lowercase()))
-        || !value.contains(char::is_numeric) && value.len() < 24
+        || (value.len() == 40 && shape::is_object_id(value))
+        || (!random::has_digit(value) && value.len() < 16)
 }
 
-/// The name of a field, a header or a setting, or a word for "password" in some language.
+pub(super) fn is_uuid(value: &str) -> bool {
+    value.len() == 36 && value.matches('-').count() == 4 && random::is_hex(value)
+}
+
+/// The name of a field, a header or a setting, a word for "password" in some language, or `test-token`.
 fn is_label(name: &Name, value: &str) -> bool {
-    let is_dotted = value.contains(['.', '/', ':']) && Name::new(value).kind > Kind::Ordinary;
-    let is_translation = !value.is_ascii() || (value.starts_with("Pass") && words(value).count() == 1);
-    name.is_spelled_by(value) || is_dotted || is_translation
+    let names_a_secret = Name::new(value).kind > Kind::Login;
+    let is_one_name = value.contains(['.', '/', ':']) || words(value).count() == 1;
+    let is_a_prop =
+        words(value).any(|word| matches!(word, "test" | "fake" | "dummy" | "mock" | "fixture" | "token"));
+    name.is_spelled_by(value)
+        || (is_a_prop && name.kind < Kind::Password)
+        || (names_a_secret && is_one_name)
+        || !value.is_ascii()
 }
 
-fn is_passphrase(name: &Name, value: &str, shape: Shape) -> bool {
-    let count = value.split_whitespace().count();
-    let is_prose = words(value).any(|word| GRAMMAR.contains(&&*word.to_ascii_lowercase()));
-    let is_plain = value.chars().all(|c| c.is_ascii_lowercase() || c == ' ');
-    let has_odd_word = value
-        .split_whitespace()
-        .any(|word| word.contains(char::is_numeric) && word.contains(char::is_alphabetic));
-    match name.kind {
-        Kind::Password | Kind::Secret if is_plain => count >= 12 || (count >= 3 && !is_prose),
-        Kind::Password | Kind::Secret => shape == Shape::Mixed && has_odd_word && !is_prose,
-        _ => is_plain && count >= 12 && !is_prose,
+/// `my 2nd Secret`, and not `Must be at least 8 characters`.
+fn is_chosen_phrase(value: &str) -> bool {
+    let is_odd = |word: &str| random::has_digit(word) && word.contains(char::is_alphabetic);
+    value.is_ascii() && value.split(' ').count() <= 5 && value.split(' ').any(is_odd)
+}
+
+/// Whether publishing what looks like a sure secret does no harm, whichever rule found it.
+pub(super) fn is_harmless(text: &str, hit: &Hit) -> bool {
+    let range = &hit.range;
+    // What is wrapped in it has been judged already.
+    if hit.rule.starts_with("encoded-") {
+        return false;
     }
+    let value = &text[range.clone()];
+    // The body of a private key is too long to be free of such signs, and has none of the other forms.
+    if value.len() > LONGEST_SURE && !value.starts_with("eyJ") {
+        return false;
+    }
+    is_made_up(value)
+        || is_sealed(value)
+        || is_for_browsers(text, range)
+        || is_spent_jwt(value)
+        || spells_words(value)
 }
 
-/// A password's hash, as `crypt` writes it. It is worth masking, but seed data is full of them.
-fn is_hash(value: &str) -> bool {
-    value
-        .strip_prefix('$')
-        .is_some_and(|rest| rest[leading(rest, char::is_alphanumeric).len()..].starts_with('$'))
-        || value.starts_with("pbkdf2")
+fn is_made_up(value: &str) -> bool {
+    // Stripe's test mode has real keys.
+    let value = value.strip_prefix("sk_test_").or(value.strip_prefix("rk_test_")).unwrap_or(value);
+    // People keep to one case within a word, which makes a match by chance rare.
+    let is_typed = |found: &str| !random::has_both_cases(&found[1..]);
+    let lower = value.to_ascii_lowercase();
+    MADE_UP.iter().any(|sign| lower.find(sign).is_some_and(|at| is_typed(&value[at..at + sign.len()])))
+        || value
+            .split(|c: char| !c.is_alphanumeric())
+            .any(|word| matches!(word, "secret" | "token" | "key") && value.len() < 40)
+}
+
+/// Whether a value is ciphertext, or the hash of a password.
+pub fn is_sealed(value: &str) -> bool {
+    let is_crypt_hash = value.starts_with('$')
+        && value.split('$').count() >= 4
+        && value[1..].find('$').is_some_and(|end| end <= 13);
+    is_crypt_hash || SEALED.iter().any(|opening| value.starts_with(opening))
+}
+
+fn is_for_browsers(text: &str, range: &Range<usize>) -> bool {
+    let value = &text[range.clone()];
+    if FOR_BROWSERS.iter().any(|opening| value.starts_with(opening)) {
+        // Google's keys for its models have the same form, and are billed to whoever holds them.
+        let line = line_before(text, range.start).to_ascii_lowercase();
+        return !["gemini", "secret", "server"].iter().any(|word| line.contains(word));
+    }
+    let around = [before(text, range.start, 200), after(text, range.end, 200)];
+    random::is_hex(value)
+        && BROWSER_SETTINGS.iter().any(|setting| around.iter().any(|side| side.contains(setting)))
+}
+
+/// Base64 of what a person typed, as `Basic` credentials in tests are.
+fn spells_words(value: &str) -> bool {
+    let decoded =
+        encoded::from_base64(value.trim_end_matches('=')).and_then(|bytes| String::from_utf8(bytes).ok());
+    decoded.is_some_and(|text| {
+        !text.contains(char::is_control) && (!is_surely_generated(&text) || is_made_up(&text))
+    })
+}
+
+/// A JWT that has expired, is for anonymous users, or is the one that manuals show.
+fn is_spent_jwt(value: &str) -> bool {
+    let claims =
+        value.strip_prefix("eyJ").and_then(|rest| rest.split('.').nth(1)).and_then(encoded::from_base64);
+    let Some(claims) = claims.and_then(|json| serde_json::from_slice::<serde_json::Value>(&json).ok()) else {
+        return false;
+    };
+    let now = jiff::Timestamp::now().as_second() as f64;
+    claims["exp"].as_f64().is_some_and(|end| end < now)
+        || claims["role"] == "anon"
+        || claims["sub"] == "1234567890"
 }

@@ -6,7 +6,7 @@ use super::Bench;
 use super::secrets::Maker;
 
 /// Rounds of the generated tests. Set `GAINSAY_TEST_ROUNDS` for a longer search.
-fn rounds() -> u64 {
+pub fn rounds() -> u64 {
     std::env::var("GAINSAY_TEST_ROUNDS").map_or(3, |rounds| rounds.parse().unwrap())
 }
 
@@ -157,7 +157,7 @@ fn no_marker_switches_the_scan_off() {
 
 #[test]
 fn a_value_once_seen_is_masked_with_nothing_around_it() {
-    let secret = Maker::new(7).fill("db_password = \"{a20}\"");
+    let secret = Maker::new(7).fill("db_password = \"{h32}\"");
     let echo = format!("I saw {} there", secret.parts[0]);
     assert_eq!(Masked::text(&echo).as_str(), echo);
     Bench::new().add("a.py", &secret.text);

@@ -59,7 +59,7 @@ fn a_deleted_secret_file_is_withheld_and_not_refused() {
 }
 
 #[test]
-fn a_renamed_or_copied_secret_file_keeps_its_nature() {
+fn a_renamed_or_copied_secret_file_is_withheld_and_publishes_nothing_new() {
     for (step, path) in [
         ("git mv .env notes.txt", "notes.txt"),
         ("git mv .env notes.txt && echo MORE=1 >> notes.txt", "notes.txt"),
@@ -71,12 +71,11 @@ fn a_renamed_or_copied_secret_file_keeps_its_nature() {
         let bench = with_tracked_env();
         bench.sandbox.sh(step).expect(0);
         let (files, screening) = bench.screen();
-        let expected = [format!("{path} (copy-of-secret-file)")];
-        assert_eq!(places(&screening.refusals), expected, "{step}");
+        assert_eq!(screening.refusals, [], "{step}");
         assert!(!shows(&files, "marigold"), "{step}");
         assert_eq!(bench.guard.source(path, PLAIN_ENV).unwrap(), None);
         bench.sandbox.git("add -A && git commit -qm copy");
-        assert_eq!(places(&bench.history()), expected, "{step}");
+        assert_eq!(bench.history(), [], "{step}");
     }
 }
 
@@ -99,6 +98,8 @@ fn a_copy_of_an_ignored_env_is_known_by_its_size_and_form() {
     }
     bench.sandbox.write("same-size.txt", "x".repeat(PLAIN_ENV.len()));
     assert_eq!(places(&bench.screen().1.refusals), ["settings.txt (copy-of-secret-file)"]);
+    bench.sandbox.git("add -A && git commit -qm copy");
+    assert_eq!(places(&bench.history()), ["settings.txt (copy-of-secret-file)"]);
 }
 
 #[test]

@@ -103,3 +103,61 @@ fn a_commit_too_large_to_hold_at_once_is_still_scanned() {
     assert!(bench.repo().changes(bench.id("origin/main"), bench.id("HEAD")).is_err());
     assert_eq!(places(&bench.history()), ["new.txt:1 (github-token)"]);
 }
+
+#[test]
+fn a_long_history_leaves_one_small_record_and_only_new_commits_are_scanned_again() {
+    let bench = Bench::new();
+    let token = Maker::new(49).token();
+    let commit = |n: usize| {
+        let line = if n == 70 { token.clone() } else { format!("line {n}") };
+        let from = if n == 0 { "from origin/main^0\n" } else { "" };
+        let file = format!("M 644 inline d{}/f{}.txt\ndata <<END\n{line}\nEND\n", n % 3, n % 7);
+        format!(
+            "commit refs/heads/long\ncommitter T <t@example.invalid> {} +0000\ndata 1\nm\n{from}{file}",
+            2_000_000_000 + n
+        )
+    };
+    bench.sandbox.write("../import", (0..300).map(commit).collect::<String>());
+    bench.sandbox.git("fast-import --quiet <../import && git switch -q long");
+    let push = || {
+        let due = std::cell::Cell::new(0);
+        let refusals =
+            bench.guard.push(&bench.repo(), &[], &[bench.id("HEAD")], &|progress| due.set(progress.total));
+        (places(&refusals.unwrap()), due.get())
+    };
+    let refused = vec!["d1/f0.txt:1 (github-token)".to_owned()];
+    assert_eq!(push(), (refused.clone(), 301));
+    assert_eq!(push(), (refused.clone(), 1));
+    bench.sandbox.commit("a.txt", "more\n");
+    assert_eq!(push(), (refused.clone(), 2));
+    let [record] = &bench.sandbox.files_holding(".git/gainsay/scanned", "")[..] else {
+        panic!("not one record")
+    };
+    assert!(record.metadata().unwrap().len() < 1000);
+
+    std::fs::write(record, "{").unwrap();
+    assert_eq!(push(), (refused, 302));
+}
+
+#[test]
+fn a_record_of_later_commits_says_nothing_of_earlier_ones() {
+    let bench = Bench::new();
+    bench.sandbox.commit("a.txt", &Maker::new(53).token());
+    bench.sandbox.git("push -q");
+    bench.sandbox.commit("b.txt", "clean\n");
+    assert_eq!(bench.history(), []);
+    assert_eq!(bench.guard.push(&bench.repo(), &[], &[bench.id("HEAD")], &|_| ()).unwrap().len(), 1);
+}
+
+#[test]
+fn a_secret_is_found_in_the_middle_of_a_long_file_and_in_a_folder_that_was_a_file() {
+    let bench = Bench::new();
+    let mut maker = Maker::new(54);
+    let filler: String = (0..500).map(|n| format!("line {n}\n")).collect();
+    bench.sandbox.write("conf", "text\n");
+    bench.sandbox.commit("a.yml", &format!("{filler}- name: DB_PASSWORD\n  value: none\n{filler}"));
+    bench.sandbox.git("push -q && git rm -q conf");
+    bench.sandbox.write("conf/b.txt", maker.token());
+    bench.sandbox.commit("a.yml", &bench.sandbox.read("a.yml").replace("none", &maker.fill("{a24}").text));
+    assert_eq!(places(&bench.history()), ["a.yml:502 (secret-assignment)", "conf/b.txt:1 (github-token)"]);
+}

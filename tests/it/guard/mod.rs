@@ -1,10 +1,13 @@
 //! No secret value leaves, and ordinary code is left alone.
 
+mod advice;
 mod detection;
 mod files;
+mod forms;
 mod history;
 mod ordinary;
 mod places;
+mod published;
 mod refusals;
 mod secrets;
 

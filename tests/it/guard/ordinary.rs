@@ -51,3 +51,29 @@ fn an_object_id_under_a_loose_name_is_not_masked_elsewhere() {
     Bench::new().add("a.py", &format!("key = \"{id}\""));
     assert_eq!(Masked::text(&id).as_str(), id);
 }
+
+#[test]
+fn ids_digests_paths_and_model_names_are_never_taken_for_random_secrets() {
+    let mut maker = Maker::new(22);
+    let forms = [
+        "{h40}",
+        "{h64}",
+        "\"{h32}\"",
+        "sha256:{h64}",
+        "f{h8} s{h8} g{h8} v1.2-3-g{h12}",
+        "the token was fixed in {h10}, see {h40}",
+        "{h8}-{h4}-{h4}-{h4}-{h12}",
+        "reports/{h32}.json",
+        "/tmp/.tmp{a6}/gainsay-1234-{h8}-{a6}/repo",
+        "/nix/store/{l32}-git-2.47/bin/git",
+        "dist/index-{a20}.js",
+        "{a24}.png",
+        "fixtures/{a24}",
+        "claude-3-5-sonnet-20241022 gpt-4o-2024-08-06 us.anthropic.claude-opus-4-1-20250805-v1:0",
+        "\"Qwen3-235B-A22B-Instruct-2507-FP8\" ollama:hf.co/unsloth/Qwen2.5-Coder-32B-GGUF:IQ4_XS",
+    ];
+    for form in forms.repeat(20) {
+        let text = maker.fill(form).text;
+        assert_eq!(Masked::text(&text).as_str(), text);
+    }
+}

@@ -5,7 +5,7 @@ use serde_json::json;
 use super::secrets::Maker;
 use crate::support::{PASS, Sandbox, run};
 
-fn branch() -> Sandbox {
+pub fn branch() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.git("switch -qc feature");
     sandbox
@@ -13,7 +13,7 @@ fn branch() -> Sandbox {
 
 /// The first command in backticks that starts with `start`.
 #[track_caller]
-fn command<'a>(output: &'a str, start: &str) -> &'a str {
+pub fn command<'a>(output: &'a str, start: &str) -> &'a str {
     output
         .split('`')
         .find(|part| part.starts_with(start))
@@ -37,11 +37,14 @@ fn an_ignored_env_stops_a_custom_reviewer_by_path_before_it_starts() {
 }
 
 #[test]
-fn a_word_in_a_reviewers_prose_or_stderr_appears_nowhere() {
+fn a_word_in_a_reviewers_prose_or_log_appears_nowhere() {
     let sandbox = branch();
     sandbox.commit("a.txt", "text\n");
     let a = sandbox.reviewer("a", &format!("echo marigold >&2; echo marigold; echo '{PASS}'; echo marigold"));
-    for body in ["echo marigold", "echo marigold >&2; exit 1", "echo '{\"verdict\": \"marigold'"] {
+    // Of a reviewer that fails, only the last line is shown.
+    for body in
+        ["echo marigold", "printf 'marigold\\nbroken\\n' >&2; exit 1", "echo '{\"verdict\": \"marigold'"]
+    {
         for format in ["text", "json"] {
             sandbox
                 .review_by(&[&a, &sandbox.reviewer("b", body)], &["--format", format])
@@ -93,24 +96,6 @@ fn a_waiver_from_review_also_lets_the_push_through() {
             .all(|(_, prompt)| prompt.contains("[masked]") && !prompt.contains(&token))
     );
     sandbox.git("push -q origin HEAD");
-}
-
-#[test]
-fn following_the_remedy_for_a_committed_secret_clears_an_ungated_push() {
-    for first_commit in [false, true] {
-        let sandbox = Sandbox::new();
-        sandbox.configure("ungated = ['wip/**']");
-        sandbox.gainsay(&["install"]).expect(0);
-        sandbox.git(if first_commit { "checkout -q --orphan wip/a" } else { "switch -qc wip/a" });
-        sandbox.commit(".env", "OWNER=marigold\n");
-        sandbox.commit("a.txt", "work\n");
-        let blocked =
-            sandbox.sh("git push origin HEAD").expect(1).says(".env").never_says("marigold").output();
-        sandbox.sh(command(&blocked, if first_commit { "git update-ref" } else { "git reset" })).expect(0);
-        sandbox.commit(".gitignore", ".env\n");
-        sandbox.git("push -q origin HEAD");
-        assert_eq!(sandbox.read(".env") + &sandbox.git("show HEAD:a.txt"), "OWNER=marigold\nwork");
-    }
 }
 
 #[test]

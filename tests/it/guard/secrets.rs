@@ -5,7 +5,7 @@ use base64::engine::general_purpose::STANDARD;
 
 /// In a form, `{a20}` is 20 random characters: `a` letters and digits, `u` upper case and digits,
 /// `l` lower case and digits, `h` hex, `d` digits, `b` base64, `w` base64 for URLs, `p` a password
-/// with signs. `{-}` is nothing; it keeps other scanners from matching this file.
+/// with signs, `s` the same with spaces, `j` what Django generates, `z` small letters, `c` capitals. `{-}` is nothing; it keeps other scanners from matching this file.
 const TOKENS: [&str; 48] = [
     "ghp_{a36}",
     "gho_{a36}",
@@ -24,7 +24,7 @@ const TOKENS: [&str; 48] = [
     "pplx-{a48}",
     "r8_{a37}",
     "AKIA{u16}",
-    "AIza{a35}",
+    "GEMINI_API_KEY=AIza{a35}",
     "GOCSPX-{a28}",
     "ya29.{w100}",
     "sk_live_{a24}",
@@ -166,6 +166,10 @@ impl Maker {
             b'u' => ('2'..='7').chain('A'..='Z').collect(),
             b'l' => alphanumeric[..36].into(),
             b'h' => alphanumeric[..16].into(),
+            b'z' => alphanumeric[10..36].into(),
+            b'c' => alphanumeric[36..].into(),
+            b'j' => alphanumeric[..36].to_owned() + "!@#$%^&*(-_=+)",
+            b's' => alphanumeric + "!@#$%^&*()-_ []{}<>~`+=,.;:/?|",
             b'd' => alphanumeric[..10].into(),
             b'b' => alphanumeric + "+/",
             b'w' => alphanumeric + "-_",

@@ -1,0 +1,130 @@
+//! What a file with a secret's name turns out to hold. All such files are withheld, but only one that
+//! may hold a secret in the clear is a reason to refuse.
+
+use super::{Guard, copies, names};
+use crate::change::{Content, Mode, Side};
+use crate::error::Result;
+use crate::mask;
+
+/// How encrypted files begin: git-crypt, OpenSSL (transcrypt too), Ansible, age, PGP and PKCS #8.
+const ENCRYPTED: [&[u8]; 8] = [
+    b"\0GITCRYPT",
+    b"Salted__",
+    b"U2FsdGVk",
+    b"$ANSIBLE_VAULT;",
+    b"age-encryption.org/",
+    b"-----BEGIN AGE ENCRYPTED",
+    b"-----BEGIN PGP MESSAGE",
+    b"-----BEGIN ENCRYPTED",
+];
+/// How files begin that only share an extension with keys: slides, images, and PICO-8's games.
+const OTHER_FORMATS: [&[u8]; 6] =
+    [b"PK\x03\x04", b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"\x1f\x8b", b"pico-8 cartridge"];
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Holds {
+    Nothing,
+    Ciphertext,
+    SomethingElse,
+    Plaintext,
+}
+
+impl Guard {
+    /// Whether this content, at this path, is withheld as a secret file.
+    pub(super) fn is_secret_side(&self, path: &str, side: &Side) -> bool {
+        let is_public = || side.text().is_some_and(|text| names::holds_only_public_blocks(path, text));
+        side.content != Content::Submodule
+            && (self.secret_files.matches_path(path) || (names::is_secret(path) && !is_public()))
+    }
+
+    /// What a side holds, if it is a secret file.
+    pub(super) fn holds(&self, path: &str, side: &Side) -> Result<Option<Holds>> {
+        if !self.is_secret_side(path, side) {
+            return Ok(None);
+        }
+        let bytes = match &side.content {
+            _ if side.mode == Mode::Link => return Ok(Some(Holds::Nothing)),
+            Content::Text(text) => text.as_bytes(),
+            Content::Binary(bytes) => bytes,
+            _ => return Ok(Some(Holds::Plaintext)),
+        };
+        let starts_with = |openings: &[&[u8]]| openings.iter().any(|opening| bytes.starts_with(opening));
+        let text = side.text().unwrap_or_default();
+        // Those who list a file in `secret_files` know better than its looks.
+        let goes_by_looks = !self.secret_files.matches_path(path);
+        let holds = if starts_with(&ENCRYPTED)
+            || text.contains("\nProc-Type: 4,ENCRYPTED")
+            || has_only_encrypted_values(text)
+        {
+            Holds::Ciphertext
+        } else if side.text().is_some() && copies::statements(text).all(sets_nothing) {
+            Holds::Nothing
+        } else if goes_by_looks
+            && (starts_with(&OTHER_FORMATS)
+                || names::is_trust_store(path)
+                || is_plainly_no_secret(path, text)?)
+        {
+            Holds::SomethingElse
+        } else {
+            Holds::Plaintext
+        };
+        Ok(Some(holds))
+    }
+
+    /// Remembers the values in a secret file, so that they are masked wherever else they turn up.
+    pub(super) fn learn_secret_file(&self, path: &str, text: &str) -> Result<()> {
+        mask::scan(path, text)?;
+        for (name, value) in text.lines().filter_map(|line| line.split_once(['=', ':'])) {
+            mask::remember_setting(name.trim_matches([' ', '"']), value.trim_matches([' ', '"', '\'', ',']));
+        }
+        // A file that is one word, as Rails' `master.key` is, has no name for its value.
+        if !text.trim().contains([' ', '\n', '=']) {
+            mask::remember_setting("secret", text.trim());
+        }
+        Ok(())
+    }
+}
+
+/// The name and the value of a line such as `A="b"`.
+fn setting(line: &str) -> Option<(&str, &str)> {
+    let (name, value) = line.trim_start_matches("export ").split_once('=')?;
+    let name = name.trim_end();
+    let is_name =
+        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+    is_name.then(|| (name, value.trim().trim_matches(['"', '\''])))
+}
+
+fn sets_nothing(line: &str) -> bool {
+    // A line of base64 ends in `=` too.
+    matches!(line, "{}" | "[]")
+        || (copies::sets_variable(line) && setting(line).is_some_and(|(_, value)| value.is_empty()))
+}
+
+/// As sops and dotenvx leave a file.
+fn has_only_encrypted_values(text: &str) -> bool {
+    let is_sealed = |line: &str| {
+        setting(line).is_some_and(|(name, value)| {
+            value.is_empty()
+                || mask::is_sealed(value)
+                || name.starts_with("sops_")
+                || name.starts_with("DOTENV_PUBLIC_KEY")
+        })
+    };
+    let has_sealed_value =
+        copies::statements(text).filter_map(setting).any(|(_, value)| mask::is_sealed(value));
+    let is_sops_document = ["\"mac\": \"ENC[", " mac: ENC["].iter().any(|seal| text.contains(seal));
+    is_sops_document || (has_sealed_value && copies::statements(text).all(is_sealed))
+}
+
+/// Prose, a script, a schema or a translation: it sets no variable, and has nothing to mask. A file of
+/// single words may be a list of passwords.
+fn is_plainly_no_secret(path: &str, text: &str) -> Result<bool> {
+    let lines = || copies::statements(text);
+    let has_phrases = lines().any(|line| line.contains(' '));
+    let is_dotenv_in_yaml =
+        lines().any(|line| line.split_once(':').is_some_and(|(name, _)| copies::is_constant(name)));
+    Ok(has_phrases
+        && !is_dotenv_in_yaml
+        && lines().all(|line| setting(line).is_none())
+        && mask::scan(path, text)?.is_empty())
+}

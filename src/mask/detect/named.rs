@@ -1,0 +1,279 @@
+//! Values given to secret-like names, in any language's way of writing that.
+
+use super::name::{Kind, Name};
+use super::random;
+use super::shape::{self, Shape};
+use super::verdict::judge;
+use super::{
+    Certainty, Hit, REACH, Syntax, after, is_quote, is_token_char, leading, line_before, range_in,
+    skip_blanks, skip_space, trailing,
+};
+
+/// Longest first, so that `=>` is not read as `=`.
+const ASSIGNMENTS: [&str; 8] = ["||=", "??=", ":=", "=>", "?=", "<-", "=", ":"];
+/// After these a plain word is more likely a mode or a field's name than a password.
+const COMPARISONS: [&str; 7] = ["===", "!==", "==", "!=", "||", "??", "or "];
+/// Calls that only change a string's type.
+const CONVERSIONS: [&str; 7] =
+    ["::from(", "Some(", "String(", "SecretStr(", "Secret::new(", "[]byte(", "Buffer.from("];
+const SCHEMES: [&str; 7] = ["bearer ", "basic ", "token ", "bot ", "apikey ", "key ", "ssws "];
+/// No value with no quotes is read further.
+const LONGEST_WORD: usize = 4096;
+
+pub(super) fn find(text: &str, names: &[Name], syntax: Syntax) -> Vec<Hit> {
+    let mut hits = Vec::new();
+    let mut done = 0;
+    for name in names.iter().filter(|name| name.kind >= Kind::Hint) {
+        let place = range_in(text, name.text);
+        if place.start < done {
+            continue;
+        }
+        let site = Site { name, head: line_before(text, place.start), syntax };
+        let Some(value) = site.value(&text[place.end..]).map(without_scheme) else { continue };
+        let Some(mut certainty) = judge(name, value) else { continue };
+        if syntax == Syntax::Catalog {
+            if random::is_hex(value) || Shape::of(value) != Shape::Random {
+                continue;
+            }
+            certainty = Certainty::Likely;
+        }
+        done = range_in(text, value).end;
+        hits.push(Hit::new(range_in(text, value), "secret-assignment", certainty));
+    }
+    hits
+}
+
+/// A secret-like name where it stands.
+struct Site<'a> {
+    name: &'a Name<'a>,
+    /// Its line, up to it.
+    head: &'a str,
+    syntax: Syntax,
+}
+
+impl Site<'_> {
+    /// The literal that the name is given in `rest`, which follows it.
+    fn value<'t>(&self, rest: &'t str) -> Option<&'t str> {
+        let closed = rest.strip_prefix('\\').unwrap_or(rest).strip_prefix(is_quote);
+        if let Some(value) =
+            self.element(closed.unwrap_or(rest)).or_else(|| self.pair(closed.unwrap_or(rest)))
+        {
+            return Some(value);
+        }
+        let rest = closed.map_or(rest, |rest| rest.strip_prefix([']', ')']).unwrap_or(rest));
+        let spaced = skip_blanks(rest);
+        if let Some(value) = COMPARISONS.iter().find_map(|operator| spaced.strip_prefix(operator)) {
+            return quoted(skip_blanks(value)).filter(|value| Shape::of(value) != Shape::Words);
+        }
+        if self.head.ends_with("${")
+            && let Some(default) = rest.strip_prefix(':')
+        {
+            let default = default.strip_prefix(['-', '=']).unwrap_or(default);
+            return Some(
+                leading(after(default, 0, REACH), |c| !matches!(c, '}' | '\n' | '?' | '+'))
+                    .trim_matches(is_quote),
+            );
+        }
+        let Some(operator) = ASSIGNMENTS.iter().find(|operator| spaced.starts_with(**operator)) else {
+            return self.without_operator(rest, closed.is_some());
+        };
+        let mut value = &spaced[operator.len()..];
+        if *operator == ":" {
+            // In `c ? "password" : "text"` and `case "password":` the name is given nothing.
+            let lead = self.head.strip_suffix(is_quote).unwrap_or_default().trim_end();
+            let is_choice = closed.is_some() && rest.starts_with(" :") && self.head.contains("? ");
+            if is_choice || lead.ends_with("case") || value.starts_with(':') {
+                return None;
+            }
+            value = past_type(value).unwrap_or(value);
+        }
+        // In `"Password: " + input` the quote ends a string, and does not start one.
+        if closed.is_none() && skip_blanks(value).starts_with('"') && self.head.matches('"').count() % 2 == 1
+        {
+            return None;
+        }
+        let is_tight =
+            *operator == "=" && spaced.len() == rest.len() && !value.starts_with(char::is_whitespace);
+        let value = self.past_line_break(value);
+        if let Some(value) = quoted(value) {
+            return Some(value);
+        }
+        if self.syntax == Syntax::Settings && self.head.trim().is_empty() {
+            return Some(rest_of_line(value));
+        }
+        let is_option = self.head.ends_with([';', '?', '&']) || self.name.text.starts_with('-');
+        let is_variable = self.syntax == Syntax::Shell || !self.name.text.contains(char::is_lowercase);
+        self.bare(value, self.syntax == Syntax::Settings || (is_tight && (is_option || is_variable)))
+    }
+
+    /// `<password>x</password>` or `<string name="api_secret">x</string>`.
+    fn element<'t>(&self, rest: &'t str) -> Option<&'t str> {
+        let tag = &self.head[self.head.rfind('<')?..];
+        let attributes = leading(after(rest, 0, REACH), |c| !matches!(c, '<' | '>' | '\n'));
+        let is_named = tag == "<" || ["name=\"", "key=\""].iter().any(|opening| tag.ends_with(opening));
+        if !is_named || tag.contains('>') {
+            return None;
+        }
+        element_text(rest[attributes.len()..].strip_prefix('>')?)
+    }
+
+    /// A name that is itself the value of `name` or `key`, or a Terraform variable, takes the `value`
+    /// or `default` that comes next.
+    fn pair<'t>(&self, rest: &'t str) -> Option<&'t str> {
+        let is_mark = |c: char| is_quote(c) || matches!(c, ' ' | ':' | '=' | '>');
+        let path_start = self.head.trim_end_matches(|c: char| {
+            c == '/' || (self.head.ends_with('/') && super::name::is_name_char(c))
+        });
+        let label = path_start.trim_end_matches(is_mark);
+        let is_labelled = ["name", "Name", "key", "Key", "variable"].iter().any(|word| label.ends_with(word));
+        if !is_labelled || label.len() == path_start.len() || skip_blanks(rest).starts_with(['=', ':']) {
+            return None;
+        }
+        let block = after(rest, 0, REACH);
+        let block = &block[..["}", "/>", "- ", "\n\n", "<key>"]
+            .iter()
+            .filter_map(|end| block.find(end))
+            .min()
+            .unwrap_or(block.len())];
+        let (at, word) = ["value", "Value", "default", "<string"]
+            .iter()
+            .find_map(|word| Some((block.find(word)?, word)))?;
+        let rest = skip_blanks(rest[at + word.len()..].trim_start_matches(is_quote));
+        match rest.strip_prefix('>') {
+            Some(content) => element_text(content),
+            None => {
+                let value = skip_blanks(rest.strip_prefix([':', '='])?);
+                quoted(value).or_else(|| self.bare(value, self.syntax == Syntax::Settings))
+            }
+        }
+    }
+
+    /// `setPassword("x")`, `getenv("TOKEN", "x")`, `var key string = "x"`, `--password x`, `#define KEY "x"`.
+    fn without_operator<'t>(&self, rest: &'t str, is_quoted: bool) -> Option<&'t str> {
+        let spaced = skip_blanks(rest);
+        let is_odd = |value: &&str| match Shape::of(value) {
+            Shape::Random => true,
+            Shape::Mixed => {
+                !shape::is_common(value)
+                    && (value.contains(char::is_uppercase) || !value.contains(['_', '=']))
+            }
+            Shape::Words | Shape::Placeholder => false,
+        };
+        let is_flag = self.name.text.starts_with("--");
+        if is_quoted {
+            // As the first argument of a call a name is given the second. In a list the next one is no value.
+            let call = self.head.trim_end_matches(is_quote).trim_end().strip_suffix('(').unwrap_or_default();
+            let callee = trailing(call, char::is_alphanumeric).to_ascii_lowercase();
+            let sets =
+                ["env", "define", "put", "property", "default"].iter().any(|word| callee.contains(word))
+                    || call.ends_with("environ.get");
+            let value = quoted(skip_space(spaced.strip_prefix(',')?))?;
+            let is_value = sets || is_flag || (!callee.is_empty() && is_odd(&value));
+            return is_value.then_some(value);
+        }
+        if let Some(argument) = rest.strip_prefix('(') {
+            let value = quoted(skip_space(argument))?;
+            return (self.name.text.contains("setPass") || is_odd(&value)).then_some(value);
+        }
+        if let Some(value) = past_type(rest) {
+            return quoted(skip_space(value));
+        }
+        // Before a space, a plain `pass` is a verb.
+        if spaced.len() == rest.len() || matches!(self.name.text, "pass" | "Pass" | "pwd") {
+            return None;
+        }
+        let line = self.head.trim_start();
+        let is_directive = is_flag || line == "ENV " || (self.syntax == Syntax::Settings && line.is_empty());
+        match quoted(spaced) {
+            Some(value) => (is_directive || line == "#define " || is_odd(&value)).then_some(value),
+            None if is_directive => {
+                self.bare(spaced, true).filter(|value| !is_flag || Shape::of(value) != Shape::Words)
+            }
+            None => None,
+        }
+    }
+
+    /// A value with no quotes. Unless the place `is_text`, it may well be code, and must be plainly generated.
+    fn bare<'t>(&self, rest: &'t str, is_text: bool) -> Option<&'t str> {
+        let in_query = self.head.ends_with(['?', '&']) || self.name.kind < Kind::Secret;
+        let in_list = self.head.trim_end().ends_with(';');
+        let ends =
+            |c: char| c.is_whitespace() || is_quote(c) || (c == '&' && in_query) || (c == ';' && in_list);
+        let word = leading(after(rest, 0, LONGEST_WORD), |c| !ends(c));
+        let word = word.split_once("\\n").map_or(word, |(word, _)| word);
+        let value = word.trim_end_matches([',', ';', ')', '}', ']', '\\', '.']);
+        let is_expression = word.ends_with([',', ')']) || value.contains(['(', '[']);
+        let is_token = value.chars().all(is_token_char) && random::parts(value).any(|part| part.len() >= 12);
+        let is_generated = || {
+            random::is_hex(value)
+                || (is_token && random::is_odder_than(value, 12))
+                || (is_text && shape::is_noise(value))
+        };
+        ((is_text && !is_expression) || is_generated()).then_some(value)
+    }
+
+    /// The value may be on the next line: after `=`, `= (`, or YAML's `|` and `>-`.
+    fn past_line_break<'t>(&self, rest: &'t str) -> &'t str {
+        let rest = skip_blanks(rest);
+        let opener = leading(after(rest, 0, 4), |c| matches!(c, '(' | '\\' | '|' | '>' | '-' | '\r'));
+        let Some(next) = rest[opener.len()..].strip_prefix('\n') else { return rest };
+        let indent = |line: &str| line.len() - skip_blanks(line).len();
+        let line = super::line_after(next, 0).trim();
+        let is_alone = !line.contains([' ', ':'])
+            && (opener.starts_with(['|', '>']) || Shape::of(line) == Shape::Random);
+        let is_string = line.starts_with(is_quote) && !line.contains("\":") && !line.starts_with("\"\"\"");
+        if indent(next) > indent(self.head) && (is_alone || is_string) { skip_blanks(next) } else { rest }
+    }
+}
+
+/// The content of the string that `rest` starts with, also behind `b`, `@`, `\` or `String::from(`.
+fn quoted(rest: &str) -> Option<&str> {
+    let wrapper = leading(after(rest, 0, 48), |c| c.is_ascii_alphanumeric() || "_:.([]@#\\&".contains(c));
+    let opened = rest[wrapper.len()..].strip_prefix(is_quote)?;
+    let is_prefix = wrapper.len() <= 2 && !wrapper.contains(['[', '.']);
+    // Any other call's argument is as likely to say where the secret is, as in `env("TOKEN")`.
+    if !is_prefix && !CONVERSIONS.iter().any(|name| wrapper.ends_with(name)) {
+        return None;
+    }
+    let quote = &rest[wrapper.len()..=wrapper.len()];
+    let opened =
+        opened.strip_prefix(quote).and_then(|rest| rest.strip_prefix(quote)).map_or(opened, skip_space);
+    let is_escaped = wrapper.ends_with('\\');
+    let mut ends = memchr::memchr2_iter(quote.as_bytes()[0], b'\n', opened.as_bytes());
+    let end = ends.find(|&end| is_escaped || !opened[..end].ends_with('\\')).unwrap_or(opened.len());
+    Some(opened[..end].trim_end_matches(['\\', '\r']))
+}
+
+/// The text of an XML element whose content starts here, if nothing else is in it.
+fn element_text(content: &str) -> Option<&str> {
+    let content = skip_space(content).trim_start_matches("<![CDATA[");
+    let value = leading(after(content, 0, LONGEST_WORD), |c| !matches!(c, '<' | '\n')).trim_end();
+    skip_space(&content[value.len()..]).starts_with("</").then_some(value.trim_end_matches("]]>"))
+}
+
+/// What follows the `=` of a declaration with a type: `: &str =`, ` string =`, `[] =`.
+fn past_type(rest: &str) -> Option<&str> {
+    let written = leading(after(rest, 0, 40), |c| c.is_ascii_alphanumeric() || " _&'[]<>?|*.".contains(c));
+    let is_type = written.starts_with([' ', '['])
+        && written.ends_with([' ', ']'])
+        && written.split_whitespace().count() <= 3;
+    rest[written.len()..].strip_prefix('=').filter(|value| is_type && !value.starts_with(['=', '>']))
+}
+
+/// A setting's value: up to a comment, and without YAML's tag or anchor.
+fn rest_of_line(rest: &str) -> &str {
+    let line = leading(after(rest, 0, LONGEST_WORD), |c| c != '\n');
+    if line.starts_with("# ") {
+        return &line[..0];
+    }
+    let line = line.split_once(" #").map_or(line, |(value, _)| value).trim_end();
+    let marked = line.split_once(' ').filter(|(mark, _)| mark.starts_with('&') || mark.starts_with("!!"));
+    marked.map_or(line, |(_, value)| value.trim_matches(is_quote))
+}
+
+/// `Bearer x` gives `x`.
+fn without_scheme(value: &str) -> &str {
+    let starts =
+        |scheme: &&&str| value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
+    SCHEMES.iter().find(starts).map_or(value, |scheme| &value[scheme.len()..])
+}
