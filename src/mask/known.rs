@@ -3,17 +3,21 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::{LazyLock, Mutex, MutexGuard, Once, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, Once, PoisonError};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 
 use super::detect;
 
+/// This many values are searched for one by one. Building the matcher anew for each would cost more.
+const MOST_RECENT: usize = 16;
+
 #[derive(Default)]
 struct Known {
-    values: HashSet<String>,
-    /// Built on the first search after `values` grew.
+    values: HashSet<Arc<str>>,
     matcher: Option<AhoCorasick>,
+    /// The values that the matcher lacks.
+    recent: Vec<Arc<str>>,
 }
 
 fn known() -> MutexGuard<'static, Known> {
@@ -46,8 +50,9 @@ pub fn remember_setting(name: &str, value: &str) {
 pub(super) fn remember<'a>(values: impl Iterator<Item = &'a str>) {
     for value in values {
         let mut known = known();
-        if known.values.insert(value.into()) {
-            known.matcher = None;
+        let value = Arc::<str>::from(value);
+        if known.values.insert(value.clone()) {
+            known.recent.push(value);
         }
     }
 }
@@ -56,7 +61,7 @@ pub(super) fn remember<'a>(values: impl Iterator<Item = &'a str>) {
 pub fn known_digest(salt: &str) -> String {
     remember_environment_once();
     let known = known();
-    let mut values: Vec<_> = known.values.iter().map(String::as_str).collect();
+    let mut values: Vec<_> = known.values.iter().map(|value| &**value).collect();
     values.sort_unstable();
     crate::text::digest([salt].into_iter().chain(values))
 }
@@ -64,13 +69,28 @@ pub fn known_digest(salt: &str) -> String {
 /// Where remembered values stand in `text`. The spans may overlap.
 pub(super) fn find(text: &str) -> Vec<Range<usize>> {
     remember_environment_once();
-    let matcher = {
-        let Known { values, matcher } = &mut *known();
-        if values.is_empty() {
-            return Vec::new();
+    let (matcher, recent) = known().searchers();
+    let mut spans = Vec::new();
+    if let Some(matcher) = matcher {
+        spans.extend(matcher.find_overlapping_iter(text).map(|found| found.range()));
+    }
+    for value in recent.iter().filter(|value| value.len() <= text.len()) {
+        spans.extend(
+            memchr::memmem::find_iter(text.as_bytes(), value.as_bytes()).map(|at| at..at + value.len()),
+        );
+    }
+    spans
+}
+
+impl Known {
+    /// Copies, so that no search holds the lock.
+    fn searchers(&mut self) -> (Option<AhoCorasick>, Vec<Arc<str>>) {
+        if self.recent.len() > MOST_RECENT {
+            let values = self.values.iter().map(|value| value.as_bytes());
+            let built = AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(values);
+            self.matcher = Some(built.expect("a change is too small to overflow it"));
+            self.recent.clear();
         }
-        let build = || AhoCorasick::builder().kind(Some(AhoCorasickKind::NoncontiguousNFA)).build(&*values);
-        matcher.get_or_insert_with(|| build().expect("a change is too small to overflow it")).clone()
-    };
-    matcher.find_overlapping_iter(text).map(|found| found.range()).collect()
+        (self.matcher.clone(), self.recent.clone())
+    }
 }

@@ -17,18 +17,21 @@ enum Carries {
     Password,
     /// `user:password`.
     Login,
+    /// `user password`.
+    AfterUser,
     Token,
     Key,
 }
 
 /// A word in lower case, what then comes before the secret, and what kind of secret that is.
-const CARRIERS: [(&str, &[&str], Carries); 14] = [
+const CARRIERS: [(&str, &[&str], Carries); 15] = [
     ("curl ", &[" -u ", " -u", " --user ", " --user=", " --proxy-user "], Carries::Login),
     ("mysql", &[" -p"], Carries::Password),
     ("mariadb", &[" -p"], Carries::Password),
     ("mongosh ", &[" -p "], Carries::Password),
     ("sshpass ", &[" -p ", " -p"], Carries::Password),
     (" login ", &[" -p "], Carries::Password),
+    ("net use ", &[" /user:", " /USER:"], Carries::AfterUser),
     ("sqlcmd ", &[" -P "], Carries::Password),
     ("redis-cli ", &[" -a "], Carries::Password),
     ("identified ", &[" BY ", " by "], Carries::Password),
@@ -63,6 +66,10 @@ pub(super) fn find(text: &str, lower: &str) -> Vec<Hit> {
             (Carries::Login, Some((user, ""))) => ("token", user),
             (Carries::Login, Some((_, password))) => ("password", password),
             (Carries::Login, None) => continue,
+            (Carries::AfterUser, _) => {
+                let user = leading(argument, |c| c != ' ');
+                ("password", first_word(argument[user.len()..].trim_start()))
+            }
             (Carries::Token, _) => ("token", value),
             (Carries::Key, _) => ("key", value),
             (Carries::Password, _) => ("password", value),

@@ -2,8 +2,8 @@
 //!
 //! Masking costs little and refusing costs a person's time, so there are two kinds of rule. The first
 //! knows a secret by its form (`formats`, `keys`) or by its place (`named`, `urls`, `commands`), and
-//! may be sure of it. The second, `literals`, masks whatever looks random and is not known to be
-//! something else, and is never sure. No rule uses a regular expression, because compiling them would
+//! may be sure of it. The second (`literals`, `passwords`) masks whatever looks random and is not
+//! known to be something else, and is never sure. No rule uses a regular expression, because compiling them would
 //! cost more than a whole run of the gate, and each looks only a bounded distance from where it starts.
 
 mod commands;
@@ -14,6 +14,7 @@ mod library;
 mod literals;
 mod name;
 mod named;
+mod passwords;
 mod random;
 mod shape;
 mod urls;
@@ -158,7 +159,10 @@ fn find_within(text: &str, syntax: Syntax, least: Certainty, decodings: usize) -
         }
     }
     if least == Certainty::Guess {
-        hits.extend(literals::find(text, &odd, &names, syntax));
+        let values = [literals::find(text, &odd, syntax), passwords::find(text, &names, syntax)].concat();
+        hits.extend(
+            values.iter().map(|value| Hit::new(range_in(text, value), "random-literal", Certainty::Guess)),
+        );
     }
     Ok(hits)
 }

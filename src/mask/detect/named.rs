@@ -16,7 +16,6 @@ const COMPARISONS: [&str; 7] = ["===", "!==", "==", "!=", "||", "??", "or "];
 /// Calls that only change a string's type.
 const CONVERSIONS: [&str; 7] =
     ["::from(", "Some(", "String(", "SecretStr(", "Secret::new(", "[]byte(", "Buffer.from("];
-const SCHEMES: [&str; 7] = ["bearer ", "basic ", "token ", "bot ", "apikey ", "key ", "ssws "];
 /// No value with no quotes is read further.
 const LONGEST_WORD: usize = 4096;
 
@@ -97,6 +96,14 @@ impl Site<'_> {
         let value = self.past_line_break(value);
         if let Some(value) = quoted(value) {
             return Some(value);
+        }
+        if self.name.text.eq_ignore_ascii_case("authorization")
+            && self.head.ends_with(is_quote)
+            && closed.is_none()
+        {
+            return Some(leading(after(value, 0, LONGEST_WORD), |c| {
+                !is_quote(c) && !matches!(c, '\\' | '\r' | '\n')
+            }));
         }
         if self.syntax == Syntax::Settings && self.head.trim().is_empty() {
             return Some(rest_of_line(value));
@@ -271,9 +278,14 @@ fn rest_of_line(rest: &str) -> &str {
     marked.map_or(line, |(_, value)| value.trim_matches(is_quote))
 }
 
-/// `Bearer x` gives `x`.
+/// `Bearer x` gives `x`, and so does any other scheme.
 fn without_scheme(value: &str) -> &str {
-    let starts =
-        |scheme: &&&str| value.get(..scheme.len()).is_some_and(|start| start.eq_ignore_ascii_case(scheme));
-    SCHEMES.iter().find(starts).map_or(value, |scheme| &value[scheme.len()..])
+    let Some((scheme, token)) = value.split_once(' ') else { return value };
+    let is_usual = ["bearer", "basic", "token"].iter().any(|usual| usual.eq_ignore_ascii_case(scheme));
+    let is_scheme = is_usual
+        || (scheme.len() >= 3
+            && scheme.chars().all(char::is_alphabetic)
+            && !token.contains(' ')
+            && Shape::of(token) == Shape::Random);
+    if is_scheme { token } else { value }
 }

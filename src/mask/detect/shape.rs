@@ -237,6 +237,10 @@ pub(super) fn is_address(value: &str) -> bool {
     value.split_once('@').is_some_and(|(_, host)| host.contains('.'))
 }
 
+pub(super) fn is_uuid(value: &str) -> bool {
+    value.len() == 36 && value.matches('-').count() == 4 && random::is_hex(value)
+}
+
 /// Whether a value has the form of a git object id.
 pub(super) fn is_object_id(value: &str) -> bool {
     matches!(value.len(), 40 | 64) && value.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))

@@ -41,6 +41,10 @@ pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
         Kind::Password => (4, 12),
         Kind::Secret => (8, 16),
         Kind::Token => (12, 20),
+        // Any salt is masked, and none is sure.
+        Kind::Hint if name.text.to_ascii_lowercase().ends_with("salt") => {
+            return judge(&Name::new("secret"), value).map(|_| Certainty::Likely);
+        }
         Kind::Hint => (12, usize::MAX),
         Kind::Login | Kind::Harmless | Kind::Ordinary => return None,
     };
@@ -75,7 +79,8 @@ pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
         && (sure_from..=LONGEST_SURE).contains(&value.len())
         && is_surely_generated(sample);
     // Requests, sessions and caches are told apart by such tokens.
-    let may_be_id = name.kind == Kind::Token && is_uuid(value) && name.text.contains(char::is_lowercase);
+    let may_be_id =
+        name.kind == Kind::Token && shape::is_uuid(value) && name.text.contains(char::is_lowercase);
     Some(if is_sure && !may_be_id { Certainty::Sure } else { Certainty::Likely })
 }
 
@@ -96,14 +101,8 @@ fn is_solid(value: &str) -> bool {
 
 /// Under a name as loose as `key`, these forms are far more often ids than secrets.
 fn is_mere_id(name: &Name, value: &str) -> bool {
-    let is_row_key = name.text == "key" && (is_uuid(value) || value.contains([':', '.', '{', '$']));
-    is_row_key
-        || (value.len() == 40 && shape::is_object_id(value))
-        || (!random::has_digit(value) && value.len() < 16)
-}
-
-pub(super) fn is_uuid(value: &str) -> bool {
-    value.len() == 36 && value.matches('-').count() == 4 && random::is_hex(value)
+    let is_row_key = name.text == "key" && (shape::is_uuid(value) || value.contains([':', '.', '{', '$']));
+    is_row_key || (!random::has_digit(value) && value.len() < 16)
 }
 
 /// The name of a field, a header or a setting, a word for "password" in some language, or `test-token`.

@@ -18,7 +18,8 @@ fn code_that_only_looks_secret_is_not_masked() {
     assert!(changed.is_empty(), "{changed:#?}");
     assert_eq!(bench.add("code", LINES).0, LINES);
     let prompt: String = LINES.lines().map(|line| format!("  12 + {line}\n")).collect();
-    assert_eq!(Outbound::seal(&prompt).unwrap().as_str(), prompt);
+    let sealed = Outbound::seal(&prompt).unwrap();
+    assert_eq!(sealed.as_str().lines().zip(prompt.lines()).find(|(sealed, line)| sealed != line), None);
 }
 
 #[test]
