@@ -60,7 +60,7 @@ pub enum Failure {
 pub struct LastLine(String);
 
 /// What clients and providers say, most telling first.
-const SYMPTOMS: [(Failure, &str); 13] = [
+const SYMPTOMS: &[(Failure, &str)] = &[
     (
         Failure::EffortRejected,
         r"(unknown|invalid|unsupported|not support)[^.]{0,40}\beffort|effort.{0,80}(not supported|unsupported)|unsupported value: .{1,3}(xhigh|max)\b",
@@ -78,7 +78,8 @@ const SYMPTOMS: [(Failure, &str); 13] = [
         Failure::NotInPlan,
         r"usage.not.included|to use codex with your chatgpt plan|(no|not have an?) (active )?copilot (subscription|license)",
     ),
-    // Google words a limit for each minute as a quota, too.
+    // Google words every limit as a quota, and advises a retry even when the day's is used up.
+    (Failure::Quota, r"per.?day|daily (quota|limit)|limit: 0\b"),
     (Failure::RateLimited, r"per.?minute|retry in \d{1,2}(\.\d+)?m?s"),
     (
         Failure::Quota,
@@ -86,6 +87,8 @@ const SYMPTOMS: [(Failure, &str); 13] = [
     ),
     (Failure::Unavailable, r"at capacity|no capacity|capacity.exhausted"),
     (Failure::RateLimited, r"\b429\b|rate.?limit|too many requests|resource.{1,10}exhausted"),
+    // Copilot blames its login when it cannot reach GitHub to check it.
+    (Failure::Offline, r"network fetch failed"),
     (
         Failure::Auth,
         r"\b40[13]\b|unauthori[sz]ed|authenticat|auth method|credential|api.?key|(not|please) (logged|signed|log|sign) ?in|/login|no providers are available|missing environment variable|token.{0,20}(expired|revoked)",
@@ -102,27 +105,21 @@ const SYMPTOMS: [(Failure, &str); 13] = [
         Failure::Offline,
         r"connection.(refused|failed|error)|econnrefused|enotfound|eai_again|unreachable|fetch failed|error sending request|(not|n't|unable to|failed to) (connect|resolve)|name resolution|lookup address|no such host|offline",
     ),
+    (
+        Failure::Unavailable,
+        r"\b5(0[0234]|29)\b|overloaded|high demand|internal (server )?error|unavailable|bad gateway|econnreset|connection reset|stream disconnected",
+    ),
 ];
-
-/// Checked last: a client that has lost the network often calls its provider unavailable.
-const UNAVAILABLE: &str = r"\b5(0[0234]|29)\b|overloaded|high demand|internal (server )?error|unavailable|bad gateway|econnreset|connection reset|stream disconnected";
-
-/// A message that names a limit for each day outweighs any advice in it to retry soon.
-const DAILY_QUOTA: &str = r"per.?day|daily (quota|limit)|limit: 0\b";
 
 impl Failure {
     /// The fault that an error message describes, if it is a known one.
     pub(super) fn described_by(message: &str) -> Option<Self> {
-        static TABLE: LazyLock<(RegexSet, Vec<Failure>)> = LazyLock::new(|| {
-            let symptoms = [(Failure::Quota, DAILY_QUOTA)].into_iter().chain(SYMPTOMS);
-            let symptoms = symptoms.chain([(Failure::Unavailable, UNAVAILABLE)]);
-            let (failures, patterns): (Vec<_>, Vec<_>) =
-                symptoms.map(|(failure, pattern)| (failure, format!("(?i-u){pattern}"))).unzip();
-            (RegexSet::new(patterns).expect("the patterns are valid"), failures)
+        static PATTERNS: LazyLock<RegexSet> = LazyLock::new(|| {
+            RegexSet::new(SYMPTOMS.iter().map(|(_, pattern)| format!("(?i-u){pattern}")))
+                .expect("the patterns are valid")
         });
-        let (patterns, failures) = &*TABLE;
-        let first = patterns.matches(message.as_bytes()).into_iter().next()?;
-        Some(failures[first].clone())
+        let first = PATTERNS.matches(message.as_bytes()).into_iter().next()?;
+        Some(SYMPTOMS[first].0.clone())
     }
 
     /// The fault that an error message describes, or else its last line.
@@ -211,6 +208,9 @@ mod tests {
             ("The 'gpt-7' model requires a newer version of Codex.", Failure::Outdated),
             ("To use Codex with your ChatGPT plan, upgrade to Plus", Failure::NotInPlan),
             (r#"429 {"type":"usage_not_included"}"#, Failure::NotInPlan),
+            ("Authentication token could not be validated: network fetch failed", Failure::Offline),
+            ("Unsupported value: 'max' is not supported with the 'gpt-5.5' model.", Failure::EffortRejected),
+            ("Model \"gpt-4.1\" does not support reasoning effort configuration", Failure::EffortRejected),
             ("This client is no longer supported for Gemini Code Assist", Failure::LoginRetired),
             ("429 You exceeded your current quota. Please retry in 21.5s.", Failure::RateLimited),
             ("429 Quota exceeded for 'Generate Content API requests per minute'", Failure::RateLimited),

@@ -110,6 +110,8 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     // What an organisation has laid down still applies.
     launch.link(&home(), "home", &["managed_config.toml", "requirements.toml"])?;
     launch.command.env("GROK_HOME", launch.path("home")).env("GROK_AUTH_PATH", login_file());
+    // Left alone, it retries a dead connection for minutes.
+    launch.command.env("GROK_MAX_RETRIES", "2");
     launch.command.envs(SWITCHED_OFF.split_whitespace().map(|name| (name, "false")));
     for agent in OTHER_AGENTS {
         launch.command.envs(KINDS.map(|kind| (format!("GROK_{agent}_{kind}_ENABLED"), "false")));
@@ -146,7 +148,7 @@ fn keep_to_the_review(settings: &mut Table) -> Result<(), Failure> {
     };
     // No switch stops it from sending the prompt once more, for a title. A model with no address does.
     add("model", toml::toml! { no-title = { model = "none", base_url = "none:", max_retries = 0 } })?;
-    add("models", toml::toml! { session_summary = "no-title" max_retries = 2 })?;
+    add("models", toml::toml! { session_summary = "no-title" })?;
     add("skills", toml::toml! { ignore = ["/"] })
 }
 

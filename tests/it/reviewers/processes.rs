@@ -128,6 +128,17 @@ fn claude_gets_a_clouds_credentials_only_when_it_uses_that_cloud() {
 }
 
 #[test]
+fn copilot_gets_its_login_and_nothing_else_of_its_state() {
+    let sandbox = changed();
+    let state =
+        r#"{"loggedInUsers": [{"login": "t"}], "authTokens": {"t": "x"}, "installedPlugins": ["theirs"]}"#;
+    sandbox.write("../home/.copilot/config.json", format!("// This file is managed automatically.\n{state}"));
+    sandbox.script("copilot", r#"cat "$COPILOT_HOME/config.json" > ~/seen"#);
+    review(&sandbox, "copilot");
+    sandbox.sh("cat ~/seen").says("loggedInUsers").says("authTokens").never_says("theirs");
+}
+
+#[test]
 fn a_command_finds_the_files_that_it_names() {
     let sandbox = changed();
     sandbox.write("tools/my review.sh", format!("echo '{PASS}'\n"));

@@ -95,7 +95,8 @@ fn point_at(command: &mut Command, url: &str) {
     command.envs(addresses.split_whitespace().map(|name| (name, url)));
     command.envs(keys.split_whitespace().map(|name| (name, format!("{KEY}-{CANARY}"))));
     let opencode = json!({"model": "anthropic/claude-sonnet-4-6", "provider": {"anthropic": {"options": {"baseURL": url}}}});
-    command.env("OPENCODE_CONFIG_CONTENT", opencode.to_string()).env("DATABASE_URL", CANARY);
+    command.env("OPENCODE_CONFIG_CONTENT", opencode.to_string()).env("OPENCODE_DISABLE_MODELS_FETCH", "true");
+    command.env("CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC", "1").env("DATABASE_URL", CANARY);
 }
 
 /// A review by `spec` and by one reviewer who passes.

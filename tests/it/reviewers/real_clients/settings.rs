@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{KEY, Mock, for_each_client, world};
 use crate::reviewers::{assert_status, entry, review_with};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, run};
 
 for_each_client!(the_provider_login_and_model_in_its_own_settings_are_used: claude codex gemini grok opencode);
 for_each_client!(the_effort_is_high_or_the_users_own_if_that_is_higher: claude codex grok copilot opencode);
@@ -52,7 +52,8 @@ fn the_provider_login_and_model_in_its_own_settings_are_used(client: &str) {
         }
     };
     sandbox.write(sandbox.home.join(file), settings);
-    let ran = review_with(&sandbox, client, &[("OUR_KEY", KEY)], &[]);
+    let ran =
+        review_with(&sandbox, client, &[("OUR_KEY", KEY), ("OPENCODE_DISABLE_MODELS_FETCH", "true")], &[]);
     assert_eq!(entry(&ran.expect(0).says("It is inverted."))["model"], model);
 }
 
@@ -156,8 +157,35 @@ fn vertex_is_reached_when_gemini_is_set_to_use_it() {
     review_with(&sandbox, "gemini", &variables, &[]).expect(0);
 }
 
-for_each_client!(with_no_login_it_says_so);
+#[test]
+#[ignore = "needs .ci/tools"]
+fn grok_keeps_its_stored_login() {
+    let sandbox = world("grok");
+    let mock = Mock::passing(&sandbox);
+    let variables = [("GROK_XAI_API_BASE_URL", &*mock.url), ("GROK_CLI_CHAT_PROXY_BASE_URL", &*mock.url)];
+    assert_status(review_with(&sandbox, "grok", &variables, &[]), "auth");
+    assert!(mock.requests().is_empty());
+    let mut login = sandbox.command("grok");
+    login.arg("login").envs(variables).env("GROK_AUTH_PROVIDER_COMMAND", format!("echo {KEY}"));
+    run(login, "").expect(0);
+    review_with(&sandbox, "grok", &variables, &[]).expect(0);
+}
 
-fn with_no_login_it_says_so(client: &str) {
-    assert_status(review_with(&world(client), client, &[], &[]), "auth").says("not logged in");
+#[test]
+#[ignore = "needs .ci/tools"]
+fn opencode_keeps_its_stored_login_and_takes_no_provider_that_the_user_has_not_chosen() {
+    let sandbox = world("opencode");
+    let mock = Mock::passing(&sandbox);
+    // Its own hosted provider needs no login.
+    let settings = json!({"provider": {"opencode": {"options": {"baseURL": mock.url}}}});
+    sandbox.write("../home/.config/opencode/opencode.json", settings.to_string());
+    let variables = [("OPENCODE_DISABLE_MODELS_FETCH", "true")];
+    assert_status(review_with(&sandbox, "opencode", &variables, &[]), "auth").says("opencode auth login");
+    assert!(mock.requests().is_empty());
+
+    let settings = json!({"provider": {"anthropic": {"options": {"baseURL": mock.url}}}});
+    sandbox.write("../home/.config/opencode/opencode.json", settings.to_string());
+    let login = json!({"anthropic": {"type": "api", "key": KEY}});
+    sandbox.write("../home/.local/share/opencode/auth.json", login.to_string());
+    review_with(&sandbox, "opencode:anthropic/claude-sonnet-4-6", &variables, &[]).expect(0);
 }
