@@ -104,10 +104,10 @@ impl Plan {
             Some(None) => Ok(Form::NotText),
             None => scan(library, reader, file),
         })?;
-        let known = String::new();
+        let known = mask::known_digest(&library.store.salt()?);
         let files: Vec<_> = files.into_iter().zip(forms).collect();
         let corrections = library.for_each(&files, |reader, ((file, key), form)| {
-            if !known.is_empty() && known == earlier.known && earlier.files.contains_key(key) {
+            if known == earlier.known && earlier.files.contains_key(key) {
                 return Ok(None);
             }
             with_known_values_masked(library, reader, file, form)
