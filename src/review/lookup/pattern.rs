@@ -12,7 +12,7 @@
 //! - The loose pattern has no `^`, `$` or `\b`, which next to a mask would depend on the value.
 
 use regex::Regex;
-use regex_syntax::hir::{Class, Dot, Hir, HirKind, Repetition};
+use regex_syntax::hir::{Capture, Class, Dot, Hir, HirKind, Repetition};
 
 use crate::error::{Error, Result};
 use crate::mask::MASK;
@@ -72,11 +72,18 @@ fn loosened(pattern: &Hir) -> Hir {
         }
         HirKind::Class(class) if takes_stand_in(class) => any_text(),
         HirKind::Class(_) => pattern.clone(),
-        HirKind::Repetition(repetition) => Hir::repetition(repetition.with(loosened(&repetition.sub))),
+        HirKind::Repetition(repetition) => {
+            Hir::repetition(repetition.with(grouped(loosened(&repetition.sub))))
+        }
         HirKind::Capture(capture) => loosened(&capture.sub),
         HirKind::Concat(parts) => Hir::concat(parts.iter().map(loosened).collect()),
         HirKind::Alternation(choices) => Hir::alternation(choices.iter().map(loosened).collect()),
     }
+}
+
+/// Without brackets of its own, `(?:a+)?` would be printed as `a+?`, which means something else.
+fn grouped(pattern: Hir) -> Hir {
+    Hir::capture(Capture { index: 1, name: None, sub: Box::new(pattern) })
 }
 
 fn takes_stand_in(class: &Class) -> bool {

@@ -53,6 +53,9 @@ fn assert_lacks(answer: &str, part: &str) {
 /// A value that only a name beside it gives away. The guard remembers values for the whole process,
 /// so each test needs a seed of its own.
 fn password(seed: u64) -> String {
-    let mut random = fastrand::Rng::with_seed(0x100c + seed);
-    format!("q7Z{}", String::from_iter((0..21).map(|_| random.alphanumeric())))
+    let value = format!("quince{}Wharf", 4100 + seed);
+    for bare in [value.clone(), format!("use {value} or connect({value})"), format!("dumps/{value}.txt")] {
+        assert_eq!(gainsay::mask::scrub("a.txt", &bare).unwrap().1, 0, "it is masked without a name");
+    }
+    value
 }

@@ -91,18 +91,18 @@ fn a_value_of_a_tracked_secret_file_is_masked_wherever_it_recurs() {
 
 #[test]
 fn a_search_answers_the_same_whatever_the_secret_is() {
-    let secrets = [password(5), format!("Z9{}", password(6))];
+    let secrets = [password(5), password(6).replace("quince", "Medlars")];
     let patterns = [
-        "q7Z",
+        "quince",
         "PASSWORD=q",
         r"PASSWORD=(\[masked\]|q)",
         r"PASSWORD=[\[q]",
-        r"PASSWORD=.{24}$",
+        r"PASSWORD=.{15}$",
         r"PASSWORD=.$|PASSWORD=q",
-        r"PASSWORD=\B|q7Z",
+        r"PASSWORD=\B|quince",
         r"sked|PASSWORD=q",
         r"PASSWORD=[^q]",
-        &secrets[0][..12],
+        &secrets[0][..11],
         "PASSWORD",
     ];
     let answers = secrets.each_ref().map(|secret| {
