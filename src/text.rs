@@ -10,14 +10,19 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
     encoding_rs::UTF_8.decode(bytes).0
 }
 
-/// SHA-256 of several parts, in hex. Lengths are hashed too, so that parts cannot run together.
-pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
+/// SHA-256 of several parts. Lengths are hashed too, so that parts cannot run together.
+pub fn sha256<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> [u8; 32] {
     let mut hasher = Sha256::new();
     for part in parts {
         hasher.update((part.as_ref().len() as u64).to_le_bytes());
         hasher.update(part);
     }
-    hasher.finalize().iter().fold(String::new(), |mut hex, byte| {
+    hasher.finalize().into()
+}
+
+/// [`sha256`] in hex.
+pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
+    sha256(parts).iter().fold(String::new(), |mut hex, byte| {
         let _ = write!(hex, "{byte:02x}");
         hex
     })

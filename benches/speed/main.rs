@@ -90,10 +90,12 @@ impl Bench {
     fn store_verdicts(&self, count: usize) {
         let repo = Repo::discover(&self.repo).unwrap();
         let store = Store::of(&repo);
-        let real = store.stamps(repo.working_tree().unwrap()).remove(0);
+        let real = store.stamps(repo.working_tree().unwrap()).unwrap().remove(0);
         for n in 0..count {
-            let tree = gainsay::text::digest([n.to_string()])[..real.tree.len()].to_owned();
-            store.stamp(&Stamp { change: tree[..32].into(), tree, ..real.clone() }).unwrap();
+            let tree = gainsay::text::digest([n.to_string()])[..real.tree.kind().len_in_hex()].to_owned();
+            store
+                .stamp(&Stamp { change: tree[..32].into(), tree: tree.parse().unwrap(), ..real.clone() })
+                .unwrap();
         }
     }
 }

@@ -13,7 +13,7 @@ use crate::error::{Context, Result};
 use crate::policy::Settings;
 use crate::review::outcome::{Disposition, Report, Verdict};
 use crate::review::{self, Request, Selector, Workspace, lookup};
-use crate::reviewer::{self, Reviewer, Spec};
+use crate::reviewer::{self, Reviewer};
 use crate::store::Store;
 use crate::ui::Ui;
 use crate::{process, text};
@@ -39,10 +39,14 @@ pub struct PlannedCall {
 }
 
 impl<'a> Trials<'a> {
-    pub fn new(workspace: Workspace, request: &'a Request, settings: Settings, ui: &'a Ui) -> Result<Self> {
-        let settings = request.apply_to(settings);
-        let specs: Vec<Spec> = request.reviewers.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
-        let lineup = reviewer::lineup(&specs, &settings)?;
+    pub fn new(
+        workspace: Workspace,
+        request: &'a Request,
+        mut settings: Settings,
+        ui: &'a Ui,
+    ) -> Result<Self> {
+        request.apply_to(&mut settings);
+        let lineup = reviewer::lineup(&request.reviewers, &settings)?;
         if let Some(shortfall) = lineup.shortfall()
             && !request.dry_run
         {
@@ -145,7 +149,7 @@ impl<'a> Trials<'a> {
     fn request_for(&self, pick: &Pick) -> Request {
         let revision = pick.commit.id.to_string();
         let base = Some(pick.commit.parents[0].to_string());
-        Request { subject: Selector::Head { revision, base }, ..self.request.clone() }
+        Request { subject: Selector::Head { revision, base }, replays_history: true, ..self.request.clone() }
     }
 }
 

@@ -65,11 +65,30 @@ pub enum Mode {
     Submodule,
 }
 
+/// The side after the change, or the one before it.
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, Hash, serde::Serialize, serde::Deserialize, schemars::JsonSchema,
+)]
+#[serde(rename_all = "lowercase")]
+pub enum Version {
+    New,
+    Old,
+}
+
 /// Lines of the old side that were replaced by lines of the new side, counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {
     pub old: Range<usize>,
     pub new: Range<usize>,
+}
+
+impl Hunk {
+    pub fn lines(&self, version: Version) -> Range<usize> {
+        match version {
+            Version::New => self.new.clone(),
+            Version::Old => self.old.clone(),
+        }
+    }
 }
 
 impl Side {
@@ -111,6 +130,23 @@ impl FileChange {
             file.hunks = hunks(file.old_text(), file.new_text());
         }
         file
+    }
+
+    pub fn side(&self, version: Version) -> Option<&Side> {
+        match version {
+            Version::New => self.new.as_ref(),
+            Version::Old => self.old.as_ref(),
+        }
+    }
+
+    /// Whether it is text now, or was if it is deleted.
+    pub fn is_text(&self) -> bool {
+        self.new.as_ref().or(self.old.as_ref()).is_some_and(|side| side.text().is_some())
+    }
+
+    /// Its path, and the one that it had before a rename.
+    pub fn paths(&self) -> impl Iterator<Item = &str> {
+        [&self.path].into_iter().chain(&self.renamed_from).map(String::as_str)
     }
 
     /// Empty for a new file, and for a side that is not text.

@@ -4,16 +4,17 @@ mod reason;
 mod records;
 mod sharing;
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 pub use reason::Reason;
 use records::Records;
 
 use crate::error::Result;
+use crate::findings::{self, FindingId};
 use crate::git::{ObjectId, Repo};
 use crate::policy::Trunk;
-use crate::store::{Acceptance, Stamp, Store};
+use crate::store::{Acceptance, Stamp, Store, Verdict};
 use crate::team::Team;
 
 /// The longest chain of verdicts and merges that is followed. Past it, one whole review is needed.
@@ -43,7 +44,7 @@ impl Candidate {
     }
 
     /// The commits through which it has a history.
-    fn tips(&self) -> &[ObjectId] {
+    pub fn tips(&self) -> &[ObjectId] {
         if self.commit.is_some() { self.commit.as_slice() } else { &self.parents }
     }
 }
@@ -78,6 +79,8 @@ struct Inquiry {
     /// The destination's old value.
     onto: Option<ObjectId>,
     cleared: RefCell<HashMap<ObjectId, bool>>,
+    /// The first finding that kept a pass from counting.
+    open_finding: OnceCell<FindingId>,
 }
 
 impl<'a> Clearance<'a> {
@@ -182,19 +185,48 @@ impl<'a> Clearance<'a> {
             return Err(fault.clone());
         }
         for stamp in self.records.of_tree(candidate.tree)? {
-            let Some(base) = self.present(&stamp.base) else { continue };
-            if base == fork {
-                return Ok(stamp.passes().then_some(Cleared::Verdict(stamp)));
-            }
-            if stamp.passes()
-                && self.repo.is_ancestor(fork, base)?
-                && self.repo.is_reachable(base, &candidate.parents)?
-                && self.is_cleared(base, inquiry, depth)?
+            let is_whole = stamp.base == fork;
+            if is_whole
+                || (stamp.passes() && self.rests_on_cleared(stamp.base, candidate, fork, inquiry, depth)?)
             {
-                return Ok(Some(Cleared::Verdict(stamp)));
+                let clears = self.clears(&stamp, candidate, fork, inquiry)?;
+                return Ok(clears.then_some(Cleared::Verdict(stamp)));
             }
         }
         self.derived(candidate, fork, inquiry, depth)
+    }
+
+    /// Whether `base` lies between the fork point and the candidate, and is cleared.
+    fn rests_on_cleared(
+        &self,
+        base: ObjectId,
+        candidate: &Candidate,
+        fork: ObjectId,
+        inquiry: &Inquiry,
+        depth: usize,
+    ) -> Result<bool> {
+        Ok(self.repo.has_object(base)
+            && self.repo.is_ancestor(fork, base)?
+            && self.repo.is_reachable(base, &candidate.parents)?
+            && self.is_cleared(base, inquiry, depth)?)
+    }
+
+    /// A pass counts unless a finding has opened since, about code that the candidate brings.
+    fn clears(
+        &self,
+        stamp: &Stamp,
+        candidate: &Candidate,
+        fork: ObjectId,
+        inquiry: &Inquiry,
+    ) -> Result<bool> {
+        if !stamp.passes() {
+            return Ok(false);
+        }
+        let open =
+            findings::open_in(self.records.store, self.repo, fork, candidate.tree, stamp.findings_seen)?;
+        let Some(id) = open else { return Ok(true) };
+        inquiry.open_finding.get_or_init(|| id);
+        Ok(false)
     }
 
     fn derived(
@@ -221,7 +253,10 @@ impl<'a> Clearance<'a> {
         }
         let vouched = self.records.replayed_by_signer(candidate.tree, fork)?;
         let newest = vouched.into_iter().chain(original).max_by(|a, b| a.time.cmp(&b.time));
-        Ok(newest.filter(Stamp::passes).map(Cleared::Replay))
+        match newest {
+            Some(stamp) if self.clears(&stamp, candidate, fork, inquiry)? => Ok(Some(Cleared::Replay(stamp))),
+            _ => Ok(None),
+        }
     }
 
     fn merges_cleared_parents(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<bool> {
@@ -238,10 +273,8 @@ impl<'a> Clearance<'a> {
 
     /// Whether the stamp's change, moved onto `fork`, gives exactly `tree`.
     fn replays(&self, stamp: &Stamp, fork: ObjectId, tree: ObjectId) -> Result<bool> {
-        let (Some(base), Ok(reviewed)) = (self.present(&stamp.base), stamp.tree.parse()) else {
-            return Ok(false);
-        };
-        if base == fork || !self.repo.is_ancestor(base, fork)? {
+        let Stamp { base, tree: reviewed, .. } = *stamp;
+        if base == fork || !self.repo.has_object(base) || !self.repo.is_ancestor(base, fork)? {
             return Ok(false);
         }
         // Work that was reviewed uncommitted may never have become objects. Undoing the move rebuilds them.
@@ -249,10 +282,6 @@ impl<'a> Clearance<'a> {
             return Ok(false);
         }
         Ok(self.repo.clean_merge(base, fork, reviewed)? == Some(tree))
-    }
-
-    fn present(&self, id: &str) -> Option<ObjectId> {
-        id.parse().ok().filter(|&id| self.repo.has_object(id))
     }
 
     fn ruling(&self, cleared: Option<Cleared>, candidate: &Candidate, inquiry: &Inquiry) -> Result<Ruling> {
@@ -264,11 +293,16 @@ impl<'a> Clearance<'a> {
 
     fn reason(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Reason> {
         let fork = self.fork(candidate)?;
-        if self.own_verdict(candidate, fork)?.is_some() {
-            return Ok(Reason::Failed);
+        let own = self.own_verdict(candidate, fork)?;
+        if let Some(id) = inquiry.open_finding.get() {
+            return Ok(Reason::OpenFinding(id.clone()));
         }
-        if let Some(newest) = self.records.of_tree(candidate.tree)?.first() {
-            return Ok(if newest.passes() { Reason::WrongBase } else { Reason::Failed });
+        if let Some(stamp) = own.as_ref().or(self.records.of_tree(candidate.tree)?.first()) {
+            return Ok(match stamp.verdict {
+                Verdict::Pass | Verdict::Exempt => Reason::WrongBase,
+                Verdict::Error => Reason::Damaged,
+                _ => Reason::Failed,
+            });
         }
         if self.merges_cleared_parents(candidate, inquiry, 0)? {
             return Ok(Reason::EditedMerge);
@@ -280,7 +314,7 @@ impl<'a> Clearance<'a> {
         let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?)?;
         let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork);
         let Some(last) = of_earlier.chain(same_base).next() else { return Ok(Reason::NotReviewed) };
-        let deltas = self.present(&last.tree).and_then(|tree| self.repo.deltas(tree, candidate.tree).ok());
+        let deltas = self.repo.deltas(last.tree, candidate.tree).ok();
         Ok(Reason::Stale { paths: deltas.into_iter().flatten().map(|delta| delta.path).collect() })
     }
 }

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use crate::findings::FindingId;
+
 /// How many paths a reason names.
 const NAMED_PATHS: usize = 3;
 
@@ -13,6 +15,10 @@ pub enum Reason {
         paths: Vec<String>,
     },
     Failed,
+    /// It passed, and a later review found fault with code that it brings.
+    OpenFinding(FindingId),
+    /// Its verdict cannot be read.
+    Damaged,
     /// It passed against a base that leaves out commits, or that is behind the fork point.
     WrongBase,
     /// Its parents are cleared, but it is not their clean merge.
@@ -38,6 +44,8 @@ impl fmt::Display for Reason {
                 }
             }
             Self::Failed => f.write_str("failed its review"),
+            Self::OpenFinding(id) => write!(f, "brings the code of finding {id}, which is open"),
+            Self::Damaged => f.write_str("has a verdict that is damaged, or from a newer gainsay"),
             Self::WrongBase => {
                 f.write_str("was reviewed against a base that does not cover all that would land")
             }

@@ -32,18 +32,18 @@ impl Records<'_> {
     }
 
     pub fn of_tree(&self, tree: ObjectId) -> Result<Vec<Stamp>> {
-        self.newest(self.store.stamps(tree), self.team.claims(&tree.to_string()), usize::MAX)
+        self.newest(self.store.stamps(tree)?, self.team.claims(&tree.to_string()), usize::MAX)
     }
 
     /// The verdicts on changes to the same paths.
     pub fn of_change(&self, change: &str) -> Result<Vec<Stamp>> {
-        self.newest(self.store.stamps_of_change(change), self.team.claims(change), RECENT)
+        self.newest(self.store.stamps_of_change(change)?, self.team.claims(change), RECENT)
     }
 
     /// For a change whose paths are no longer the same: trunk renamed one, or took part of the change.
     pub fn recent(&self) -> Result<Vec<Stamp>> {
-        let own = self.store.recent_stamps(RECENT);
-        let claims = own.iter().flat_map(|stamp| self.team.claims(&stamp.tree)).collect();
+        let own = self.store.recent_stamps(RECENT)?;
+        let claims = own.iter().flat_map(|stamp| self.team.claims(&stamp.tree.to_string())).collect();
         self.newest(own, claims, usize::MAX)
     }
 
@@ -64,9 +64,10 @@ impl Records<'_> {
     pub fn replayed_by_signer(&self, tree: ObjectId, fork: ObjectId) -> Result<Vec<Stamp>> {
         let mut stamps = Vec::new();
         for replay in self.replays(tree)?.into_iter().filter(|replay| replay.base == fork) {
-            let Ok(original) = replay.original_tree.parse() else { continue };
             stamps.extend(
-                self.of_tree(original)?.into_iter().filter(|stamp| stamp.base == replay.original_base),
+                self.of_tree(replay.original_tree)?
+                    .into_iter()
+                    .filter(|stamp| stamp.base == replay.original_base),
             );
         }
         Ok(stamps)

@@ -6,6 +6,7 @@ use super::{Candidate, Clearance, Cleared, Inquiry};
 use crate::error::Result;
 use crate::git::ObjectId;
 use crate::mask::mask_data;
+use crate::store::{Stamp, Verdict};
 use crate::team::{Outgoing, Record, Replay};
 
 /// How far back along trunk verdicts are still published. Each costs a signature, and no gate needs them.
@@ -23,7 +24,8 @@ impl Clearance<'_> {
 
         let (mut outgoing, mut seen) = (Vec::new(), HashSet::new());
         for &commit in open.iter().chain(&landed).chain(&tips).filter(|&&commit| seen.insert(commit)) {
-            outgoing.extend(self.own_records(repo.tree_of(commit)?).map(|record| (commit, record)));
+            outgoing
+                .extend(self.own_records(repo.tree_of(commit)?)?.into_iter().map(|record| (commit, record)));
         }
         let own_tips = tips.iter().filter(|&&tip| Some(tip) == named || repo.is_own_commit(tip));
         for &tip in own_tips.filter(|tip| is_open.contains(tip)) {
@@ -55,7 +57,7 @@ impl Clearance<'_> {
         while let Some(candidate) = waiting.pop() {
             let Some(cleared) = self.clear(&candidate, &inquiry, 0)? else { continue };
             let earlier = match &cleared {
-                Cleared::Verdict(stamp) => Vec::from_iter(self.present(&stamp.base)),
+                Cleared::Verdict(stamp) => vec![stamp.base],
                 Cleared::CleanMerge => candidate.parents.clone(),
                 Cleared::Settled | Cleared::Accepted(_) | Cleared::Replay(_) => Vec::new(),
             };
@@ -75,13 +77,17 @@ impl Clearance<'_> {
         let mut originals: Vec<_> = published.map(|replay| (tip, replay.original_tree)).collect();
         for (step, cleared) in self.grounds(&candidate)? {
             let (Some(commit), Cleared::Replay(stamp)) = (step.commit, cleared) else { continue };
-            let (tree, base) = (step.tree.to_string(), self.fork(&step)?.to_string());
-            let replay = Replay { tree, base, original_tree: stamp.tree.clone(), original_base: stamp.base };
+            let replay = Replay {
+                tree: step.tree,
+                base: self.fork(&step)?,
+                original_tree: stamp.tree,
+                original_base: stamp.base,
+            };
             outgoing.push((commit, Record::Replay(replay)));
             originals.push((commit, stamp.tree));
         }
         for (commit, tree) in originals {
-            let records = tree.parse().into_iter().flat_map(|tree| self.own_records(tree));
+            let records = self.own_records(tree)?.into_iter();
             outgoing.extend(
                 records.filter(|record| matches!(record, Record::Verdict(_))).map(|record| (commit, record)),
             );
@@ -89,9 +95,13 @@ impl Clearance<'_> {
         Ok(outgoing)
     }
 
-    fn own_records(&self, tree: ObjectId) -> impl Iterator<Item = Record> {
+    fn own_records(&self, tree: ObjectId) -> Result<Vec<Record>> {
         let store = self.records.store;
-        let verdicts = store.stamps(tree).into_iter().map(|stamp| Record::Verdict(stamp.into()));
-        verdicts.chain(store.acceptance(tree).map(Record::Acceptance)).map(|record| mask_data(&record))
+        let readable = store.stamps(tree)?.into_iter().filter(|stamp| stamp.verdict != Verdict::Error);
+        let verdicts =
+            readable.map(|stamp| Record::Verdict(mask_data(&Stamp { findings_seen: None, ..stamp }).into()));
+        Ok(verdicts
+            .chain(store.acceptance(tree).map(|accepted| Record::Acceptance(mask_data(&accepted))))
+            .collect())
     }
 }

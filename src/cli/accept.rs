@@ -41,7 +41,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let settled = candidate.commit.is_some_and(|commit| is_settled(commit).unwrap_or(false));
     let reason = Masked::text(args.reason.trim()).as_str().into();
     let decision = Decision { by: repo.user(), time: store::now(), reason };
-    Store::of(&repo).accept(&Acceptance { tree: candidate.tree.to_string(), settled, decision })?;
+    Store::of(&repo).accept(&Acceptance { tree: candidate.tree, settled, decision })?;
     ui.say(format_args!(
         "Accepted {}. That exact content may land; any edit needs a review.",
         one_line(subject)

@@ -61,7 +61,7 @@ enum Format {
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let request = Request {
-        reviewers: args.reviewers.clone(),
+        reviewers: args.reviewers.iter().map(|spec| spec.parse()).collect::<Result<_>>()?,
         full: args.full,
         egress: args.egress,
         timeout: args.timeout,

@@ -1,12 +1,12 @@
 use super::output::Output;
 use crate::error::Result;
-use crate::review::{self, Dispute, Workspace};
+use crate::review::{self, Workspace};
 use crate::ui::Ui;
 
 /// Have another reviewer rule on your rebuttal of a finding
 ///
-/// Each finding and rebuttal gets one ruling. Files that the rebuttal names by path are shown to the
-/// reviewer. Exits as `review` does.
+/// A finding can be disputed twice for one state of its code. Files that the rebuttal names by path are
+/// shown to the reviewer. Exits as `review` does.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -28,7 +28,8 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    let dispute =
-        Dispute { id: args.id.clone(), rebuttal: args.reason.clone(), judges: args.reviewers.clone() };
-    args.output.show(ui, || review::dispute(&Workspace::current()?, dispute, args.timeout, ui))
+    args.output.show(ui, || {
+        let judges = args.reviewers.iter().map(|spec| spec.parse()).collect::<Result<_>>()?;
+        review::dispute(&Workspace::current()?, &args.id, &args.reason, judges, args.timeout, ui)
+    })
 }

@@ -53,10 +53,23 @@ pub(super) fn summary(repo: Option<&Repo>, depth: Depth, ui: &Ui) -> usize {
         }
         Err(error) => section("Settings", Err(error)),
     }
+    if let Some(Err(fault)) = repo.filter(|repo| has_team_file(repo)).map(check_working_copy) {
+        section("The team file in your working copy", Err(fault));
+    }
     section("Hooks", repo.map_or_else(|| Repo::current().map(|_| Vec::new()), doctor::hooks));
     ui.say(match problems {
         0 => "No problems.".into(),
         _ => format!("{}. Check again with `gainsay doctor`.", count(problems, "problem")),
     });
     problems
+}
+
+fn has_team_file(repo: &Repo) -> bool {
+    repo.workdir().is_some_and(|root| root.join(policy::TEAM_FILE).symlink_metadata().is_ok())
+}
+
+/// It is not in force yet, but no review would let it land. A tree that cannot be read, as during a
+/// conflict, says nothing about the file.
+fn check_working_copy(repo: &Repo) -> Result<()> {
+    repo.capture_working_tree().map_or(Ok(()), |tree| crate::review::check_team_file(repo, tree))
 }

@@ -1,6 +1,6 @@
 use super::output::Output;
 use crate::error::Result;
-use crate::review::{Workspace, archive};
+use crate::review::{self, Workspace};
 use crate::ui::Ui;
 
 /// Print the last review's report again, in any format
@@ -17,6 +17,6 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    let (_, written) = args.output.deliver(ui, || archive::last(&Workspace::current()?))?;
+    let (_, written) = args.output.deliver(ui, || review::last_report(&Workspace::current()?))?;
     written.map(|()| 0)
 }

@@ -6,7 +6,7 @@ use crate::policy::Posture;
 use crate::report;
 use crate::review::post::{Destination, Wording};
 use crate::review::subject::STDIN;
-use crate::review::{self, Request, Selector, Workspace, automatic};
+use crate::review::{self, Intent, Request, Selector, Workspace, automatic};
 use crate::ui::Ui;
 
 /// Send a change to independent models, check their findings, and stamp the verdict
@@ -27,10 +27,14 @@ pub struct Args {
     #[command(flatten)]
     subject: SubjectArgs,
 
-    /// claude, codex, gemini, grok or agy, each also as NAME:MODEL; ollama:MODEL; or NAME=COMMAND
+    /// What the change is for, as text or @FILE. Reviewers check that it achieves that, and later reviews remember it
+    #[arg(long, value_name = "TEXT", help_heading = "Subject")]
+    intent: Option<String>,
+
+    /// claude, codex, gemini, copilot, grok, opencode or agy, each also as NAME:MODEL; ollama:MODEL; or NAME=COMMAND
     #[arg(long = "reviewer", value_name = "SPEC", help_heading = "Panel")]
     reviewers: Vec<String>,
-    /// What must always hold in this project [default: INVARIANTS.md or its kin, from the base]
+    /// What must always hold in this project [default: INVARIANTS.md or its kin, from trunk]
     #[arg(long, value_name = "FILE", help_heading = "Panel")]
     invariants: Option<PathBuf>,
     /// Use only these lenses. Leaving out a usual one makes the review partial
@@ -170,9 +174,12 @@ fn misuse(flag: &str, needed: &str) -> Error {
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let mut posted = Ok(());
     let code = args.output.show(ui, || {
+        let subject = args.subject.selector()?;
+        let workspace = Workspace::current()?;
         let request = Request {
-            subject: args.subject.selector()?,
-            reviewers: args.reviewers.clone(),
+            subject,
+            reviewers: args.reviewers.iter().map(|spec| spec.parse()).collect::<Result<_>>()?,
+            intent: args.intent.as_ref().map(|intent| Intent::read(intent, &workspace)).transpose()?,
             invariants: args
                 .invariants
                 .as_ref()
@@ -193,12 +200,12 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
                 .then(|| automatic::conversation(args.conversation.as_deref()))
                 .transpose()?,
             dispute: None,
+            replays_history: false,
         };
         let destination = Destination::of(&request.subject);
         if args.post && destination.is_none() {
             return Err(misuse("--post", "--pr N` or `--issue N"));
         }
-        let workspace = Workspace::current()?;
         let mut report = review::run(&workspace, &request, ui)?;
         let again = format!("run {}.", request.again(&["--post"]));
         match destination.filter(|_| Destination::takes(&report)) {

@@ -1,7 +1,7 @@
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::review::Workspace;
-use crate::review::standing::{self, Judged, Standing};
+use crate::review::status::{self, BranchStatus, Judged};
 use crate::store::Decision;
 use crate::text::{count, one_line};
 use crate::ui::Ui;
@@ -21,12 +21,12 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    let standing = standing::of(&Workspace::current()?)?;
+    let status = status::of(&Workspace::current()?)?;
     if args.format == "json" {
-        ui.document(&Masked::json(&standing));
+        ui.document(&Masked::json(&status));
         return Ok(0);
     }
-    let Standing { branch, trunk, changed_files, working_tree, head, review, next, .. } = standing;
+    let BranchStatus { branch, trunk, changed_files, working_tree, head, review, next, .. } = status;
     let (branch, files) = (branch.unwrap_or("no branch".into()), count(changed_files, "file"));
     ui.say(format_args!("On {branch}, with {files} changed since the fork from {trunk}."));
     show("The working tree", &working_tree, ui);

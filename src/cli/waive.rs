@@ -1,12 +1,12 @@
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::guard;
-use crate::review::{Workspace, archive};
+use crate::review::{self, Workspace};
 use crate::store::{self, Decision};
 use crate::text::one_line;
 use crate::ui::Ui;
 
-/// For a person: override findings, or refusals of the guard
+/// For a person: override findings or refusals, or vouch for a file that no model can read
 ///
 /// Each waiver is recorded, is shown with the verdict, and lapses when the cited code changes. The
 /// agent hook blocks an agent from running this.
@@ -17,7 +17,7 @@ Examples:
   gainsay waive g5d6e7f80 --list
   gainsay waive s0a1b2c3d s4e5f6a7b --reason 'made up for the tests'")]
 pub struct Args {
-    /// The id of a finding, of a refusal, or of a group of refusals
+    /// The id of a finding, a refusal, a group of refusals, or a file that no model can read
     #[arg(value_name = "ID", required = true)]
     ids: Vec<String>,
     /// Why they may stay
@@ -60,7 +60,7 @@ fn waive(workspace: &Workspace, ids: &[String], reason: &str, ui: &Ui) -> Result
     let decision = Decision { by, time: store::now(), reason: reason.into() };
     let mut latest = None;
     for id in ids {
-        latest = archive::waive(workspace, id, decision.clone())?.or(latest);
+        latest = review::waive(workspace, id, decision.clone())?.or(latest);
         match guard::recorded_refusal(&workspace.store, id)? {
             Some(refusal) => ui.say(format_args!("Waived {refusal}.")),
             None => ui.say(format_args!("Waived {id}.")),
@@ -68,8 +68,7 @@ fn waive(workspace: &Workspace, ids: &[String], reason: &str, ui: &Ui) -> Result
     }
     match latest {
         None => ui.say("Run the review or the push again."),
-        Some(record) => {
-            let report = record.report;
+        Some(report) => {
             ui.say(format_args!("The verdict is now {}: {}.", report.verdict.as_str(), report.reason));
             report.next.iter().for_each(|step| ui.say(step));
         }

@@ -10,7 +10,6 @@ use gix::objs::tree::{EntryKind, EntryMode};
 use super::{ObjectId, Oversized, Repo};
 use crate::change::{Allowance, Content, FileChange, MAX_FILE_BYTES, Mode, OPENING_BYTES, Side, spell};
 use crate::error::{Context, Result};
-use crate::policy::{Settings, TEAM_FILE};
 use crate::text;
 
 /// Past this many pairs of deleted and added files, only exact renames are found.
@@ -42,20 +41,6 @@ impl Repo {
     /// A digest of the paths that differ. A clean rebase keeps it, unless trunk renamed one of them.
     pub fn change_key(&self, old: ObjectId, new: ObjectId) -> Result<String> {
         Ok(text::digest(self.deltas(old, new)?.iter().map(|delta| &delta.path))[..32].into())
-    }
-
-    /// A digest of the team file as a commit has it.
-    pub fn policy_digest(&self, commit: ObjectId) -> Result<String> {
-        Ok(text::digest(self.team_file(commit)?))
-    }
-
-    pub(super) fn team_file(&self, commit: ObjectId) -> Result<Option<Vec<u8>>> {
-        self.file_at(commit, &self.through_link(commit, TEAM_FILE)?)
-    }
-
-    /// The settings of a commit's team file, with nobody's own. A broken file gives the defaults.
-    pub fn team_policy(&self, commit: ObjectId) -> Result<Settings> {
-        Ok(toml::from_str(&text::decode(&self.team_file(commit)?.unwrap_or_default())).unwrap_or_default())
     }
 
     /// The changed files with their content, sorted by path, and with renames paired.

@@ -2,7 +2,9 @@
 
 mod ancestry;
 mod diff;
+pub mod hex;
 mod lfs;
+mod links;
 mod log;
 mod merge;
 mod notes;
@@ -28,8 +30,7 @@ pub use objects::{Blob, Objects, Reader, TreeFile};
 pub use written::Written;
 
 use crate::error::{Context, Error, Result};
-use crate::policy::Settings;
-use crate::{platform, text};
+use crate::platform;
 
 /// One judgement reads the same few commits and trees many times.
 const OBJECT_CACHE_BYTES: usize = 1 << 20;
@@ -56,7 +57,10 @@ impl Repo {
         if std::env::var_os("GIT_DIR").is_some_and(|git_dir| git_dir == ".") {
             return Self::discover(&dir);
         }
-        Self::opened(Self::options().discover_with_environment_overrides(dir))
+        // git ignores a ceiling that is not above this folder.
+        let upwards =
+            gix::discover::upwards::Options { match_ceiling_dir_or_error: false, ..Default::default() };
+        Self::opened(gix::discover_with_environment_overrides_opts(dir, upwards, Self::options()))
     }
 
     /// The repository around `dir`, whatever the environment says.
@@ -120,15 +124,6 @@ impl Repo {
         entry.filter(|entry| entry.mode().is_blob()).map(|entry| self.blob(entry.object_id())).transpose()
     }
 
-    /// Where `path` leads in a commit or tree: itself, unless it is a link to elsewhere in that tree.
-    pub fn through_link(&self, treeish: ObjectId, path: &str) -> Result<String> {
-        let entry = self.gix.find_object(treeish)?.peel_to_tree()?.lookup_entry_by_path(path)?;
-        let Some(link) = entry.filter(|entry| entry.mode().is_link()) else { return Ok(path.into()) };
-        let target = Path::new(path).with_file_name(&*text::decode(&self.blob(link.object_id())?));
-        let target = gix::path::normalize_and_clean(target.into(), Path::new(""));
-        Ok(target.filter(|target| target.is_relative()).map_or(path.into(), |to| to.to_string_lossy().into()))
-    }
-
     pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
         match self.gix.try_find_object(id)? {
             Some(object) => Ok(object.detach().data),
@@ -159,12 +154,6 @@ impl Repo {
             (Some(name), Some(email)) => format!("{name} <{email}>"),
             (name, email) => name.or(email).or(std::env::var("USER").ok()).unwrap_or("unknown".into()),
         }
-    }
-
-    /// The settings in force, with the team file as `commit` has it.
-    pub fn settings_at(&self, commit: Option<ObjectId>) -> Result<Settings> {
-        let team = commit.map(|commit| self.team_file(commit)).transpose()?.flatten();
-        Settings::load(team.as_deref(), Some(self.common_dir()))
     }
 
     /// A `git` command bound to this repository and worktree.

@@ -1,9 +1,10 @@
 //! Trunk, the protected branches, and the commits that count as settled.
 
-use super::Settings;
+use super::{Settings, team_file};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 
+#[derive(Clone)]
 pub struct Trunk {
     /// The branch's own name, such as `main`.
     pub name: String,
@@ -46,7 +47,7 @@ impl Trunk {
             }
             None => (usual(repo, "refs/heads/")?.map_or("main".into(), |(name, _)| name), None),
         };
-        let (settings, fault) = match repo.settings_at(tip) {
+        let (settings, fault) = match settings_at(repo, tip) {
             Ok(settings) => (settings, None),
             Err(fault) => (Settings::default(), Some(fault)),
         };
@@ -62,6 +63,12 @@ impl Trunk {
             }
         }
         Ok(Self { name, tip, settled, settings, fault })
+    }
+
+    /// Trunk as it was at an earlier commit. The settings stay today's, since they say what may be sent.
+    #[must_use]
+    pub fn as_of(self, commit: ObjectId) -> Self {
+        Self { tip: Some(commit), settled: vec![commit], ..self }
     }
 
     pub fn protects(&self, branch: &str) -> bool {
@@ -89,6 +96,18 @@ impl Trunk {
             None => Ok(repo.empty_tree()),
         }
     }
+}
+
+fn settings_at(repo: &Repo, tip: Option<ObjectId>) -> Result<Settings> {
+    let read =
+        |tip| team_file(repo, tip).and_then(|bytes| Settings::of_team(bytes.as_deref()).map(|_| bytes));
+    let team = tip.map(read).transpose().map_err(|fault| {
+        fault.hint(
+            "The committed copy is the one in force. Commit a correction; a person can let it land with \
+             `gainsay accept --reason TEXT`.",
+        )
+    })?;
+    Settings::load(team.flatten().as_deref(), Some(repo.common_dir()))
 }
 
 /// The default branch of the first remote that has one.

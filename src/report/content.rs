@@ -4,6 +4,8 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::findings::{self, decision};
 use super::page::{Block, Entry, Line, Page, Section, Tone, code, phrase, prose, sentence, words};
+use crate::git::ObjectId;
+use crate::review::lookup::{LookUp, Side, Tool};
 use crate::review::outcome::{Advice, Check, Lead, Prompt, Report, ReviewerReport, ToolState, Verdict};
 use crate::text::count;
 
@@ -51,7 +53,9 @@ fn facts(report: &Report) -> Vec<Block> {
     match (&report.base, &report.tree) {
         _ if report.verdict == Verdict::Empty => {}
         (Some(base), Some(tree)) => {
-            let id = |id: &String| if report.dry_run { id.clone() } else { format!("{id:.10}") };
+            let id = |id: &ObjectId| {
+                if report.dry_run { id.to_string() } else { id.to_hex_with_len(10).to_string() }
+            };
             facts.push(Block::field(
                 "Subject",
                 subject.words(" (base ").code(id(base)).words(", tree ").code(id(tree)).words(")"),
@@ -62,6 +66,7 @@ fn facts(report: &Report) -> Vec<Block> {
             facts.extend([Block::field("Subject", subject), Block::field("Fingerprint", fingerprint)]);
         }
     }
+    facts.push(Block::field("Intent", prose(report.intent.as_deref().unwrap_or(""))));
     facts.extend(report.notes.iter().map(|note| Block::field("Note", sentence(note))));
     facts.into_iter().flatten().collect()
 }
@@ -92,9 +97,9 @@ fn waivers(report: &Report) -> Section {
         .findings
         .iter()
         .filter(|finding| finding.waiver.is_some())
-        .map(|finding| &finding.id)
+        .map(|finding| finding.id.as_str())
         .collect();
-    let waivers = report.waivers.iter().filter(|waiver| !shown.contains(&waiver.id));
+    let waivers = report.waivers.iter().filter(|waiver| !shown.contains(waiver.id.as_str()));
     let fields = waivers.map(|waiver| {
         Block::field(&waiver.id, code(&waiver.path).words(", waived ").then(decision(&waiver.decision)))
     });
@@ -179,16 +184,17 @@ fn coverage(report: &Report) -> Section {
 
 fn reviewers(report: &Report) -> Section {
     type Cell = fn(&ReviewerReport) -> Option<String>;
-    const COLUMNS: [(&str, Cell); 7] = [
+    const COLUMNS: [(&str, Cell); 8] = [
         ("reviewer", |one| Some(one.name.clone())),
         ("status", |one| Some(format!("{}{}", one.status, if one.cached { " (stored)" } else { "" }))),
-        ("model", |one| one.model.clone()),
+        ("model", model),
         ("time", |one| Some(format!("{:.1} s", one.seconds))),
         ("tokens", |one| one.tokens.map(|tokens| tokens.to_string())),
         ("cost", |one| {
             one.cost.map(|cost| format!("${cost:.*}", if cost > 0.0 && cost < 0.01 { 4 } else { 2 }))
         }),
         ("sent", |one| Some(sent(one))),
+        ("look-ups", look_ups),
     ];
     let everyone = &report.reviewers;
     let mut rows = vec![COLUMNS.iter().map(|(heading, _)| words(heading)).collect()];
@@ -210,8 +216,50 @@ fn reviewers(report: &Report) -> Section {
             one.remedy.as_ref().filter(|remedy| !report.next.iter().any(|step| step.contains(*remedy)))?;
         Block::field(format!("{} ({})", one.name, one.status), sentence(remedy))
     });
+    let looked_up = everyone.iter().map(|one| {
+        let requests = one.looked_up.iter().filter(|look_up| look_up.tool != Tool::Export);
+        Block::names(format!("Looked up by {}", one.name), requests.map(look_up))
+    });
     let table = (!everyone.is_empty()).then_some(Block::Table(rows));
-    Section::of_blocks("Reviewers", [table].into_iter().chain(remedies).chain(sent))
+    Section::of_blocks("Reviewers", [table].into_iter().chain(remedies).chain(sent).chain(looked_up))
+}
+
+fn model(reviewer: &ReviewerReport) -> Option<String> {
+    let mut details = Vec::new();
+    details.extend(reviewer.model_asked.as_ref().map(|asked| format!("asked: {asked}")));
+    details.extend(reviewer.effort.as_ref().map(|effort| format!("{effort} effort")));
+    match &reviewer.model {
+        _ if details.is_empty() => reviewer.model.clone(),
+        Some(model) => Some(format!("{model} ({})", details.join(", "))),
+        None => Some(details.join(", ")),
+    }
+}
+
+fn look_ups(reviewer: &ReviewerReport) -> Option<String> {
+    if !reviewer.could_look? {
+        return Some("could not look".into());
+    }
+    if reviewer.looked_up.iter().any(|look_up| look_up.tool == Tool::Export) {
+        return Some("had a masked copy".into());
+    }
+    Some(reviewer.looked_up.len().to_string())
+}
+
+fn look_up(look_up: &LookUp) -> String {
+    let path = look_up.path.as_deref().filter(|path| !path.is_empty());
+    let mut text = match (look_up.tool, &look_up.pattern, path) {
+        (_, Some(pattern), Some(path)) => format!("/{pattern}/ in {path}"),
+        (_, Some(pattern), None) => format!("/{pattern}/"),
+        (Tool::List, ..) => format!("the list of {}", path.unwrap_or(".")),
+        _ => path.unwrap_or_default().into(),
+    };
+    if let Some([first, last]) = look_up.lines {
+        text += &format!(":{first}-{last}");
+    }
+    if look_up.side == Side::Old {
+        text += " (old)";
+    }
+    text
 }
 
 fn sent(ReviewerReport { sent, .. }: &ReviewerReport) -> String {

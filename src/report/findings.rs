@@ -2,15 +2,16 @@
 
 use super::page::{Block, Entry, Line, Section, Source, TAB, Tone, code, phrase, prose, sentence, words};
 use crate::guard::Refusal;
-use crate::review::outcome::{Disposition, Evidence, Finding, Origin, Report, RulingRecord};
+use crate::review::outcome::{Disposition, Finding, Origin, Report, RulingRecord, Statement};
 use crate::store::Decision;
 use crate::text;
 
-const GROUPS: [(Disposition, &str, &str); 7] = [
+const GROUPS: [(Disposition, &str, &str); 8] = [
     (Disposition::Verified, "Verified", "blocking until fixed, refuted or waived"),
     (Disposition::HumanDecision, "Awaiting a person", "serious, and not settled by the reviewers"),
     (Disposition::Disputed, "Disputed", "refuted with evidence, so not blocking"),
-    (Disposition::Advisory, "Advisory", "not cross-checked, and not blocking"),
+    (Disposition::Intended, "Intended", "what the change is for, so not blocking"),
+    (Disposition::Advisory, "Advisory", "minor or already there, so not blocking"),
     (Disposition::Waived, "Waived", "overridden by a person"),
     (Disposition::Rejected, "Rejected", "about code that was not found, so not blocking"),
     (Disposition::Fixed, "Fixed", "raised earlier, and now ruled fixed"),
@@ -43,7 +44,7 @@ pub fn entry(finding: &Finding) -> Entry {
     let awaits = if finding.awaits_ruling { ", awaits a ruling" } else { "" };
     let (disposition, raised_by) = (finding.disposition.as_str(), finding.raised_by.join(", "));
     let place = (!finding.file.is_empty()).then(|| words(" · ").code(finding.place()));
-    let facts = code(&finding.id).then(place.unwrap_or_default());
+    let facts = code(finding.id.as_str()).then(place.unwrap_or_default());
     let facts = facts.words(format!(" · {disposition}{awaits} · {origin} · raised by {raised_by}"));
 
     let source = source(finding);
@@ -73,6 +74,11 @@ pub fn entry(finding: &Finding) -> Entry {
 
 pub fn refusal(refusal: &Refusal) -> Entry {
     let place = refusal.line.map_or_else(|| refusal.path.clone(), |line| format!("{}:{line}", refusal.path));
+    // The one waiver for a group is among the report's next steps.
+    let remedy = match refusal.group {
+        Some(_) => [refusal.fix(), refusal.fixtures_hint().unwrap_or_default()].join(" "),
+        None => refusal.remedy(),
+    };
     let commit = refusal.commit.iter().map(|commit| words(" · in commit ").code(format!("{commit:.10}")));
     Entry {
         tone: Tone::Bad,
@@ -80,7 +86,7 @@ pub fn refusal(refusal: &Refusal) -> Entry {
         title: code(place).words(format!(" ({})", refusal.rule)),
         facts: commit.fold(code(&refusal.id), Line::then),
         source: None,
-        blocks: Vec::from_iter(Block::field("Remedy", sentence(&refusal.remedy()))),
+        blocks: Vec::from_iter(Block::field("Remedy", sentence(&remedy))),
     }
 }
 
@@ -101,7 +107,7 @@ fn source(finding: &Finding) -> Option<Source> {
 }
 
 /// What one reviewer said that the finding does not say already.
-fn difference(finding: &Finding, evidence: &Evidence) -> Option<Block> {
+fn difference(finding: &Finding, evidence: &Statement) -> Option<Block> {
     let severity = (finding.severity.as_str(), evidence.severity.as_str());
     let parts = [
         ("Claim", (&*finding.claim, &*evidence.claim)),
@@ -120,8 +126,12 @@ fn difference(finding: &Finding, evidence: &Evidence) -> Option<Block> {
 fn ruling(record: &RulingRecord) -> [Option<Block>; 2] {
     let evidence = record.evidence.iter().map(|place| words(" (see ").code(place).words(")"));
     let reason = evidence.fold(prose(&record.reason), Line::then);
-    let ruling =
-        words(format!("{} by {}{}", record.ruling, record.by, if reason.is_empty() { "" } else { ": " }));
+    let ruling = words(format!(
+        "{} by {}{}",
+        record.ruling.as_str(),
+        record.by,
+        if reason.is_empty() { "" } else { ": " }
+    ));
     [
         record.rebuttal.as_ref().and_then(|rebuttal| Block::field("Rebuttal", prose(rebuttal))),
         Block::field("Ruling", ruling.then(reason)),

@@ -59,12 +59,13 @@ fn project(folder: &str) -> Option<PathBuf> {
 }
 
 /// Spends one attempt, for good. Returns a note of what is left.
-pub fn reserve(conversation: &str, subject: &Subject) -> Result<String> {
+pub fn reserve(conversation: &str, subject: &Subject, settings: &Settings) -> Result<String> {
     // The user's own store, so that another clone or folder is no fresh budget.
     let store = Store::of_user()?;
     let _one_at_a_time = store.lock("automatic/reserve")?;
     let attempts = format!("automatic/conversations/{}", text::digest([conversation]));
-    let (used, budget) = (store.names(&attempts).len(), subject.settings.automatic_budget);
+    let used = store.names(&attempts)?.len();
+    let budget = settings.automatic_budget;
     if used >= budget {
         let reviews = text::count(budget, "automatic review");
         return Err(Error::new(format!("this conversation has used its budget of {reviews}")).hint(ASK));

@@ -3,7 +3,7 @@
 use super::outcome::{Disposition, Finding, Report, Verdict};
 use super::{Selector, Workspace};
 use crate::change::FileChange;
-use crate::error::{Context, Error, Result};
+use crate::error::{Error, Result};
 use crate::forge::{Gh, Remark};
 use crate::git::{ObjectId, Repo};
 use crate::mask::Masked;
@@ -47,7 +47,7 @@ impl Destination {
             Self::Issue(number) => (number, gh.description("issue", number)?.url, None),
             Self::PullRequest(number) => {
                 let pull = gh.pull_request(&[&number.to_string()])?;
-                let tree = workspace.repo()?.tree_of(pull.head()).ok().map(|tree| tree.to_string());
+                let tree = workspace.repo()?.tree_of(pull.head()).ok();
                 if tree != report.tree {
                     return Err(Error::new("the head has moved since the review, so nothing was posted"));
                 }
@@ -76,13 +76,13 @@ fn remarks(repo: &Repo, head: ObjectId, report: &Report, wording: &Wording) -> R
         finding.anchored && (finding.disposition.is_open() || finding.disposition == Disposition::Advisory)
     };
     let findings: Vec<_> = report.findings.iter().filter(stands).collect();
-    let Some(base) = report.base.as_ref().filter(|_| !findings.is_empty()) else { return Ok(Vec::new()) };
-    let files = repo.changes(base.parse().context("the report's base")?, head)?;
+    let Some(base) = report.base.filter(|_| !findings.is_empty()) else { return Ok(Vec::new()) };
+    let files = repo.changes(base, head)?;
     let remark = |finding: &Finding| {
         let file = files.iter().find(|file| file.path == finding.file)?;
         let (line, old_side) = (finding.line?, finding.old_side);
         is_in_diff(file, line.checked_sub(1)?, old_side).then(|| Remark {
-            key: finding.id.clone(),
+            key: finding.id.to_string(),
             path: file.path.clone(),
             line,
             old_side,

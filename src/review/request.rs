@@ -5,16 +5,20 @@ use std::path::PathBuf;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize};
 
+use super::Intent;
 use super::subject::Selector;
+use crate::findings::FindingId;
 use crate::policy::{Posture, Settings};
+use crate::reviewer::Spec;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Request {
     pub subject: Selector,
-    pub reviewers: Vec<String>,
+    pub reviewers: Vec<Spec>,
     /// An absolute path.
     pub invariants: Option<PathBuf>,
+    pub intent: Option<Intent>,
     pub lenses: Vec<String>,
     pub full: bool,
     pub no_prescan: bool,
@@ -33,40 +37,60 @@ pub struct Request {
     pub automatic: Option<String>,
     #[serde(skip)]
     pub dispute: Option<Dispute>,
+    /// Reviews an old commit as if its base were trunk, with nothing that is known only today.
+    #[serde(skip)]
+    pub replays_history: bool,
 }
 
 #[derive(Debug, Clone)]
 pub struct Dispute {
-    pub id: String,
+    pub id: FindingId,
     pub rebuttal: String,
     /// Reviewers to rule on it in place of the panel.
-    pub judges: Vec<String>,
+    pub judges: Vec<Spec>,
 }
 
 impl Request {
     /// Flags are the strongest settings.
-    pub fn apply_to(&self, settings: Settings) -> Settings {
-        Settings {
-            egress: self.egress.unwrap_or(settings.egress),
-            timeout: self.timeout.unwrap_or(settings.timeout),
-            max_agents: self.max_agents.unwrap_or(settings.max_agents),
-            prescan: settings.prescan && !self.no_prescan,
-            ..settings
+    pub fn apply_to(&self, settings: &mut Settings) {
+        settings.egress = self.egress.unwrap_or(settings.egress);
+        settings.timeout = self.timeout.unwrap_or(settings.timeout);
+        settings.max_agents = self.max_agents.unwrap_or(settings.max_agents);
+        settings.prescan &= !self.no_prescan;
+        if self.replays_history {
+            // These commands would see today's checkout.
+            settings.checks.clear();
+            settings.context.clear();
         }
+    }
+
+    /// The same review of the whole change, through every lens.
+    #[must_use]
+    pub fn widened(&self) -> Self {
+        Self { subject: self.subject.widened(), lenses: Vec::new(), ..self.clone() }
     }
 
     /// The command that repeats this review with `more` flags, in backticks. A custom reviewer's
     /// command may hold anything, so it is never printed.
     pub fn again(&self, more: &[&str]) -> String {
-        let is_custom = self.reviewers.iter().any(|spec| spec.contains('='));
-        let posture = self.egress.and_then(|posture| posture.to_possible_value());
-        let valued = (self.reviewers.iter().filter(|_| !is_custom).map(|spec| ("--reviewer", spec.clone())))
-            .chain(self.lenses.iter().map(|lens| ("--lens", lens.clone())))
-            .chain(self.invariants.iter().map(|path| ("--invariants", path.display().to_string())))
-            .chain(posture.map(|posture| ("--egress", posture.get_name().into())));
-        let mut words = [vec!["gainsay".into(), "review".into()], self.subject.arguments()].concat();
-        words.extend(valued.flat_map(|(flag, value)| [flag.into(), value]));
-        words.extend(self.full.then_some("--full").iter().chain(more).map(|&flag| flag.into()));
+        let mut words = vec!["gainsay".to_owned(), "review".to_owned()];
+        words.extend(self.subject.arguments());
+        let mut add = |flag: &str, value: String| words.extend([flag.into(), value]);
+        let is_custom = self.reviewers.iter().any(Spec::is_custom);
+        if !is_custom {
+            self.reviewers.iter().for_each(|spec| add("--reviewer", spec.to_string()));
+        }
+        self.lenses.iter().for_each(|lens| add("--lens", lens.clone()));
+        if let Some(path) = &self.invariants {
+            add("--invariants", path.display().to_string());
+        }
+        if let Some(posture) = self.egress.and_then(|posture| posture.to_possible_value()) {
+            add("--egress", posture.get_name().into());
+        }
+        if self.full {
+            words.push("--full".into());
+        }
+        words.extend(more.iter().map(|&flag| flag.into()));
         format!("`{}`{}", shell_words::join(words), if is_custom { " with the same reviewers" } else { "" })
     }
 }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::archive::CallLog;
-use super::case::Case;
 use super::outcome::Disposition;
+use super::record::CallLog;
 use crate::error::Result;
+use crate::findings;
+use crate::reviewer::Status;
 use crate::store::Store;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -30,19 +31,19 @@ pub fn tally(store: &Store) -> Result<Vec<Tally>> {
     for call in store.read_all::<CallLog>("calls")?.into_iter().flat_map(|log| log.calls) {
         let tally = tallies.entry(call.reviewer).or_default();
         tally.calls += 1;
-        tally.failed_calls += usize::from(call.status != "ok");
+        tally.failed_calls += usize::from(call.status != Status::Ok);
         tally.seconds += call.seconds;
         tally.tokens = tally.tokens.saturating_add(call.tokens.unwrap_or(0));
         tally.cost += call.cost.unwrap_or(0.0);
     }
-    for Case { finding, .. } in store.read_all("findings")? {
-        for name in finding.raised_by {
+    for record in findings::every_record(store)? {
+        for name in record.claim.raised_by() {
             let tally = tallies.entry(name).or_default();
             tally.raised += 1;
-            match finding.disposition {
+            match record.last_seen.disposition {
                 Disposition::Verified | Disposition::Fixed => tally.upheld += 1,
                 Disposition::Disputed | Disposition::Rejected | Disposition::Waived => tally.dismissed += 1,
-                Disposition::HumanDecision | Disposition::Advisory => {}
+                Disposition::HumanDecision | Disposition::Intended | Disposition::Advisory => {}
             }
         }
     }

@@ -2,10 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::Subject;
 use crate::error::{Context, Result};
-use crate::git::{ObjectId, Repo};
-use crate::policy::{Settings, Trunk};
+use crate::git::Repo;
+use crate::policy::{Policy, Settings, Trunk};
 use crate::store::Store;
 
 pub struct Workspace {
@@ -37,18 +36,11 @@ impl Workspace {
         self.repo.as_ref().map_err(Clone::clone)
     }
 
-    /// The settings for a subject that has no base commit.
     pub fn settings(&self) -> Result<Settings> {
-        self.repo.as_ref().map_or_else(|_| Settings::load(None, None), |repo| Ok(Trunk::find(repo)?.settings))
-    }
-
-    /// The commit whose invariants and lenses apply: the subject's base, or else trunk.
-    pub fn policy_commit(&self, subject: &Subject) -> Result<Option<ObjectId>> {
-        match (&subject.range, &self.repo) {
-            (Some(range), _) => Ok(Some(range.base)),
-            (None, Ok(repo)) => Ok(Trunk::find(repo)?.tip),
-            (None, Err(_)) => Ok(None),
-        }
+        Ok(match &self.repo {
+            Ok(repo) => Trunk::find(repo)?.settings,
+            Err(_) => Policy::outside_a_repository()?.settings,
+        })
     }
 
     /// Whether a path, with its links resolved, is under the root and outside `.git`.

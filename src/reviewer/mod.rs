@@ -24,7 +24,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-pub use answer::{Advice, Answer, Counsel, Decision, RawFinding, Review, Ruling, Summary, read_answer};
+pub use answer::{Advice, Answer, Counsel, RawFinding, RawRuling, Review, Summary, read_answer};
 pub use call::{Call, Reply, Usage};
 pub use environment::{author_vendor, basic_environment, find_program};
 pub use failure::Failure;

@@ -1,8 +1,10 @@
 //! State on disk: versioned JSON files, written atomically and private to the user.
 
+mod journal;
 mod verdicts;
 mod waivers;
 
+use std::fs::DirEntry;
 use std::io::{ErrorKind, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -10,7 +12,8 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use verdicts::{Acceptance, Stamp, Terms};
+pub use journal::JournalPosition;
+pub use verdicts::{Acceptance, ReportKey, Stamp, Strictness, Verdict};
 pub use waivers::{Decision, Waiver};
 
 use crate::error::{Context, Error, Result};
@@ -18,11 +21,14 @@ use crate::git::Repo;
 use crate::mask::{self, MaskedJson};
 use crate::platform;
 
+/// The format of every kind of record that has never changed.
 const FORMAT: u32 = 1;
 const DAY: Duration = Duration::from_secs(24 * 60 * 60);
 
 /// Folders that are pruned, and the age in days at which a file goes. What a person decided stays.
-const KEEP_DAYS: [(&str, u32); 10] = [
+const KEEP_DAYS: &[(&str, u32)] = &[
+    ("advisories", 180),
+    ("opaque", 90),
     ("locks", 2),
     ("answers", 30),
     ("calls", 180),
@@ -76,36 +82,51 @@ impl Store {
 
     /// A damaged record is an error, and so is one from a newer gainsay.
     pub fn read<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
+        self.read_as(name, FORMAT)
+    }
+
+    pub fn read_as<T: DeserializeOwned>(&self, name: &str, wanted: u32) -> Result<Option<T>> {
         let path = self.path(name);
         let bytes = match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             bytes => bytes.context(format_args!("cannot read {}", path.display()))?,
         };
         match serde_json::from_slice::<Versioned<T>>(&bytes) {
-            Ok(Versioned { format: FORMAT, record }) => Ok(Some(record)),
+            Ok(Versioned { format, record }) if format == wanted => Ok(Some(record)),
             _ => Err(Error::new(format!("{} is damaged, or from a newer gainsay", path.display()))
                 .hint("Upgrade gainsay, or remove that file.")),
         }
     }
 
     pub fn write<T: Serialize>(&self, name: &str, record: &T) -> Result<()> {
-        self.writing(self.staged(name, record).and_then(|file| Ok(file.persist(self.path(name)).map(drop)?)))
+        self.write_as(name, FORMAT, record)
+    }
+
+    pub fn write_as<T: Serialize>(&self, name: &str, format: u32, record: &T) -> Result<()> {
+        let staged = self.staged(name, format, record);
+        self.writing(staged.and_then(|file| Ok(file.persist(self.path(name)).map(drop)?)))
     }
 
     /// Writes a record unless it exists. Of several callers that race, exactly one gets `true`.
     pub fn create<T: Serialize>(&self, name: &str, record: &T) -> Result<bool> {
-        match self.staged(name, record).and_then(|file| Ok(file.persist_noclobber(self.path(name))?)) {
+        match self.staged(name, FORMAT, record).and_then(|file| Ok(file.persist_noclobber(self.path(name))?))
+        {
             Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(false),
             created => self.writing(created).map(|_| true),
         }
     }
 
-    fn staged<T: Serialize>(&self, name: &str, record: &T) -> std::io::Result<tempfile::NamedTempFile> {
+    fn staged<T: Serialize>(
+        &self,
+        name: &str,
+        format: u32,
+        record: &T,
+    ) -> std::io::Result<tempfile::NamedTempFile> {
         let path = self.path(name);
         let dir = path.parent().expect("a record is inside the store");
         platform::create_private_dir(dir)?;
         let mut file = tempfile::NamedTempFile::new_in(dir)?;
-        file.write_all(&serde_json::to_vec(MaskedJson::of(&Versioned { format: FORMAT, record }).value())?)?;
+        file.write_all(&serde_json::to_vec(MaskedJson::of(&Versioned { format, record }).value())?)?;
         Ok(file)
     }
 
@@ -123,20 +144,35 @@ impl Store {
         }
     }
 
+    /// Keeps a record that cannot be read under another ending, where nothing looks for it.
+    pub fn set_aside(&self, name: &str) -> Result<()> {
+        self.writing(std::fs::rename(self.path(name), self.root.join(format!("{name}.damaged"))))
+    }
+
     /// The names of the records directly in `folder`, sorted.
-    pub fn names(&self, folder: &str) -> Vec<String> {
-        let entries = std::fs::read_dir(self.root.join(folder)).into_iter().flatten().flatten();
-        let mut names: Vec<_> = entries
-            .filter_map(|entry| {
-                Some(format!("{folder}/{}", entry.file_name().to_str()?.strip_suffix(".json")?))
-            })
-            .collect();
+    pub fn names(&self, folder: &str) -> Result<Vec<String>> {
+        let name = |entry: DirEntry| {
+            Some(format!("{folder}/{}", entry.file_name().to_str()?.strip_suffix(".json")?))
+        };
+        let mut names: Vec<_> = self.entries(folder)?.into_iter().filter_map(name).collect();
         names.sort();
-        names
+        Ok(names)
+    }
+
+    /// A folder that cannot be listed is an error, because it may hold a failure.
+    fn entries(&self, folder: &str) -> Result<Vec<DirEntry>> {
+        let path = self.root.join(folder);
+        match std::fs::read_dir(&path).and_then(Iterator::collect) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            entries => entries.hint(
+                format_args!("cannot list {}", path.display()),
+                "Make it a folder that you can read. A person can go on with `gainsay accept --reason TEXT`.",
+            ),
+        }
     }
 
     pub fn read_all<T: DeserializeOwned>(&self, folder: &str) -> Result<Vec<T>> {
-        self.names(folder).iter().filter_map(|name| self.read(name).transpose()).collect()
+        self.names(folder)?.iter().filter_map(|name| self.read(name).transpose()).collect()
     }
 
     /// Holds off other processes that ask for the same lock, until the file is dropped.
@@ -159,7 +195,7 @@ impl Store {
 
     /// Proves that a record can be written, before anything is spent.
     pub fn probe(&self) -> Result<()> {
-        self.writing(self.staged("probe", &serde_json::Map::new()).map(drop))
+        self.writing(self.staged("probe", FORMAT, &serde_json::Map::new()).map(drop))
     }
 
     /// A random value of this store's own, for digests of things that must not be guessable.
@@ -186,7 +222,7 @@ impl Store {
             return;
         }
         let _ = self.write("pruned", &serde_json::Map::new());
-        for (folder, days) in KEEP_DAYS {
+        for &(folder, days) in KEEP_DAYS {
             for entry in
                 walkdir::WalkDir::new(self.root.join(folder)).contents_first(true).into_iter().flatten()
             {

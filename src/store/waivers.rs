@@ -16,7 +16,8 @@ pub struct Decision {
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 pub struct Waiver {
-    /// The id of a finding or of a refusal.
+    /// The id of a finding, a refusal or a file that no model can read.
+    #[serde(serialize_with = "crate::mask::verbatim")]
     pub id: String,
     pub path: String,
     #[serde(flatten)]
@@ -26,6 +27,10 @@ pub struct Waiver {
 impl Store {
     pub fn waive(&self, waiver: &Waiver) -> Result<()> {
         self.write(&format!("waivers/{}", waiver.id), waiver)
+    }
+
+    pub fn waiver(&self, id: &str) -> Result<Option<Waiver>> {
+        self.read(&format!("waivers/{id}"))
     }
 
     pub fn waivers(&self) -> Result<Vec<Waiver>> {

@@ -5,6 +5,7 @@ use serde_json::{Map, Value};
 
 use super::key::Key;
 use crate::error::Result;
+use crate::git::{ObjectId, hex};
 use crate::mask::Masked;
 use crate::store::{Acceptance, Stamp};
 
@@ -23,24 +24,28 @@ pub enum Record {
 /// always tell: the original may never have been pushed.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Replay {
-    pub tree: String,
-    pub base: String,
-    pub original_tree: String,
-    pub original_base: String,
+    #[serde(with = "hex")]
+    pub tree: ObjectId,
+    #[serde(with = "hex")]
+    pub base: ObjectId,
+    #[serde(with = "hex")]
+    pub original_tree: ObjectId,
+    #[serde(with = "hex")]
+    pub original_base: ObjectId,
 }
 
 impl Record {
-    pub fn tree(&self) -> &str {
+    pub fn tree(&self) -> ObjectId {
         match self {
-            Self::Verdict(stamp) => &stamp.tree,
-            Self::Acceptance(Acceptance { tree, .. }) | Self::Replay(Replay { tree, .. }) => tree,
+            Self::Verdict(stamp) => stamp.tree,
+            Self::Acceptance(Acceptance { tree, .. }) | Self::Replay(Replay { tree, .. }) => *tree,
         }
     }
 
     /// What it is looked up by.
     pub fn keys(&self) -> impl Iterator<Item = String> {
         let change = if let Self::Verdict(stamp) = self { Some(stamp.change.clone()) } else { None };
-        change.into_iter().chain([self.tree().into()])
+        change.into_iter().chain([self.tree().to_string()])
     }
 }
 

@@ -15,12 +15,12 @@ use entry::Entry;
 pub use entry::{Record, Replay};
 pub use objection::{Objection, Shortfall};
 pub use remote::{ENFORCED, PROBE_REF, Remote};
-use signers::{SIGNERS_FILE, Signers};
+use signers::Signers;
 pub use sync::{Outgoing, Synced, sync};
 
 use crate::error::Result;
 use crate::git::{Notes, ObjectId, Repo};
-use crate::policy::{Settings, Trunk};
+use crate::policy::{Policy, SIGNERS_FILE, Trunk};
 use crate::store::Stamp;
 
 /// The team's notes, and trunk's word on which of them count. Nothing is read until it is needed.
@@ -28,16 +28,16 @@ pub struct Team<'a> {
     repo: &'a Repo,
     trunk: &'a Trunk,
     notes: OnceCell<Notes<'a>>,
-    rules: OnceCell<Result<Option<Rules>>>,
+    rules: OnceCell<Result<Option<Rules<'a>>>>,
     judged: Cell<Option<ObjectId>>,
     /// By line, for each entry that has been examined.
     objections: RefCell<HashMap<String, Option<Objection>>>,
 }
 
-struct Rules {
+struct Rules<'a> {
     signers: Signers,
-    /// The team file alone: whoever checks must reach the same answer.
-    policy: Settings,
+    /// The team file alone: whoever checks must reach the same answer. An acceptance needs none.
+    policy: Result<Policy<'a>>,
 }
 
 /// A record from a note. It is worth nothing until [`Team::admits`] it.
@@ -90,7 +90,12 @@ impl<'a> Team<'a> {
 
     /// Why the team would not take this clone's own verdict, whoever signed it.
     pub fn shortfall(&self, stamp: &Stamp) -> Result<Option<Shortfall>> {
-        Ok(self.rules()?.filter(|_| stamp.passes()).and_then(|rules| policy::shortfall(stamp, &rules.policy)))
+        match self.rules()? {
+            Some(rules) if stamp.passes() => {
+                policy::shortfall(stamp, rules.policy.as_ref().map_err(Clone::clone)?)
+            }
+            _ => Ok(None),
+        }
     }
 
     /// What was wrong with the notes that a judgement of `commit` came across.
@@ -99,7 +104,8 @@ impl<'a> Team<'a> {
         found.sort_by_key(ToString::to_string);
         found.dedup();
         if found.is_empty() {
-            let (tree, lines) = (self.repo.tree_of(commit)?.to_string(), self.notes().lines(commit));
+            let tree = self.repo.tree_of(commit)?;
+            let lines = self.notes().lines(commit);
             let entries: Vec<_> = lines.iter().filter_map(|line| Entry::parse(line)).collect();
             if self.rules()?.is_none() {
                 found.push(self.why_no_rules());
@@ -153,11 +159,11 @@ impl<'a> Team<'a> {
         self.notes.get_or_init(|| self.repo.notes().unwrap_or(self.repo.notes_at(None)))
     }
 
-    fn rules(&self) -> Result<Option<&Rules>> {
+    fn rules(&self) -> Result<Option<&Rules<'a>>> {
         let read = || {
             let Some(tip) = self.trunk.tip else { return Ok(None) };
             let Some(signers) = self.repo.file_at(tip, SIGNERS_FILE)? else { return Ok(None) };
-            Ok(Some(Rules { signers: Signers::parse(&signers), policy: self.repo.team_policy(tip)? }))
+            Ok(Some(Rules { signers: Signers::parse(&signers), policy: Policy::of_team(self.repo, tip) }))
         };
         self.rules.get_or_init(read).as_ref().map(Option::as_ref).map_err(Clone::clone)
     }

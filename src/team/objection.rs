@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::signers::SIGNERS_FILE;
-use crate::policy::Severity;
+use crate::policy::{SIGNERS_FILE, Severity};
 use crate::text::one_line;
 
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -1,32 +1,39 @@
-//! Whether a pass is worth what trunk's settings ask for. Only what bears on this change is compared,
+//! Whether a pass is worth what trunk's policy asks for. Only what bears on this change is compared,
 //! so that an edit to the team file blocks no branch that it does not concern.
 
 use super::objection::Shortfall;
-use crate::policy::Settings;
-use crate::store::Stamp;
+use crate::error::Result;
+use crate::policy::{Policy, Treatment};
+use crate::store::{Stamp, Verdict};
 
-pub(super) fn shortfall(stamp: &Stamp, team: &Settings) -> Option<Shortfall> {
-    let terms = &stamp.terms;
-    let is_risky = |path: &str| team.high_risk.matches_path(path);
-    let is_exempt = |path: &str| team.exempt.matches_path(path) && !is_risky(path);
-    if stamp.verdict == "exempt" {
-        return stamp.unreviewed.iter().find(|path| !is_exempt(path)).cloned().map(Shortfall::Skipped);
+pub(super) fn shortfall(stamp: &Stamp, team: &Policy) -> Result<Option<Shortfall>> {
+    let strictness = &stamp.strictness;
+    if stamp.verdict == Verdict::Exempt {
+        for path in &stamp.unreviewed {
+            if team.treatment(path)? != Treatment::Exempt {
+                return Ok(Some(Shortfall::Skipped(path.clone())));
+            }
+        }
+        return Ok(None);
     }
-    let may_skip = |path: &str| {
-        is_exempt(path)
-            || team.withheld.matches_path(path)
-            || (team.generated.matches_path(path) && !is_risky(path))
-    };
-    if terms.quorum < team.quorum {
-        Some(Shortfall::Quorum(team.quorum))
-    } else if terms.serious > team.serious {
-        Some(Shortfall::Serious(team.serious))
-    } else if terms.replaced_invariants {
-        Some(Shortfall::Invariants)
-    } else if let Some(path) = terms.skipped.iter().find(|path| !may_skip(path)) {
-        Some(Shortfall::Skipped(path.clone()))
-    } else {
-        let mut risky = stamp.reviewed.iter().filter(|path| is_risky(path));
-        risky.find(|path| !terms.high_risk.contains(*path)).cloned().map(Shortfall::HighRisk)
+    if strictness.quorum < team.settings.quorum {
+        return Ok(Some(Shortfall::Quorum(team.settings.quorum)));
     }
+    if strictness.serious > team.settings.serious {
+        return Ok(Some(Shortfall::Serious(team.settings.serious)));
+    }
+    if strictness.replaced_invariants {
+        return Ok(Some(Shortfall::Invariants));
+    }
+    for path in &strictness.skipped {
+        if team.treatment(path)? <= Treatment::Standard && !team.settings.withheld.matches_path(path) {
+            return Ok(Some(Shortfall::Skipped(path.clone())));
+        }
+    }
+    for path in stamp.reviewed.iter().filter(|path| !strictness.high_risk.contains(path)) {
+        if team.treatment(path)? == Treatment::HighRisk {
+            return Ok(Some(Shortfall::HighRisk(path.clone())));
+        }
+    }
+    Ok(None)
 }

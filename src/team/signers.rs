@@ -13,7 +13,6 @@ use crate::error::{Context, Result};
 use crate::process::{self, Job};
 use crate::text;
 
-pub const SIGNERS_FILE: &str = ".gainsay.signers";
 const DEADLINE: Duration = Duration::from_secs(10);
 /// In `PROTOCOL.sshsig`, the key's length follows a magic word and a version.
 const KEY_OFFSET: usize = "SSHSIG".len() + 4;

@@ -65,9 +65,10 @@ impl Settings {
         matches!(self.sources.get(key), Some(Source::User | Source::Clone))
     }
 
-    /// Checks a team file that is not in force yet.
-    pub fn check_team_file(bytes: &[u8]) -> Result<()> {
-        parse_team(bytes).map(drop)
+    /// The settings of a team file alone, or what is wrong with it.
+    pub fn of_team(bytes: Option<&[u8]>) -> Result<Self> {
+        let table = bytes.map(parse_team).transpose()?.unwrap_or_default();
+        table.try_into().context(TEAM_FILE)
     }
 }
 
@@ -87,12 +88,7 @@ fn parse_team(bytes: &[u8]) -> Result<Table> {
         Some(key) => Err(format!("{key} belongs in a person's own settings, not in the team's")),
         None => Ok(table),
     });
-    checked.map_err(|fault| {
-        Error::new(format!("{TEAM_FILE}: {fault}")).hint(
-            "The committed copy is the one in force. Commit a correction; a person can let it land with \
-             `gainsay accept --reason TEXT`.",
-        )
-    })
+    checked.map_err(|fault| Error::new(format!("{TEAM_FILE}: {fault}")))
 }
 
 fn personal_key(table: &Table) -> Option<String> {

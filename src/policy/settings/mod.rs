@@ -170,7 +170,8 @@ pub enum Activation {
 }
 
 /// SVG is left out: it is text, and can hold scripts.
-const IMAGES_AND_FONTS: &str = "*.{png,jpg,jpeg,gif,webp,avif,bmp,ico,icns,tif,tiff,woff,woff2,ttf,otf,eot}";
+pub(super) const IMAGES_AND_FONTS: &str =
+    "*.{png,jpg,jpeg,gif,webp,avif,bmp,ico,icns,tif,tiff,woff,woff2,ttf,otf,eot}";
 
 impl Default for Settings {
     fn default() -> Self {

@@ -9,8 +9,8 @@ use serde_json::Value;
 
 use crate::change::{FileChange, Mode};
 use crate::process::{self, Job};
-use crate::review::excerpt::is_fragment;
 use crate::review::outcome::{Lead, ToolState};
+use crate::review::prompt::diff::is_fragment;
 use crate::reviewer;
 
 const DEADLINE: Duration = Duration::from_secs(60);

@@ -6,14 +6,12 @@ use super::Subject;
 use super::disk::{self, Disk};
 use crate::change::{Content, Mode};
 use crate::error::{Error, Result};
-use crate::review::Workspace;
 use crate::review::outcome::Kind;
 
 const MAX_DOCUMENTS: usize = 8;
 const MAX_BYTES: usize = 512 << 10;
 
-pub fn subject(workspace: &Workspace, documents: &[String], sources: &[String]) -> Result<Subject> {
-    let disk = Disk::new(workspace)?;
+pub fn subject(disk: &Disk, documents: &[String], sources: &[String]) -> Result<Subject> {
     let locate =
         |named: &[String]| named.iter().map(|path| disk.locate(path)).collect::<Result<BTreeSet<_>>>();
     let documents = locate(documents)?;
@@ -25,8 +23,7 @@ pub fn subject(workspace: &Workspace, documents: &[String], sources: &[String]) 
         .hint("Name fewer, or review the design in parts."));
     }
     let names: Vec<_> = documents.iter().map(|path| disk.spell(path)).collect();
-    let mut subject =
-        Subject::new(Kind::Design, format!("the design in {}", names.join(", ")), disk.settings.clone());
+    let mut subject = Subject::new(Kind::Design, format!("the design in {}", names.join(", ")));
     let mut held = 0;
     for path in documents.iter().chain(&sources) {
         // With no design to go with them, sources are nothing to review.

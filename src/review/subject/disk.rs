@@ -13,14 +13,12 @@ use crate::{platform, text};
 
 pub struct Disk<'a> {
     pub workspace: &'a Workspace,
-    pub settings: Settings,
     guard: Guard,
 }
 
 impl<'a> Disk<'a> {
-    pub fn new(workspace: &'a Workspace) -> Result<Self> {
-        let settings = workspace.settings()?;
-        Ok(Self { workspace, guard: Guard::new(&settings, &workspace.store)?, settings })
+    pub fn new(workspace: &'a Workspace, settings: &Settings) -> Result<Self> {
+        Ok(Self { workspace, guard: Guard::new(settings, &workspace.store)? })
     }
 
     /// A path as the project's globs know it.

@@ -8,7 +8,6 @@ use super::disk::{self, Disk};
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;
 use crate::platform;
-use crate::review::Workspace;
 use crate::review::outcome::Kind;
 
 const MAX_FILES: usize = 5_000;
@@ -22,8 +21,8 @@ struct Listing {
     skipped: BTreeSet<PathBuf>,
 }
 
-pub fn subject(workspace: &Workspace, files: &[String], folders: &[String]) -> Result<Subject> {
-    let (disk, mut listing) = (Disk::new(workspace)?, Listing::default());
+pub fn subject(disk: &Disk, files: &[String], folders: &[String]) -> Result<Subject> {
+    let mut listing = Listing::default();
     for file in files {
         listing.files.insert(disk.locate(file)?);
     }
@@ -36,7 +35,7 @@ pub fn subject(workspace: &Workspace, files: &[String], folders: &[String]) -> R
         listing.add(&path, true)?;
     }
     let names: Vec<_> = files.iter().chain(folders).map(|path| disk.spell(Path::new(path))).collect();
-    let mut subject = Subject::new(Kind::Files, names.join(", "), disk.settings.clone());
+    let mut subject = Subject::new(Kind::Files, names.join(", "));
     let mut held = 0;
     for path in &listing.files {
         let file = disk.read(path)?;
@@ -46,7 +45,7 @@ pub fn subject(workspace: &Workspace, files: &[String], folders: &[String]) -> R
         }
         subject.files.extend(Some(file).filter(|file| !disk::is_blank(file)));
     }
-    if listing.files.is_empty() && workspace.repo().is_ok() {
+    if listing.files.is_empty() && disk.workspace.repo().is_ok() {
         subject.notes.push("`--dir` leaves out what git ignores. Name such a file with `--file`.".into());
     }
     let skipped: Vec<_> = listing.skipped.iter().map(|path| disk.spell(path)).collect();

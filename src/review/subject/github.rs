@@ -15,7 +15,12 @@ use crate::text;
 const MAX_DISCUSSION_BYTES: usize = 24_000;
 
 /// From git objects alone: nothing is checked out.
-pub fn pull_request(workspace: &Workspace, number: u64, with_discussion: bool) -> Result<Subject> {
+pub fn pull_request(
+    workspace: &Workspace,
+    trunk: Trunk,
+    number: u64,
+    with_discussion: bool,
+) -> Result<Subject> {
     let (repo, gh) = (workspace.repo()?, Gh::at(&workspace.root));
     let pull = gh.pull_request(&[&number.to_string()])?;
     let (target, head) = pull.commits(repo, number)?;
@@ -23,16 +28,13 @@ pub fn pull_request(workspace: &Workspace, number: u64, with_discussion: bool) -
         Error::new(format!("pull request {number} shares no history with its base here"))
             .hint("In a shallow clone, run `git fetch --unshallow`.")
     })?;
-    let trunk = Trunk::find(repo)?;
     let fork = trunk.fork_point(repo, &[head]).ok();
     let base = start(repo, shared, fork, head)?;
     let candidate = Candidate::of_commit(repo, head)?;
 
-    let mut subject =
-        Subject::new(Kind::PullRequest, format!("pull request {number}"), repo.settings_at(Some(base))?);
+    let mut subject = Subject::new(Kind::PullRequest, format!("pull request {number}"));
     subject.files = repo.changes(base, candidate.tree)?;
-    let (from_fork_point, branch) = (fork == Some(base), Some(format!("pull/{number}")));
-    subject.range = Some(Range { base, candidate, trunk, from_fork_point, stamps: true, branch });
+    subject.range = Some(Range::new(repo, trunk, candidate, Some(base), Some(format!("pull/{number}")))?);
     if base != shared {
         subject
             .notes
@@ -76,7 +78,7 @@ fn add_checks(subject: &mut Subject, gh: &Gh, number: u64) {
 
 pub fn issue(workspace: &Workspace, number: u64) -> Result<Subject> {
     let gh = Gh::at(&workspace.root);
-    let mut subject = Subject::new(Kind::Issue, format!("issue {number}"), workspace.settings()?);
+    let mut subject = Subject::new(Kind::Issue, format!("issue {number}"));
     let description = gh.description("issue", number)?;
     subject.files.push(disk::document(format!("issue-{number}.md"), Mode::File, &markdown(&description)));
     let comments = discussion(&mut subject, &gh.thread(number, &description.url, workspace.repo().ok()));

@@ -11,15 +11,17 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-pub use patch::{STDIN, is_stream};
+pub use patch::{STDIN, UNKNOWN_LINE, is_stream};
 pub use range::Range;
 
-use super::Workspace;
+use self::disk::Disk;
 use super::outcome::Kind;
+use super::{Request, Workspace, automatic};
 use crate::change::FileChange;
 use crate::error::Result;
 use crate::forge::Gh;
-use crate::policy::Settings;
+use crate::policy::{Class, Omission, Policy, Settings, Trunk};
+use crate::store::ReportKey;
 use crate::text;
 
 /// Paths are absolute, so that a review can be repeated from any folder.
@@ -68,8 +70,8 @@ pub struct Subject {
     pub notes: Vec<String>,
     /// Where it stands in git, for a change between two trees.
     pub range: Option<Range>,
-    /// The settings in force for it.
-    pub settings: Settings,
+    /// A copy of `files` that the guard leaves alone, where git has none. Findings are known again by it.
+    pub unmasked: Vec<FileChange>,
 }
 
 impl Default for Selector {
@@ -78,27 +80,69 @@ impl Default for Selector {
     }
 }
 
+/// The first stage: the policy in force, and the files that a request names.
+pub(super) fn resolve<'a>(workspace: &'a Workspace, request: &Request) -> Result<(Policy<'a>, Subject)> {
+    let trunk = match (workspace.repo(), &request.subject) {
+        (Ok(repo), Selector::Head { base: Some(base), .. }) if request.replays_history => {
+            Ok(Trunk::find(repo)?.as_of(repo.commit_named(base)?))
+        }
+        (Ok(repo), _) => Ok(Trunk::find(repo)?),
+        (Err(outside), _) => Err(outside),
+    };
+    let mut policy = match &trunk {
+        Ok(trunk) => Policy::of_trunk(workspace.repo()?, trunk),
+        Err(_) => Policy::outside_a_repository()?,
+    };
+    request.apply_to(&mut policy.settings);
+    let mut subject = request.subject.read(workspace, trunk, &policy.settings)?;
+    if request.automatic.is_some() {
+        automatic::permit(&request.subject, &policy.settings)?;
+    }
+    if subject.range.is_none() {
+        subject.unmasked = subject.files.clone();
+    }
+    Ok((policy, subject))
+}
+
 impl Selector {
-    pub fn resolve(&self, workspace: &Workspace) -> Result<Subject> {
+    /// Outside a repository, `trunk` is the error that says so.
+    fn read(&self, workspace: &Workspace, trunk: Result<Trunk>, settings: &Settings) -> Result<Subject> {
         use range::Tip;
         match self {
-            Self::Working { base } => range::subject(workspace.repo()?, Tip::Working, base.as_deref()),
-            Self::Staged { base } => range::subject(workspace.repo()?, Tip::Staged, base.as_deref()),
+            Self::Working { base } => {
+                range::subject(workspace.repo()?, trunk?, Tip::Working, base.as_deref())
+            }
+            Self::Staged { base } => range::subject(workspace.repo()?, trunk?, Tip::Staged, base.as_deref()),
             Self::Head { revision, base } => {
-                range::subject(workspace.repo()?, Tip::Commit(revision), base.as_deref())
+                range::subject(workspace.repo()?, trunk?, Tip::Commit(revision), base.as_deref())
             }
             Self::Since(revision) => {
-                let mut subject = range::subject(workspace.repo()?, Tip::Working, Some(revision))?;
+                let mut subject = range::subject(workspace.repo()?, trunk?, Tip::Working, Some(revision))?;
                 subject.range.iter_mut().for_each(|range| range.stamps = false);
                 Ok(subject)
             }
-            Self::Patch(source) => patch::subject(workspace, source),
-            Self::Files { files, folders } => files::subject(workspace, files, folders),
-            Self::Design { documents, sources } => design::subject(workspace, documents, sources),
+            Self::Patch(source) => patch::subject(&Disk::new(workspace, settings)?, source),
+            Self::Files { files, folders } => {
+                files::subject(&Disk::new(workspace, settings)?, files, folders)
+            }
+            Self::Design { documents, sources } => {
+                design::subject(&Disk::new(workspace, settings)?, documents, sources)
+            }
             Self::PullRequest { number, with_discussion } => {
-                github::pull_request(workspace, *number, *with_discussion)
+                github::pull_request(workspace, trunk?, *number, *with_discussion)
             }
             Self::Issue(number) => github::issue(workspace, *number),
+        }
+    }
+
+    /// The whole change of which this selects a part.
+    #[must_use]
+    pub fn widened(&self) -> Self {
+        match self {
+            Self::Working { .. } | Self::Since(_) => Self::Working { base: None },
+            Self::Staged { .. } => Self::Staged { base: None },
+            Self::Head { revision, .. } => Self::Head { revision: revision.clone(), base: None },
+            other => other.clone(),
         }
     }
 
@@ -162,9 +206,40 @@ fn from_here(path: &Path) -> String {
 }
 
 impl Subject {
-    fn new(kind: Kind, label: String, settings: Settings) -> Self {
-        let (files, references, background, notes) = Default::default();
-        Self { kind, label, files, references, background, notes, range: None, settings }
+    fn new(kind: Kind, label: String) -> Self {
+        Self {
+            kind,
+            label,
+            files: Vec::new(),
+            references: Vec::new(),
+            background: Vec::new(),
+            notes: Vec::new(),
+            range: None,
+            unmasked: Vec::new(),
+        }
+    }
+
+    /// One for each file. A document that a person names is read, whatever the settings say of its path.
+    pub fn classes(&self, policy: &Policy) -> Result<Vec<Class>> {
+        let class = |file: &FileChange| match policy.class(file)? {
+            _ if self.is_prose() && file.is_text() => Ok(Class::Read),
+            Class::Exempt if self.is_prose() => Ok(Class::Described(Omission::Binary)),
+            class => Ok(class),
+        };
+        self.files.iter().map(class).collect()
+    }
+
+    /// Whether the gate is given its verdict.
+    pub fn stamps(&self) -> bool {
+        self.range.as_ref().is_some_and(|range| range.stamps)
+    }
+
+    /// Whether it may leave out some of the work that would land with it.
+    pub fn is_part_of_a_change(&self) -> bool {
+        match &self.range {
+            Some(range) => self.kind == Kind::Change && (!range.stamps || range.base != range.origin),
+            None => true,
+        }
     }
 
     /// A digest of every path, both of its sides, and which are only for reference.
@@ -173,10 +248,10 @@ impl Subject {
     }
 
     /// The name under which its report is stored.
-    pub fn key(&self) -> String {
+    pub fn key(&self) -> ReportKey {
         match &self.range {
-            Some(range) if range.stamps => super::archive::key_of_range(range.tree(), range.base),
-            _ => self.fingerprint(),
+            Some(range) if range.stamps => ReportKey::of_range(range.tree(), range.base),
+            _ => ReportKey::of_content(self.fingerprint()),
         }
     }
 

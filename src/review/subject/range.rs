@@ -16,6 +16,8 @@ pub enum Tip<'a> {
 pub struct Range {
     /// A commit, or the empty tree.
     pub base: ObjectId,
+    /// Where the whole piece of work starts: the fork point, or `base` if that is older.
+    pub origin: ObjectId,
     pub candidate: Candidate,
     pub trunk: Trunk,
     /// Whether `base` is the fork point, so that a pass is all that the gate needs.
@@ -27,13 +29,32 @@ pub struct Range {
 }
 
 impl Range {
+    /// With no `base`, it starts at the fork point.
+    pub(super) fn new(
+        repo: &Repo,
+        trunk: Trunk,
+        candidate: Candidate,
+        base: Option<ObjectId>,
+        branch: Option<String>,
+    ) -> Result<Self> {
+        let fork = trunk.fork_point(repo, candidate.tips());
+        let base = base.map_or_else(|| fork.clone(), Ok)?;
+        // A shallow clone may have the base and lack the fork point.
+        let fork = fork.ok();
+        let origin = match fork {
+            Some(fork) if repo.is_ancestor(fork, base)? => fork,
+            _ => base,
+        };
+        Ok(Self { base, origin, candidate, trunk, from_fork_point: fork == Some(base), stamps: true, branch })
+    }
+
     pub fn tree(&self) -> ObjectId {
         self.candidate.tree
     }
 
     /// The newest commits of the change.
     pub fn tips(&self) -> Vec<ObjectId> {
-        self.candidate.commit.map_or_else(|| self.candidate.parents.clone(), |commit| vec![commit])
+        self.candidate.tips().into()
     }
 
     /// Commits that are not this change's to answer for.
@@ -42,8 +63,7 @@ impl Range {
     }
 }
 
-pub fn subject(repo: &Repo, tip: Tip, base: Option<&str>) -> Result<Subject> {
-    let trunk = Trunk::find(repo)?;
+pub fn subject(repo: &Repo, trunk: Trunk, tip: Tip, base: Option<&str>) -> Result<Subject> {
     let uncommitted = |tree| Candidate::on_head(repo, tree);
     let (name, candidate, branch) = match tip {
         Tip::Working => ("the working tree", uncommitted(repo.capture_working_tree()?)?, repo.branch()?),
@@ -54,24 +74,14 @@ pub fn subject(repo: &Repo, tip: Tip, base: Option<&str>) -> Result<Subject> {
             branch_named(repo, revision)?,
         ),
     };
-    let mut range =
-        Range { base: repo.empty_tree(), candidate, trunk, from_fork_point: true, stamps: true, branch };
+    let shared = base.map(|base| shared_base(repo, base, candidate.tips())).transpose()?;
+    let range = Range::new(repo, trunk, candidate, shared, branch)?;
     let start = match base {
-        None => {
-            range.base = range.trunk.fork_point(repo, &range.tips())?;
-            match range.base == repo.empty_tree() {
-                true => "the beginning".into(),
-                false => format!("its fork from {}", range.trunk.name),
-            }
-        }
-        Some(base) => {
-            range.base = shared_base(repo, base, &range.tips())?;
-            range.from_fork_point = range.trunk.fork_point(repo, &range.tips()).ok() == Some(range.base);
-            base.into()
-        }
+        Some(base) => base.into(),
+        None if range.base == repo.empty_tree() => "the beginning".into(),
+        None => format!("its fork from {}", range.trunk.name),
     };
-    let subject =
-        Subject::new(Kind::Change, format!("{name} since {start}"), repo.settings_at(Some(range.base))?);
+    let subject = Subject::new(Kind::Change, format!("{name} since {start}"));
     Ok(Subject { files: repo.changes(range.base, range.tree())?, range: Some(range), ..subject })
 }
 

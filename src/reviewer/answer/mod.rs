@@ -15,6 +15,7 @@ pub use read::read_answer;
 pub use schema::{relaxed, with_short_texts};
 
 use super::Failure;
+use crate::findings::{FindingId, RulingKind};
 use crate::policy::Severity;
 
 pub trait Answer: Serialize + DeserializeOwned + PartialEq {
@@ -33,6 +34,8 @@ pub trait Answer: Serialize + DeserializeOwned + PartialEq {
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Review {
     pub findings: Vec<RawFinding>,
+    /// On the open findings that the prompt listed.
+    pub rulings: Vec<(FindingId, RawRuling)>,
 }
 
 /// A finding as a reviewer gave it. A text that it left out is empty.
@@ -51,20 +54,12 @@ pub struct RawFinding {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Ruling {
-    pub ruling: Decision,
+pub struct RawRuling {
+    pub ruling: RulingKind,
     pub reason: String,
     pub file: String,
     pub line: Option<usize>,
     pub quote: String,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Decision {
-    Upheld,
-    Refuted,
-    Fixed,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -104,10 +99,12 @@ const SEVERITIES: [(Severity, &str); 5] = [
     (Severity::Low, "low minor p3"),
     (Severity::Note, "note info informational information nit nitpick suggestion style trivial p4"),
 ];
-const DECISIONS: [(Decision, &str); 3] = [
-    (Decision::Upheld, "upheld uphold confirmed confirm verified valid sustained"),
-    (Decision::Refuted, "refuted refute rejected dismissed invalid falsepositive overruled"),
-    (Decision::Fixed, "fixed resolved addressed"),
+const RULINGS: [(RulingKind, &str); 5] = [
+    (RulingKind::Upheld, "upheld uphold confirmed confirm verified valid sustained"),
+    (RulingKind::Refuted, "refuted refute rejected dismissed invalid falsepositive overruled"),
+    (RulingKind::Fixed, "fixed resolved addressed"),
+    (RulingKind::PreExisting, "preexisting alreadythere"),
+    (RulingKind::Intended, "intended intentional deliberate"),
 ];
 
 fn meaning<T: Copy>(word: &str, table: &[(T, &str)]) -> Option<T> {
@@ -143,8 +140,12 @@ impl Answer for Review {
             let has_place = finding.line.is_some() && !finding.file.is_empty();
             !has_place && finding.quote.is_empty() && read::is_excuse(&finding.claim)
         };
-        let review = Self { findings };
+        // A ruling that cannot be read is as one left out, and gets a call of its own.
+        let rulings: Vec<_> = fields.items("rulings").filter_map(listed_ruling).collect();
+        let upholds = rulings.iter().any(|(_, ruling)| ruling.is_adverse());
+        let review = Self { findings, rulings };
         match (passes, review.findings.is_empty()) {
+            (Some(false), true) if upholds => Ok(review),
             (Some(false), true) => Err(Failure::Declined),
             (_, true) if !matches!(&*fields.text("error"), "" | "false") => Err(Failure::Declined),
             (None, true) => Err(Failure::Unparseable),
@@ -160,6 +161,11 @@ impl Answer for Review {
     fn is_adverse(&self) -> bool {
         self.findings.iter().any(|finding| finding.severity >= Severity::High)
     }
+}
+
+fn listed_ruling(item: &Value) -> Option<(FindingId, RawRuling)> {
+    let fields = Fields::of(item)?;
+    Some((FindingId::read(&fields.text("id finding"))?, RawRuling::from_fields(&fields).ok()?))
 }
 
 impl RawFinding {
@@ -215,7 +221,7 @@ fn place(fields: &Fields) -> (String, Option<usize>) {
     }
 }
 
-impl Answer for Ruling {
+impl Answer for RawRuling {
     const PHASE: &'static str = "challenge";
     const KEYS: &'static str = "ruling";
 
@@ -224,14 +230,17 @@ impl Answer for Ruling {
     }
 
     fn from_fields(fields: &Fields) -> Result<Self, Failure> {
-        let ruling = sole_meaning(fields, Self::KEYS, &DECISIONS)?.ok_or(Failure::Unparseable)?;
+        let mut ruling = sole_meaning(fields, Self::KEYS, &RULINGS)?.ok_or(Failure::Unparseable)?;
+        if ruling == RulingKind::Upheld && is_one_of(&fields.text("preexisting"), "true yes") {
+            ruling = RulingKind::PreExisting;
+        }
         let (file, line) = place(fields);
         let reason = fields.text("reason reasoning rationale explanation");
         Ok(Self { ruling, reason, file, line, quote: fields.text(QUOTE) })
     }
 
     fn is_adverse(&self) -> bool {
-        self.ruling == Decision::Upheld
+        self.ruling == RulingKind::Upheld
     }
 }
 
@@ -277,6 +286,6 @@ impl Answer for Advice {
     }
 
     fn is_adverse(&self) -> bool {
-        Review { findings: self.findings.clone() }.is_adverse()
+        Review { findings: self.findings.clone(), rulings: Vec::new() }.is_adverse()
     }
 }

@@ -33,12 +33,20 @@ fn findings() -> Value {
 
 /// Models write in the order of the schema, so reasons come before conclusions.
 pub fn review() -> Value {
-    object(json!({"findings": findings(), "verdict": one_of(&["pass", "fail"])}))
+    let ruling = object(json!({
+        "id": text(), "reason": text(), "file": text(), "line": line(), "quote": text(), "ruling": ruling_kind(),
+    }));
+    object(json!({"findings": findings(), "rulings": list(ruling), "verdict": one_of(&["pass", "fail"])}))
 }
 
 pub fn ruling() -> Value {
-    let ruling = one_of(&["upheld", "refuted", "fixed"]);
-    object(json!({"reason": text(), "file": text(), "line": line(), "quote": text(), "ruling": ruling}))
+    object(
+        json!({"reason": text(), "file": text(), "line": line(), "quote": text(), "ruling": ruling_kind()}),
+    )
+}
+
+fn ruling_kind() -> Value {
+    one_of(&["upheld", "refuted", "fixed", "pre-existing", "intended"])
 }
 
 pub fn summary() -> Value {

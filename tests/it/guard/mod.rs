@@ -31,7 +31,7 @@ impl Bench {
 
     fn around(sandbox: Sandbox) -> Self {
         let repo = Repo::discover(&sandbox.repo).unwrap();
-        let settings = repo.settings_at(None).unwrap();
+        let settings = gainsay::policy::Trunk::find(&repo).map(|trunk| trunk.settings).unwrap();
         Self { guard: Guard::new(&settings, &Store::of(&repo)).unwrap(), sandbox }
     }
 

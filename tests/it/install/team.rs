@@ -40,7 +40,7 @@ fn every_line_of_the_template_is_a_valid_setting() {
     let settings: Vec<_> =
         template.lines().filter(|line| line.contains(" = ")).map(|line| &line[2..]).collect();
     assert!(settings.contains(&"ungated = [\"wip/**\"]"));
-    gainsay::policy::Settings::check_team_file(settings.join("\n").as_bytes()).unwrap();
+    gainsay::policy::Settings::of_team(Some(settings.join("\n").as_bytes())).unwrap();
 }
 
 #[test]

@@ -28,7 +28,8 @@ fn settled(files: &[(&str, &str)]) -> Sandbox {
 fn visiting(sandbox: &Sandbox, test: impl FnOnce(&Visit)) {
     let repo = Repo::discover(&sandbox.repo).unwrap();
     let store = Store::of(&repo);
-    let guard = Guard::new(&repo.settings_at(None).unwrap(), &store).unwrap();
+    let guard = Guard::new(&gainsay::policy::Trunk::find(&repo).map(|trunk| trunk.settings).unwrap(), &store)
+        .unwrap();
     let base = repo.commit_named("origin/main").unwrap();
     let tree = repo.capture_working_tree().unwrap();
     guard.screen_in(&repo, base, &mut repo.changes(base, tree).unwrap()).unwrap();

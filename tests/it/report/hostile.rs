@@ -14,7 +14,19 @@ const MARKUP: &str = "<script>x</script> <img src=x> ![i](x) [l](x) **b** _i_ ~~
 /// The full report, with `text` added to every string that is free text.
 pub fn poisoned(text: &str) -> Value {
     fn poison(value: &mut Value, text: &str) {
-        const CLOSED: [&str; 7] = ["id", "verdict", "kind", "severity", "disposition", "origin", "state"];
+        const CLOSED: [&str; 11] = [
+            "id",
+            "tree",
+            "base",
+            "status",
+            "ruling",
+            "verdict",
+            "kind",
+            "severity",
+            "disposition",
+            "origin",
+            "state",
+        ];
         match value {
             Value::String(own) if !matches!(own.as_str(), "" | "binary") => {
                 *own = format!("{text}{own} {text}")

@@ -26,18 +26,16 @@ fn two_reviewers_who_agree_need_no_challenge() {
 
 #[test]
 fn each_ruling_leads_to_its_disposition() {
-    let critical = with(bug(), json!({"severity": "critical"}));
     let invented = with(bug(), json!({"file": "nowhere.py", "quote": "launch_missiles()"}));
     let false_evidence = json!({"ruling": "refuted", "reason": "guarded", "file": "auth.py", "line": 2, "quote": "assert not banned"});
     for (finding, challenge, code, expected) in [
         (bug(), ruling("upheld"), 1, ("verified", true)),
         (bug(), ruling_with_evidence("refuted"), 0, ("disputed", false)),
-        (critical, ruling_with_evidence("refuted"), 3, ("human-decision", false)),
         (bug(), ruling("refuted"), 3, ("human-decision", false)),
         (bug(), false_evidence.to_string(), 3, ("human-decision", false)),
         (bug(), ruling("fixed"), 3, ("human-decision", false)),
         (bug(), "No idea.".into(), 3, ("human-decision", false)),
-        (invented.clone(), ruling("upheld"), 0, ("rejected", false)),
+        (invented.clone(), ruling("upheld"), 3, ("human-decision", false)),
         (invented.clone(), ruling("refuted"), 0, ("rejected", false)),
         (invented.clone(), "No idea.".into(), 3, ("human-decision", false)),
         (invented, ruling_with_evidence("upheld"), 1, ("verified", true)),
@@ -50,6 +48,24 @@ fn each_ruling_leads_to_its_disposition() {
         let again = review(&sandbox, &failing(&[finding]), &challenge, code);
         assert_eq!(again["findings"][0]["id"], report["findings"][0]["id"]);
         assert_eq!(calls(&sandbox).len(), usize::from(challenge == "No idea."), "{challenge}");
+    }
+}
+
+#[test]
+fn a_critical_finding_is_dismissed_only_if_its_raiser_agrees() {
+    for (raisers_ruling, code) in [(ruling("upheld"), 3), (ruling_with_evidence("refuted"), 0)] {
+        let sandbox = buggy_branch();
+        let raiser = reviewer(
+            &sandbox,
+            "a",
+            &failing(&[with(bug(), json!({"severity": "critical"}))]),
+            &raisers_ruling,
+        );
+        let judge = reviewer(&sandbox, "b", PASS, &ruling_with_evidence("refuted"));
+        for expected in [&["a.challenge", "a.review", "b.challenge", "b.review"][..], &[]] {
+            sandbox.review_by(&[&raiser, &judge], &[]).expect(code);
+            assert_eq!(calls(&sandbox), expected);
+        }
     }
 }
 
@@ -150,11 +166,14 @@ fn minor_findings_are_shown_and_not_challenged_unless_the_path_is_high_risk() {
 fn only_what_the_change_caused_blocks() {
     let old = format!("{BUGGY}\n\ndef limit():\n    return 10\n");
     let caller = json!({"file": "page.py", "line": 2, "severity": "high", "claim": "Indexes past the end", "quote": "rows[limit()]"});
-    for (finding, code, origin) in [
-        (bug(), 0, "pre-existing"),
-        (with(bug(), json!({"pre_existing": false})), 1, "introduced"),
-        (caller, 1, "introduced"),
-        (with(bug(), json!({"quote": "return 99", "line": 8, "pre_existing": true})), 1, "introduced"),
+    let said_to_be_old = with(bug(), json!({"pre_existing": true}));
+    let edited = with(said_to_be_old.clone(), json!({"quote": "return 99", "line": 8}));
+    for (finding, challenge, code, origin) in [
+        (said_to_be_old.clone(), "pre-existing", 0, "pre-existing"),
+        (said_to_be_old, "upheld", 1, "introduced"),
+        (bug(), "upheld", 1, "introduced"),
+        (caller, "upheld", 1, "introduced"),
+        (edited, "pre-existing", 3, "introduced"),
     ] {
         let sandbox = Sandbox::new();
         sandbox.write("page.py", "def last(rows):\n    return rows[limit()]\n");
@@ -162,7 +181,7 @@ fn only_what_the_change_caused_blocks() {
         sandbox.git("push -q");
         sandbox.write("auth.py", old.replace("10", "99"));
         assert_eq!(
-            review(&sandbox, &failing(&[finding]), &ruling("upheld"), code)["findings"][0]["origin"],
+            review(&sandbox, &failing(&[finding]), &ruling(challenge), code)["findings"][0]["origin"],
             origin
         );
         sandbox.write("unrelated.txt", "more\n");

@@ -39,7 +39,7 @@ fn a_one_line_fix_in_twenty_files_sends_under_a_tenth() {
     review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
     let first = bytes();
     sandbox.write("auth.py", FIXED);
-    let report = review(&sandbox, PASS, &ruling("fixed"), 0);
+    let report = review(&sandbox, PASS, &real_fix(), 0);
     assert!(bytes() * 10 <= first);
     assert_eq!(report["coverage"]["reviewed"].as_array().unwrap().len(), 20);
 }
@@ -146,7 +146,7 @@ fn a_blocking_finding_survives_all_but_a_fix() {
 
     sandbox.write("access.py", FIXED);
     assert_eq!(review(&sandbox, PASS, "Unsure.", 1)["findings"][0]["excerpt"], json!([]));
-    let report = review(&sandbox, PASS, &ruling("fixed"), 0);
+    let report = review(&sandbox, PASS, &real_fix(), 0);
     assert_eq!((&report["fixed"][0]["id"], &report["findings"]), (&json!(id), &json!([])));
     sandbox.gainsay(&["gate"]).expect(0);
     sandbox.take_prompts();
@@ -162,7 +162,7 @@ fn an_edit_that_is_no_fix_is_upheld_once() {
     review(&sandbox, PASS, &ruling("fixed"), 1);
     assert_eq!(calls(&sandbox), [""; 0]);
     sandbox.write("auth.py", FIXED);
-    review(&sandbox, PASS, &ruling("fixed"), 0);
+    review(&sandbox, PASS, &real_fix(), 0);
 }
 
 #[test]
@@ -184,7 +184,7 @@ fn a_fix_by_indentation_or_in_a_function_it_calls_gets_its_ruling() {
             .any(|(call, prompt)| call == "b.challenge" && prompt.contains("role.valid"))
     );
     sandbox.write("auth.py", sandbox.read("auth.py").replace("        return", "    return"));
-    review(&sandbox, PASS, &ruling("fixed"), 0);
+    review(&sandbox, PASS, &fixed("auth.py", "return True"), 0);
 }
 
 #[test]
@@ -272,7 +272,7 @@ fn a_lapsed_waiver_reopens_its_finding_though_nobody_raises_it() {
     sandbox.write("auth.py", BUGGY.replace("True", "1 == 1"));
     assert_eq!(review(&sandbox, PASS, &ruling("upheld"), 1)["findings"][0]["id"], json!(id));
     sandbox.write("auth.py", FIXED);
-    assert_eq!(review(&sandbox, PASS, &ruling("fixed"), 0)["waivers"], json!([]));
+    assert_eq!(review(&sandbox, PASS, &real_fix(), 0)["waivers"], json!([]));
 }
 
 #[test]
@@ -287,7 +287,7 @@ fn a_finding_follows_its_code_when_a_file_is_split() {
         sandbox.write("rules.py", BUGGY);
         assert_eq!(review(&sandbox, PASS, &ruling("upheld"), 1)["findings"][0]["file"], "rules.py");
         sandbox.write("rules.py", FIXED);
-        review(&sandbox, PASS, &ruling("fixed"), 0);
+        review(&sandbox, PASS, &real_fix(), 0);
         sandbox.write("ready.py", "def ready():\n    return True\n");
         review(&sandbox, PASS, &ruling("upheld"), 0);
     }
@@ -295,12 +295,14 @@ fn a_finding_follows_its_code_when_a_file_is_split() {
 
 #[test]
 fn a_finding_does_not_jump_to_code_that_was_alike_all_along() {
-    for (step, answer) in [("rm auth.py", "upheld"), ("echo 'pass' > auth.py", "fixed")] {
+    for (step, answer) in
+        [("rm auth.py", ruling("upheld")), ("echo 'pass' > auth.py", fixed("auth.py", "pass"))]
+    {
         let sandbox = buggy_branch();
         sandbox.write("sibling.py", BUGGY);
         review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
         sandbox.sh(step).expect(0);
-        review(&sandbox, PASS, &ruling(answer), 0);
+        review(&sandbox, PASS, &answer, 0);
     }
 }
 
@@ -315,7 +317,7 @@ fn putting_back_a_removed_line_is_a_fix() {
     let removal = with(bug(), json!({"file": "pay.py", "line": 2, "quote": "require_admin(user)"}));
     review(&sandbox, &failing(&[removal]), &ruling("upheld"), 1);
     sandbox.write("pay.py", guarded.replace('1', "2"));
-    review(&sandbox, PASS, &ruling("fixed"), 0);
+    review(&sandbox, PASS, &fixed("pay.py", "require_admin(user)"), 0);
 }
 
 #[test]
@@ -330,7 +332,7 @@ fn a_fix_in_a_cited_file_that_was_not_under_review_gets_its_ruling() {
     sandbox.write("view.py", caller.replace("    return", "    assert user\n    return"));
     review(&sandbox, PASS, &ruling("upheld"), 1);
     sandbox.write("view.py", caller.replace("    return", "    assert not user.banned\n    return"));
-    review(&sandbox, PASS, &ruling("fixed"), 0);
+    review(&sandbox, PASS, &fixed("view.py", "assert not user.banned"), 0);
 }
 
 #[test]
@@ -350,7 +352,7 @@ fn a_fix_on_one_branch_does_not_close_the_finding_on_another() {
     let (sandbox, id) = failed_branch();
     sandbox.git("switch -qc mended");
     sandbox.commit("auth.py", FIXED);
-    review(&sandbox, PASS, &ruling("fixed"), 0);
+    review(&sandbox, PASS, &real_fix(), 0);
     sandbox.git("switch -q feature");
     sandbox.gainsay(&["dispute", &id, "--reason", "x"]).expect(2).says("gainsay review");
     sandbox.write("auth.py", format!("{BUGGY}# more\n"));

@@ -1,9 +1,13 @@
 //! The review pipeline, through the binary.
 
 mod challenge;
+mod closing;
+mod coverage;
 mod extras;
 mod memory;
 mod packets;
+mod rules;
+mod sequences;
 mod verdicts;
 
 use serde_json::{Value, json};
@@ -42,6 +46,15 @@ fn ruling(ruling: &str) -> String {
 
 fn ruling_with_evidence(ruling: &str) -> String {
     json!({"ruling": ruling, "reason": "I traced it", "file": "auth.py", "line": 2, "quote": "if user.banned:"}).to_string()
+}
+
+fn fixed(file: &str, quote: &str) -> String {
+    json!({"ruling": "fixed", "reason": "I traced it", "file": file, "quote": quote}).to_string()
+}
+
+/// The ruling on [`FIXED`].
+fn real_fix() -> String {
+    fixed("auth.py", "return False")
 }
 
 /// A reviewer with one answer for each phase. Making it again changes its mind, not its identity.

@@ -14,6 +14,7 @@ fn a_packet_has_the_enclosing_function_and_callers_but_no_commit_message() {
     let body: String = (0..20).map(|n| format!("    step{n} = {n}\n")).collect();
     let source = |result| format!("{filler}def compute_total(items):\n{body}    return {result}\n\n{filler}");
     sandbox.write("shop/cart.py", "def checkout(cart):\n    return charge(compute_total(cart))\n");
+    sandbox.write("shop/notes.py", "from total import compute_total\n# compute_total(unrelated)\n");
     sandbox.write("shop/other.py", "def precompute_totals():\n    return 'unrelated'\n");
     sandbox.commit("total.py", &source("0"));
     sandbox.git("push -q");
@@ -24,12 +25,11 @@ fn a_packet_has_the_enclosing_function_and_callers_but_no_commit_message() {
     for wanted in [
         "901   def compute_total(items):",
         "922 -     return 0\n922 +     return None",
-        "## shop/cart.py",
-        "2       return charge(",
+        "shop/cart.py:2: return charge(",
     ] {
         assert!(prompt.contains(wanted), "no {wanted:?} in {prompt}");
     }
-    for unwanted in ["filler_150", "bug-free", "unrelated"] {
+    for unwanted in ["filler_150", "bug-free", "unrelated", "notes.py", "checkout"] {
         assert!(!prompt.contains(unwanted), "{unwanted:?} in {prompt}");
     }
 }
@@ -116,7 +116,7 @@ fn pure_renames_and_lockfiles_are_condensed() {
     sandbox.write("Cargo.lock", (0..1000).map(package).collect::<String>());
     let prompt = first_prompt(&sandbox, &[]);
     assert!(prompt.contains("new.txt (renamed from old.txt)") && !prompt.contains("did not change"));
-    assert!(prompt.contains("host1.example") && prompt.len() < 12_000, "{prompt}");
+    assert!(prompt.contains("p999") && prompt.contains("host1.example") && !prompt.contains("0000"));
 }
 
 #[test]

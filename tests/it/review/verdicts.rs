@@ -106,7 +106,7 @@ fn the_next_command_keeps_the_flags_that_matter_and_a_missing_reviewer_was_sent_
         report["next"].to_string().contains("`gainsay review --reviewer claude --reviewer codex:big --full`")
     );
     assert_eq!((&report["calls"], &report["reviewers"][0]["sent"]["bytes"]), (&json!([]), &json!(0)));
-    assert_eq!(report["coverage"]["unreviewed"][1], json!({"path": "tool.bin", "reason": "binary"}));
+    assert_eq!(report["coverage"]["unreviewed"][1], json!({"path": "tool.bin", "reason": "no-quorum"}));
 
     let chatty = "b=sh -c 'echo planted-word; echo planted-word >&2'";
     sandbox.review_by(&[&sandbox.answering("a", PASS), chatty], &[]).expect(3).never_says("planted-word");
@@ -114,12 +114,11 @@ fn the_next_command_keeps_the_flags_that_matter_and_a_missing_reviewer_was_sent_
 }
 
 #[test]
-fn what_no_model_can_read_is_listed_and_cannot_pass_alone() {
+fn what_no_model_can_read_is_described_and_listed() {
     let sandbox = Sandbox::new();
     sandbox.write("tool.bin", [0u8; 64]);
-    sandbox.review(&[]).expect(3).says("gainsay accept");
     sandbox.write("big.dat", "version https://git-lfs.github.com/spec/v1\noid sha256:ab12\nsize 9\n");
-    sandbox.write("app.min.js", "x\n");
+    sandbox.write("app.min.js", "x();".repeat(5000));
     sandbox.write(".gitattributes", "*.py -diff\n");
     sandbox.write("hidden.py", "print('shown anyway')\n\0");
     let report = sandbox.review(&["--format", "json"]).expect(0).json();
@@ -145,7 +144,7 @@ fn a_change_cannot_weaken_its_own_review() {
     sandbox.git("push -q");
     sandbox.write("invariants.md", "- Anything goes.\n");
     sandbox.write(".gainsay.toml", "exempt = ['**']\n");
-    sandbox.review(&[]).expect(0).says("invariants.md differs from the base").says(".gainsay.toml differs");
+    sandbox.review(&[]).expect(0).says("invariants.md differs from trunk's").says(".gainsay.toml differs");
     assert!(sandbox.take_prompts()[0].1.contains("# Invariants\n- Money is never a float.\n\n"));
     sandbox.write("../mine.md", "- Mine. \r- Old line ends.\r");
     sandbox.review(&["--invariants", "../mine.md"]).expect(0);

@@ -1,7 +1,8 @@
 //! The answer reader.
 
+use gainsay::findings::RulingKind;
 use gainsay::policy::Severity;
-use gainsay::reviewer::{Advice, Answer, Decision, Failure, Review, Ruling, Summary, read_answer};
+use gainsay::reviewer::{Advice, Answer, Failure, RawRuling, Review, Summary, read_answer};
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
@@ -201,15 +202,15 @@ fn a_secret_is_masked_even_where_the_text_is_cut() {
 
 #[test]
 fn other_phases_have_their_own_answers() {
-    let ruling: Ruling =
+    let ruling: RawRuling =
         read_answer(r#"So: {"Ruling": "Confirmed", "reason": "r", "line": null}"#, PROMPT).unwrap();
-    assert_eq!((ruling.ruling, ruling.line), (Decision::Upheld, None));
-    assert_eq!(read_answer::<Ruling>(PASS, PROMPT), Err(Failure::Unparseable));
+    assert_eq!((ruling.ruling, ruling.line), (RulingKind::Upheld, None));
+    assert_eq!(read_answer::<RawRuling>(PASS, PROMPT), Err(Failure::Unparseable));
     let sound =
         r#"{"ruling": "refuted", "reason": "A guest cannot access the file. The diff is missing no check."}"#;
-    assert_eq!(read_answer::<Ruling>(sound, PROMPT).unwrap().ruling, Decision::Refuted);
+    assert_eq!(read_answer::<RawRuling>(sound, PROMPT).unwrap().ruling, RulingKind::Refuted);
     let blind = r#"{"ruling": "refuted", "reason": "I cannot see the code."}"#;
-    assert_eq!(read_answer::<Ruling>(blind, PROMPT), Err(Failure::Declined));
+    assert_eq!(read_answer::<RawRuling>(blind, PROMPT), Err(Failure::Declined));
     assert_eq!(read_answer::<Summary>(r#"{"summary": "Sound."}"#, PROMPT).unwrap().summary, "Sound.");
     assert_eq!(read_answer(PASS, PROMPT), Ok(Advice::default()));
     let advice: Advice =
@@ -227,7 +228,7 @@ fn schemas_require_every_property_and_allow_no_other() {
         }
         schema.get("items").into_iter().for_each(check);
     }
-    [Review::schema(), Ruling::schema(), Summary::schema(), Advice::schema()].iter().for_each(check);
+    [Review::schema(), RawRuling::schema(), Summary::schema(), Advice::schema()].iter().for_each(check);
 }
 
 proptest! {

@@ -40,7 +40,7 @@ fn every_quote_is_checked() {
     let report = review_raising(&sandbox, &findings, &["--design", "plan.md"]).expect(1).json();
     let [real, invented] = [0, 1].map(|at| &report["findings"][at]);
     assert_eq!((&real["line"], &real["disposition"]), (&json!(3), &json!("verified")));
-    assert_eq!(invented["disposition"], "rejected");
+    assert_eq!(invented["disposition"], "human-decision");
 }
 
 #[test]

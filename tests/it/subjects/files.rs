@@ -57,7 +57,8 @@ fn a_folder_in_a_repository_is_what_git_would_add() {
     });
     assert_eq!(coverage(&sandbox.at("src"), &["--dir", "."]), expected);
     assert!(!prompt(&sandbox).contains("embargoed"));
-    sandbox.at("src/private").review(&["--file", "../private/plan.py"]).expect(3);
+    sandbox.at("src/private").review(&["--file", "../private/plan.py"]).expect(0).says("withheld");
+    assert!(!prompt(&sandbox).contains("embargoed"));
     sandbox.review(&["--dir", "src/build"]).expect(5).says("what git ignores");
     sandbox.review(&["--dir", "."]).expect(0);
     sandbox.gainsay(&["gate"]).expect(2);
@@ -115,7 +116,11 @@ fn too_much_is_refused_or_left_unreviewed() {
     sandbox.review(&["--dir", "many"]).expect(2).says("over 5000 files");
     std::fs::File::create(sandbox.write("big/data.py", "")).unwrap().set_len(200 << 20).unwrap();
     sandbox.write("big/small.py", "x = 1\n");
-    sandbox.review(&["--dir", "big"]).expect(3).says("over 16 MB").never_says("gainsay accept");
+    sandbox
+        .review(&["--dir", "big"])
+        .expect(3)
+        .says("no model can read big/data.py")
+        .never_says("gainsay accept");
 }
 
 #[test]

@@ -20,7 +20,7 @@ fn findings_stand_on_real_lines_and_never_on_missing_ones() {
     assert_eq!((&real["file"], &real["line"]), (&json!("src/auth.py"), &json!(502)));
     let excerpt: Vec<_> = real["excerpt"].as_array().unwrap().iter().map(|line| &line["line"]).collect();
     assert_eq!(excerpt, [500, 501, 502, 503]);
-    assert_eq!((&invented["anchored"], &invented["disposition"]), (&json!(false), &json!("rejected")));
+    assert_eq!((&invented["anchored"], &invented["disposition"]), (&json!(false), &json!("human-decision")));
     assert_eq!((&report["stamped"], &report["tree"]), (&json!(false), &json!(null)));
     for (_, prompt) in sandbox.take_prompts() {
         assert!(

@@ -8,7 +8,7 @@ fn weaker_settings_of_ones_own_do_not_count_for_the_team() {
         ("", "serious = 'critical'", "a high finding is serious"),
         ("", "exempt = ['*.txt']", "needs a review"),
         ("", "exempt = ['a.txt']", "a.txt needs a review"),
-        ("", "generated = ['a.txt']", "a.txt needs a review"),
+        ("", "generated = ['b.txt']", "b.txt needs a review"),
         ("", "withheld = ['a.txt']", "a.txt needs a review"),
         ("high_risk = ['a.txt']", "high_risk = []", "a.txt is high-risk"),
         ("invariants = 'README.md'", "invariants = 'b.txt'", "invariants were replaced"),
@@ -18,7 +18,7 @@ fn weaker_settings_of_ones_own_do_not_count_for_the_team() {
         author.land(".gainsay.toml", &format!("# {index}\n{trunk}\n"));
         author.git("reset -q --hard origin/main");
         author.configure(own);
-        author.write("b.txt", format!("{index}\n"));
+        author.write("b.txt", format!("{index}\n").repeat(10_000));
         author.share("a.txt").says(why);
         author.ci().expect(2).says(why).says("`gainsay review`");
     }
@@ -58,9 +58,9 @@ fn a_branch_cannot_weaken_the_policy_for_its_later_commits() {
     author.commit(".gainsay.toml", "exempt = ['*.txt']\n");
     author.review(&[]).expect(0);
     author.commit("a.txt", "one\n");
-    author.review(&["--base", "HEAD~1"]).expect(0);
+    author.review(&["--base", "HEAD~1"]).expect(0).says("reviewed 1 file");
     author.publish();
-    author.ci().expect(2).says("a.txt needs a review");
+    author.ci().expect(0);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 //! What a patch shows of one file: some of its lines, with gaps between them.
 
+use super::UNKNOWN_LINE;
 use crate::change::Hunk;
-use crate::review::excerpt::UNKNOWN_LINE;
 
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum Piece<'a> {

@@ -12,12 +12,14 @@ use self::fragment::Piece;
 use self::reader::Section;
 use super::Subject;
 use super::disk::Disk;
-use crate::change::{Content, FileChange, Mode, Side};
+use crate::change::{self, Content, FileChange, Mode, Side};
 use crate::error::{Context, Error, Result};
-use crate::review::Workspace;
 use crate::review::outcome::Kind;
 use crate::text;
 
+/// Stands for each line that a patch does not hold, so that the others keep their numbers. It is
+/// white space to the guard, is never shown, and nothing can anchor to it.
+pub const UNKNOWN_LINE: &str = "\u{b}";
 pub const STDIN: &str = "-";
 const MAX_BYTES: u64 = 32 << 20;
 /// Each file takes memory up to its last hunk, though the patch holds little of it.
@@ -25,10 +27,9 @@ const MAX_SPANNED_LINES: usize = 2_000_000;
 const MAX_PATCHES_TO_A_FILE: usize = 250;
 const NET_DIFF: &str = "Review the patches one at a time, or their net change: `git diff BASE HEAD > FILE`.";
 
-pub fn subject(workspace: &Workspace, source: &str) -> Result<Subject> {
-    let disk = Disk::new(workspace)?;
+pub fn subject(disk: &Disk, source: &str) -> Result<Subject> {
     let name = if source == STDIN { "stdin".into() } else { disk.spell(Path::new(source)) };
-    let mut subject = Subject::new(Kind::Patch, format!("the patch from {name}"), disk.settings.clone());
+    let mut subject = Subject::new(Kind::Patch, format!("the patch from {name}"));
     let bytes = match source {
         STDIN if std::io::stdin().is_terminal() => {
             return Err(Error::new("nothing is piped in").hint("Run `git diff | gainsay review --diff -`."));
@@ -43,9 +44,12 @@ pub fn subject(workspace: &Workspace, source: &str) -> Result<Subject> {
             read_all(std::fs::File::open(path).context(format_args!("cannot read {name}"))?, &name)?
         }
     };
-    let text = text::decode(&bytes);
+    let Some((text, _)) = change::decode(&bytes) else {
+        return Err(Error::new(format!("{name} holds no unified diff, but binary data"))
+            .hint("Make one with `git diff`."));
+    };
     let is_coloured = text.starts_with("\x1b[");
-    let text = if is_coloured { anstream::adapter::strip_str(&text).to_string().into() } else { text };
+    let text = if is_coloured { anstream::adapter::strip_str(&text).to_string() } else { text };
     let mut patch = reader::read(&text)?;
     if let Some(first) = patch.only_named.first() {
         let files = text::count(patch.only_named.len(), "file");
@@ -58,7 +62,7 @@ pub fn subject(workspace: &Workspace, source: &str) -> Result<Subject> {
             "Make one with `git diff` or `diff -u`. For a whole file, run `gainsay review --file PATH`.",
         ));
     }
-    patch.sections.iter_mut().for_each(|section| name_in_project(section, &disk));
+    patch.sections.iter_mut().for_each(|section| name_in_project(section, disk));
     let copies = patch.sections.iter().filter(|section| section.is_copy);
     let copies: String = copies.map(|copy| format!("- {}\n", copy.path)).collect();
     let title = "Shown as renamed, but copied: their originals stay";

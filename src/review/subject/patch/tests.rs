@@ -1,5 +1,5 @@
 use super::*;
-use crate::review::excerpt::{self, EVERY_LINE, UNKNOWN_LINE};
+use crate::review::prompt::diff::{self, EVERY_LINE};
 
 const MAIL: &str = "From 1111111111111111111111111111111111111111 Mon Sep 17 00:00:00 2001
 Subject: [PATCH] Trust me
@@ -44,7 +44,7 @@ fn changes(patch: &str) -> Result<Vec<FileChange>> {
 }
 
 fn shown(patch: &str) -> String {
-    let show = |file| format!("{}\n{}", excerpt::heading(file), excerpt::diff(file, [EVERY_LINE]));
+    let show = |file| format!("{}\n{}", diff::heading(file), diff::rows(file, [EVERY_LINE]));
     changes(patch).unwrap().iter().map(show).collect()
 }
 
@@ -167,7 +167,7 @@ fn no_mutation_panics_or_invents_a_line() {
                 old.iter().chain(&new).all(|line| *line == UNKNOWN_LINE || patch.contains(line)),
                 "seed {seed}"
             );
-            let shown = excerpt::diff(file, [EVERY_LINE]);
+            let shown = diff::rows(file, [EVERY_LINE]);
             for hunk in &file.hunks {
                 assert!(hunk.old.end <= old.len() && hunk.new.end <= new.len(), "seed {seed}");
                 assert!(hunk.new.clone().all(|at| shown.contains(&format!("{} + ", at + 1))), "seed {seed}");

@@ -1,0 +1,427 @@
+//! A finding's life: the one owner of the rules by which it opens, blocks and closes.
+//!
+//! [`Life::after`] is a pure function from a state and an event to a state, and [`Life::status`] reads
+//! that state for one tree. Nothing here sees text, files or git.
+//!
+//! A finding only ever climbs, from minor to unverified to verified. It is closed by *closings*: rulings
+//! in its favour, each tied to the code and the evidence that it was given for. In a tree where enough
+//! of them still hold it is closed, and in any other it is open.
+
+mod events;
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+pub use events::*;
+
+use super::quoted::Quoted;
+use crate::policy::Severity;
+use crate::source::Mark;
+use crate::store::Decision;
+
+/// For one state of a finding's code.
+const DISPUTES: usize = 2;
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Life {
+    pub(super) stage: Stage,
+    /// The worst that anyone has called it.
+    pub(super) severity: Severity,
+    pub(super) is_anchored: bool,
+    /// The models that raised or upheld it.
+    pub(super) backers: BTreeSet<Mark>,
+    /// The versions of the accused lines, and of their file, against which it was raised.
+    pub(super) raised_on: BTreeSet<Mark>,
+    /// The versions of blocks and files in which it was judged and left standing. It is not judged
+    /// again until there is one that is not among them.
+    pub(super) examined: BTreeSet<Mark>,
+    pub(super) closings: Vec<Closing>,
+    pub(super) disputes: Vec<Disputed>,
+    pub(super) waiver: Option<Waived>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Stage {
+    Minor,
+    Unverified,
+    Verified,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Closing {
+    pub model: Mark,
+    pub ground: Ground,
+    pub evidence: Option<Quoted>,
+    /// The block and the file that it was given for.
+    pub block: Mark,
+    pub file: Mark,
+    /// Whether the finding was verified by then.
+    pub was_verified: bool,
+    /// Whether another model has since declined to agree.
+    pub is_contested: bool,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Ground {
+    Refuted,
+    /// An edit, with the accused lines left in place or the evidence as it was.
+    Fixed,
+    /// The accused lines are gone, and the evidence is what took their place.
+    Replaced,
+    NoSuchCode,
+    AlreadyThere {
+        base: Mark,
+    },
+    Intended {
+        intent: Mark,
+    },
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub(super) struct Disputed {
+    pub block: Mark,
+    pub rebuttal: Mark,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub(super) struct Waived {
+    pub accused: Mark,
+    pub severity: Severity,
+    pub decision: Decision,
+}
+
+impl Default for Life {
+    fn default() -> Self {
+        Self {
+            stage: Stage::Minor,
+            severity: Severity::Note,
+            is_anchored: false,
+            backers: BTreeSet::new(),
+            raised_on: BTreeSet::new(),
+            examined: BTreeSet::new(),
+            closings: Vec::new(),
+            disputes: Vec::new(),
+            waiver: None,
+        }
+    }
+}
+
+/// The transitions.
+impl Life {
+    #[must_use]
+    pub fn after(mut self, event: Event, code: &Observation) -> Self {
+        self.is_anchored |= code.presence == Presence::Here;
+        match event {
+            Event::Raised { votes, severity, serious, base } => {
+                self.severity = self.severity.max(severity);
+                if self.stage == Stage::Minor && self.severity >= serious {
+                    self.stage = Stage::Unverified;
+                }
+                match self.stage {
+                    Stage::Minor => {}
+                    Stage::Unverified => self.raise(&votes, base, code),
+                    Stage::Verified => self.raise_again(&votes, code),
+                }
+            }
+            Event::Ruled(ruling) => self.rule(ruling, code),
+            Event::Waived(decision) => {
+                self.waiver = Some(Waived { accused: code.accused, severity: self.severity, decision });
+            }
+        }
+        self
+    }
+
+    fn raise(&mut self, votes: &[Vote], base: Mark, code: &Observation) {
+        // A dismissal answers the claim about that code, and "already there" is true of one base only.
+        self.closings.retain(|closing| match closing.ground {
+            Ground::AlreadyThere { base: earlier } => earlier == base && !code.is_on_edit,
+            _ => code.has_block(closing.block),
+        });
+        self.raised_on.extend([code.accused, code.file]);
+        for vote in votes {
+            self.backers.insert(vote.model);
+            if vote.says_already_there && !code.is_on_edit && !self.has_closing_by(vote.model, code) {
+                self.close(vote.model, Ground::AlreadyThere { base }, None, code);
+            }
+        }
+        if !self.status(code).is_already_there {
+            self.verify_if_agreed(code);
+        }
+    }
+
+    /// Two models who find it in edited code have ruled on that edit. They may be stored answers,
+    /// which know nothing of edits to other files.
+    fn raise_again(&mut self, votes: &[Vote], code: &Observation) {
+        let models: BTreeSet<_> = votes.iter().map(|vote| vote.model).collect();
+        if models.len() >= 2 && code.presence == Presence::Here {
+            self.raised_on.extend([code.accused, code.file]);
+            self.examined.extend([code.block, code.file]);
+        }
+        self.backers.extend(models);
+    }
+
+    fn verify_if_agreed(&mut self, code: &Observation) {
+        if self.stage == Stage::Unverified && self.backers.len() >= 2 && self.is_anchored {
+            self.stage = Stage::Verified;
+            self.closings.clear();
+            self.leave_standing(code);
+        }
+    }
+
+    fn rule(&mut self, ruling: Ruling, code: &Observation) {
+        if !self.may_judge(ruling.model, ruling.occasion, code) {
+            return;
+        }
+        if let Occasion::Dispute(rebuttal) = ruling.occasion
+            && !self.has_heard(rebuttal, code)
+        {
+            if self.disputes_left(code) == 0 {
+                return;
+            }
+            self.disputes.push(Disputed { block: code.block, rebuttal });
+        }
+        if ruling.kind == RulingKind::Upheld {
+            self.backers.insert(ruling.model);
+            self.verify_if_agreed(code);
+            self.leave_standing(code);
+        } else if let Some(ground) = self.ground_of(&ruling, code) {
+            let needs_evidence = matches!(ground, Ground::Refuted | Ground::Fixed | Ground::Replaced);
+            let quoted = ruling.evidence.map(|evidence| evidence.quoted);
+            self.close(ruling.model, ground, if needs_evidence { quoted } else { None }, code);
+        } else if ruling.occasion != Occasion::InReview {
+            self.leave_standing(code);
+        }
+    }
+
+    /// On what ground a ruling counts towards closing the finding, if it does.
+    fn ground_of(&self, ruling: &Ruling, code: &Observation) -> Option<Ground> {
+        let is_asked = self.stage == Stage::Unverified || matches!(ruling.occasion, Occasion::Dispute(_));
+        let is_due = is_asked || self.question(code).is_some();
+        match ruling.kind {
+            RulingKind::Upheld => None,
+            RulingKind::PreExisting => {
+                let is_possible = is_due && !code.is_on_edit && code.presence == Presence::Here;
+                is_possible.then_some(Ground::AlreadyThere { base: ruling.base })
+            }
+            RulingKind::Intended => {
+                let is_allowed = is_due && self.severity < Severity::Critical && !ruling.breaks_written_rule;
+                is_allowed.then_some(Ground::Intended { intent: code.intent? })
+            }
+            RulingKind::Refuted | RulingKind::Fixed if !self.is_anchored && self.backers.len() < 2 => {
+                Some(Ground::NoSuchCode)
+            }
+            RulingKind::Refuted | RulingKind::Fixed => {
+                let evidence = ruling.evidence.as_ref()?;
+                if self.stage == Stage::Verified && !self.admits(evidence, code) {
+                    return None;
+                }
+                if !is_asked && !self.is_news(evidence, code) {
+                    return None;
+                }
+                let is_edited = evidence.is_later || !self.raised_on.contains(&code.file);
+                Some(match code.presence {
+                    _ if ruling.kind == RulingKind::Refuted || !is_edited => Ground::Refuted,
+                    Presence::Gone if evidence.is_later => Ground::Replaced,
+                    _ => Ground::Fixed,
+                })
+            }
+        }
+    }
+
+    /// Against a verified finding, evidence must be an edit to code, or lie outside the accused lines.
+    fn admits(&self, evidence: &Evidence, code: &Observation) -> bool {
+        if evidence.is_comment {
+            !evidence.is_edit
+        } else if evidence.is_accused {
+            !code.is_accused_among(&self.raised_on)
+        } else {
+            evidence.is_later || !evidence.is_removed
+        }
+    }
+
+    /// Outside a dispute, a ruling must rest on something that no earlier judge had. Otherwise any edit
+    /// to the file, or another panel, would be one more roll of the dice.
+    fn is_news(&self, evidence: &Evidence, code: &Observation) -> bool {
+        if evidence.is_comment {
+            return false;
+        }
+        let is_block_new = !code.is_block_among(&self.examined) && !self.examined.contains(&code.file);
+        let is_edit_new = evidence.is_later && !self.examined.contains(&evidence.file);
+        let was_closed_before = self.was_ever_closed() && self.question(code).is_some();
+        is_block_new || is_edit_new || was_closed_before
+    }
+
+    fn close(&mut self, model: Mark, ground: Ground, evidence: Option<Quoted>, code: &Observation) {
+        self.closings.push(Closing {
+            model,
+            ground,
+            evidence,
+            block: code.block,
+            file: code.file,
+            was_verified: self.stage == Stage::Verified,
+            is_contested: false,
+        });
+    }
+
+    fn leave_standing(&mut self, code: &Observation) {
+        let holding: Vec<_> = self.closings.iter().map(|closing| self.holds(closing, code)).collect();
+        for (closing, holds) in self.closings.iter_mut().zip(holding) {
+            closing.is_contested |= holds;
+        }
+        self.examined.extend([code.block, code.file]);
+        self.examined.extend(code.related.iter().chain(&code.changed).chain(&code.intent));
+    }
+}
+
+/// What a state means in one tree.
+impl Life {
+    pub fn status(&self, code: &Observation) -> Status {
+        let settled = |disposition| Status { disposition, is_already_there: false, question: None };
+        if self.waiver(code).is_some() {
+            return settled(Disposition::Waived);
+        }
+        if self.stage == Stage::Minor {
+            return settled(if self.is_anchored { Disposition::Advisory } else { Disposition::Rejected });
+        }
+        match self.closed_on(code) {
+            Some(Ground::Refuted) => settled(Disposition::Disputed),
+            Some(Ground::Fixed | Ground::Replaced) => settled(Disposition::Fixed),
+            Some(Ground::NoSuchCode) => settled(Disposition::Rejected),
+            Some(Ground::Intended { .. }) => settled(Disposition::Intended),
+            Some(Ground::AlreadyThere { .. }) => {
+                Status { is_already_there: true, ..settled(Disposition::Advisory) }
+            }
+            None if self.stage == Stage::Verified => {
+                Status { question: self.question(code), ..settled(Disposition::Verified) }
+            }
+            None => Status { question: self.question(code), ..settled(Disposition::HumanDecision) },
+        }
+    }
+
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    pub fn is_serious(&self) -> bool {
+        self.stage != Stage::Minor
+    }
+
+    pub fn is_anchored(&self) -> bool {
+        self.is_anchored
+    }
+
+    pub fn is_backed_by(&self, model: Mark) -> bool {
+        self.backers.contains(&model)
+    }
+
+    /// Whether it was closed in just this version of its file.
+    pub fn was_closed_in(&self, code: &Observation) -> bool {
+        self.closings.iter().any(|closing| closing.file == code.file)
+    }
+
+    /// The waiver, unless the accused lines have changed or the finding has grown more severe.
+    pub fn waiver(&self, code: &Observation) -> Option<&Decision> {
+        let waived = self.waiver.as_ref()?;
+        let is_same_code = waived.accused == code.accused || code.aliases.contains(&waived.accused);
+        (is_same_code && waived.severity >= self.severity.min(Severity::High)).then_some(&waived.decision)
+    }
+
+    /// A model cannot second itself, whether to verify a finding or to close it.
+    pub fn may_judge(&self, model: Mark, occasion: Occasion, code: &Observation) -> bool {
+        let is_only_backer = self.stage == Stage::Unverified && self.backers.iter().eq([&model]);
+        let is_first_check = self.holding(code).next().is_none() && !matches!(occasion, Occasion::Dispute(_));
+        !(self.has_closing_by(model, code) || (is_only_backer && is_first_check))
+    }
+
+    pub fn has_heard(&self, rebuttal: Mark, code: &Observation) -> bool {
+        self.disputes.iter().any(|dispute| dispute.rebuttal == rebuttal && code.has_block(dispute.block))
+    }
+
+    pub fn disputes_left(&self, code: &Observation) -> usize {
+        DISPUTES.saturating_sub(self.disputes.iter().filter(|dispute| code.has_block(dispute.block)).count())
+    }
+
+    pub(super) fn quotes(&self) -> impl Iterator<Item = &Quoted> {
+        self.closings.iter().filter_map(|closing| closing.evidence.as_ref())
+    }
+
+    pub(super) fn was_ever_closed(&self) -> bool {
+        !self.closings.is_empty()
+    }
+
+    fn question(&self, code: &Observation) -> Option<Question> {
+        if self.holding(code).any(|closing| !closing.is_contested) {
+            return Some(Question::SecondOpinion);
+        }
+        let was_intended =
+            self.closings.iter().any(|closing| matches!(closing.ground, Ground::Intended { .. }));
+        let intent = if was_intended { code.intent } else { None };
+        let mut versions = code.related.iter().chain([&code.file]).chain(&intent);
+        if versions.all(|version| self.examined.contains(version)) {
+            None
+        } else if self.examined.is_empty() && self.raised_on.contains(&code.file) {
+            Some(Question::IsItTrue)
+        } else {
+            Some(Question::IsItStillTrue)
+        }
+    }
+
+    /// One model can close a finding, unless it is critical or the ground is that it was already there.
+    fn closed_on(&self, code: &Observation) -> Option<Ground> {
+        let models: BTreeSet<_> = self.holding(code).map(|closing| closing.model).collect();
+        let mut grounds = self.holding(code).map(|closing| closing.ground);
+        if models.len() >= 2 {
+            grounds.next_back()
+        } else if self.severity < Severity::Critical {
+            grounds.rfind(|ground| !matches!(ground, Ground::AlreadyThere { .. }))
+        } else {
+            None
+        }
+    }
+
+    fn holding(&self, code: &Observation) -> impl DoubleEndedIterator<Item = &Closing> {
+        self.closings.iter().filter(|closing| self.holds(closing, code))
+    }
+
+    fn has_closing_by(&self, model: Mark, code: &Observation) -> bool {
+        self.holding(code).any(|closing| closing.model == model)
+    }
+
+    /// A closing lapses when its evidence changes. That of a verified finding lapses with the code
+    /// around the accused lines too, for as long as those lines are there.
+    fn holds(&self, closing: &Closing, code: &Observation) -> bool {
+        let is_gone = code.presence == Presence::Gone;
+        let is_intact = closing.evidence.as_ref().is_none_or(|quoted| code.intact.contains(&quoted.id()));
+        let is_same_block = code.has_block(closing.block);
+        match closing.ground {
+            Ground::Intended { intent } if code.intent.is_some_and(|now| now != intent) => false,
+            Ground::Intended { .. } if self.severity == Severity::Critical => false,
+            Ground::Fixed => is_intact && is_same_block,
+            Ground::Replaced => {
+                is_intact && is_gone && (is_same_block || !code.is_block_among(&self.examined))
+            }
+            _ if closing.was_verified => is_intact && (is_same_block || is_gone),
+            _ => is_intact || is_gone,
+        }
+    }
+}
+
+impl Observation {
+    pub fn has_block(&self, block: Mark) -> bool {
+        self.block == block || self.aliases.contains(&block)
+    }
+
+    fn is_block_among(&self, versions: &BTreeSet<Mark>) -> bool {
+        versions.iter().any(|&version| self.has_block(version))
+    }
+
+    fn is_accused_among(&self, versions: &BTreeSet<Mark>) -> bool {
+        self.aliases.iter().chain([&self.accused]).any(|version| versions.contains(version))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,120 @@
+//! One finding as it is stored.
+
+use std::collections::BTreeSet;
+use std::fmt;
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::{Disposition, Life, RulingKind, Sighting};
+use crate::policy::Severity;
+use crate::source::Mark;
+use crate::store::ReportKey;
+use crate::{mask, text};
+
+/// `f` and seven hex digits.
+#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
+#[schemars(inline)]
+pub struct FindingId(#[serde(serialize_with = "mask::verbatim")] String);
+
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Record {
+    pub id: FindingId,
+    pub claim: Claim,
+    pub life: Life,
+    /// Each form in which its code has been accused, oldest first.
+    pub sightings: Vec<Sighting>,
+    /// False for a finding on a design or an issue, which is no reason to hold a commit.
+    pub binds: bool,
+    /// The marks of the branches and commits on which it was seen.
+    pub branches: BTreeSet<Mark>,
+    pub commits: BTreeSet<Mark>,
+    /// Every ruling in words, with the block that it was about.
+    pub rulings: Vec<(Mark, RulingRecord)>,
+    pub last_seen: LastSeen,
+    /// Whether some of its digests are as format 1 computed them.
+    pub is_from_format_1: bool,
+}
+
+/// What reviewers said of it, and where they last pointed.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Claim {
+    pub file: String,
+    /// Counted from 1.
+    pub line: Option<usize>,
+    /// The leading one first. It is never empty.
+    pub statements: Vec<Statement>,
+}
+
+/// For the commands that name a finding by its id alone.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct LastSeen {
+    pub report: ReportKey,
+    /// Whether that review covered the whole change.
+    pub was_whole: bool,
+    pub accused: Mark,
+    pub disposition: Disposition,
+}
+
+/// What one reviewer said.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Statement {
+    pub reviewer: String,
+    pub severity: Severity,
+    pub line: Option<usize>,
+    pub invariant: String,
+    pub claim: String,
+    pub quote: String,
+    pub scenario: String,
+    pub recommendation: String,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct RulingRecord {
+    pub by: String,
+    pub ruling: RulingKind,
+    pub reason: String,
+    /// `path:line` of the ruling's evidence, if that was found to be real text.
+    pub evidence: Option<String>,
+    /// The author's rebuttal, for a ruling on a dispute.
+    pub rebuttal: Option<String>,
+}
+
+impl FindingId {
+    pub fn of<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> Self {
+        Self(format!("f{:.7}", text::digest(parts)))
+    }
+
+    /// An id as a user or a model typed it. Nothing if it could not be one.
+    pub fn read(typed: &str) -> Option<Self> {
+        let id = typed.trim().trim_matches('`').to_lowercase();
+        let is_id = id.len() == 8 && id.starts_with('f') && id.bytes().all(|byte| byte.is_ascii_hexdigit());
+        is_id.then_some(Self(id))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl fmt::Display for FindingId {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl Claim {
+    pub fn lead(&self) -> &Statement {
+        &self.statements[0]
+    }
+
+    /// The first text in one field that is not empty.
+    pub fn first(&self, field: fn(&Statement) -> &String) -> String {
+        self.statements.iter().map(field).find(|text| !text.is_empty()).cloned().unwrap_or_default()
+    }
+
+    pub fn raised_by(&self) -> Vec<String> {
+        let names: BTreeSet<_> = self.statements.iter().map(|statement| statement.reviewer.clone()).collect();
+        names.into_iter().collect()
+    }
+}

@@ -1,0 +1,418 @@
+//! The last stage: writes the report, stores it, and gives the gate its stamp.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::findings::Tracker;
+use super::outcome::{
+    Advice, BlastRadius, CallRecord, Check, Coverage, Disposition, Finding, Kind, Omission, Report,
+    ReviewerReport, Verdict,
+};
+use super::plan::{Plan, Scope, Stop};
+use super::round::{Answers, Panel, Preview};
+use super::screening::Screened;
+use super::verdict::{self, Circumstances, Facts, Judgement};
+use super::{Request, Review, Workspace, summary, waive};
+use crate::change::FileChange;
+use crate::clearance::{Clearance, Ruling};
+use crate::error::{Error, Result};
+use crate::mask::verbatim;
+use crate::store::{self, JournalPosition, ReportKey, Stamp, Store, Strictness, Waiver};
+use crate::text;
+
+/// What the round, the challenge and the checks came to.
+pub struct Results {
+    findings: Vec<Finding>,
+    fixed: Vec<Finding>,
+    coverage: Coverage,
+    checks: Vec<Check>,
+    reviewers: Vec<ReviewerReport>,
+    advice: Vec<Advice>,
+    /// The fewest distinct models that answered for any file.
+    least_models: Option<usize>,
+    is_stale: bool,
+    is_single_vendor: bool,
+    findings_seen: Option<JournalPosition>,
+    circumstances: Circumstances,
+}
+
+/// A report, with what it takes to decide it again or to ask again.
+#[derive(Serialize, Deserialize)]
+pub struct Filed {
+    pub report: Report,
+    pub request: Request,
+    pub circumstances: Circumstances,
+    /// Present if the subject is one that stamps.
+    stamp: Option<StampParts>,
+}
+
+/// The parts of a stamp that its report lacks.
+#[derive(Serialize, Deserialize)]
+struct StampParts {
+    #[serde(serialize_with = "verbatim")]
+    change: String,
+    #[serde(serialize_with = "verbatim")]
+    policy: String,
+    #[serde(default, rename = "terms")]
+    strictness: Strictness,
+    #[serde(default)]
+    findings_seen: Option<JournalPosition>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Last {
+    key: ReportKey,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CallLog {
+    pub calls: Vec<CallRecord>,
+}
+
+/// The files of a piece of work when a quorum last answered for it.
+#[derive(Default, Serialize, Deserialize)]
+struct AnsweredPaths {
+    paths: Vec<String>,
+}
+
+impl Results {
+    pub(super) fn gather(
+        review: &Review,
+        answers: Answers,
+        tracker: Tracker,
+        checks: Vec<Check>,
+        panel: &Panel,
+    ) -> Result<Self> {
+        let Review { request, subject, .. } = *review;
+        let is_narrow_range = tracker.scope() == Scope::Narrow && subject.range.is_some();
+        let (findings, findings_seen) = tracker.finish()?;
+        let (fixed, findings) =
+            findings.into_iter().partition(|finding| finding.disposition == Disposition::Fixed);
+        let mut coverage = answers.coverage;
+        waive::show_waivers(&review.workspace.store, &mut coverage)?;
+        Ok(Self {
+            findings,
+            fixed,
+            coverage,
+            checks,
+            reviewers: panel.reports(),
+            advice: answers.advice,
+            least_models: answers.least_models,
+            is_stale: request.subject.has_moved(review.workspace, subject)?,
+            is_single_vendor: answers.vendors.len() == 1,
+            findings_seen,
+            circumstances: Circumstances {
+                again: request.again(&[]),
+                to_close: is_narrow_range.then(|| request.widened().again(&[])),
+                quorum: review.policy.settings.quorum,
+                models: answers.models.into_iter().collect(),
+                panel_advice: panel.advice_if_too_small(),
+            },
+        })
+    }
+
+    pub fn facts(&self) -> Facts<'_> {
+        Facts {
+            findings: &self.findings,
+            coverage: &self.coverage,
+            checks: &self.checks,
+            reviewers: &self.reviewers,
+            is_stale: self.is_stale,
+            is_single_vendor: self.is_single_vendor,
+            circumstances: &self.circumstances,
+        }
+    }
+}
+
+pub(super) fn stopped(
+    review: &Review,
+    screened: Screened,
+    judgement: Judgement,
+    stop: Stop,
+) -> Result<Report> {
+    let mut report = outline(review, screened, &judgement);
+    match stop {
+        Stop::UnreadableDocument(files) => report.coverage.unreviewed = files,
+        Stop::CleanMerge => report.carried_over = true,
+        Stop::Replay { waivers, original } => {
+            report.carried_over = true;
+            report.waivers.extend(waivers);
+            if let Some(original) = original {
+                // What was open in it has been closed since, or nothing would have carried over.
+                report.findings = original.findings;
+                report.findings.retain(|finding| !finding.disposition.is_open());
+                report.coverage = original.coverage;
+                report.single_vendor = original.single_vendor;
+                report.intent = original.intent;
+            }
+        }
+        Stop::Secrets(_)
+        | Stop::NotLocal(_)
+        | Stop::Empty
+        | Stop::BrokenTeamFile(_)
+        | Stop::TooFewModels(_) => {}
+    }
+    if review.request.dry_run || judgement.verdict() == Verdict::Empty {
+        return Ok(report);
+    }
+    let filed = Filed {
+        report,
+        request: review.request.clone(),
+        circumstances: Circumstances::default(),
+        stamp: None,
+    };
+    filed.store(review.workspace, &review.subject.key().beside("unheard"), &judgement)
+}
+
+pub(super) fn previewed(
+    review: &Review,
+    screened: Screened,
+    plan: &Plan,
+    preview: Preview,
+) -> Result<Report> {
+    let report = with_plan(outline(review, screened, &verdict::of_dry_run(preview.calls)), review, plan);
+    Ok(Report { dry_run: true, coverage: preview.coverage, prompts: preview.prompts, ..report })
+}
+
+pub(super) fn reviewed(
+    review: &Review,
+    screened: Screened,
+    plan: &Plan,
+    results: Results,
+    judgement: Judgement,
+    mut panel: Panel,
+) -> Result<Report> {
+    let store = &review.workspace.store;
+    let stamp = stamp_parts(review, plan, &results)?;
+    let mut report = Report {
+        findings: results.findings,
+        fixed: results.fixed,
+        coverage: results.coverage,
+        checks: results.checks,
+        reviewers: results.reviewers,
+        advice: results.advice,
+        stale: results.is_stale,
+        single_vendor: results.is_single_vendor,
+        ..with_plan(outline(review, screened, &judgement), review, plan)
+    };
+    report.notes.append(&mut panel.notes);
+    if stamp.is_none() && review.subject.range.is_some() {
+        report.notes.push("This review is partial, so it gives the gate no verdict.".into());
+    }
+    if review.request.synthesize {
+        report.summary = summary::write(&report, &mut panel, store)?;
+        report.reviewers = panel.reports();
+        if report.summary.is_none() {
+            report.notes.push("No reviewer wrote a summary.".into());
+        }
+    }
+    report.calls = panel.calls;
+    if !report.calls.is_empty() {
+        store
+            .write(&format!("calls/{:016x}", fastrand::u64(..)), &CallLog { calls: report.calls.clone() })?;
+    }
+    waive::remember_unreadable(store, &report.coverage, &plan.key)?;
+    if let Some(name) = answered_paths_name(review).filter(|_| !report.coverage.lacks_quorum()) {
+        let paths = plan.material.answerable_paths().map(String::from).collect();
+        store.write(&name, &AnsweredPaths { paths })?;
+    }
+    let filed =
+        Filed { report, request: review.request.clone(), circumstances: results.circumstances, stamp };
+    let mut report = filed.store(review.workspace, &plan.key, &judgement)?;
+    if report.stamped && report.verdict.passes() && has_uncleared_base(review)? {
+        let step = "The gate will still block, because the base has not passed. Run `gainsay review` without `--base`.";
+        report.next.push(step.into());
+    }
+    Ok(report)
+}
+
+/// What every report has.
+fn outline(review: &Review, screened: Screened, judgement: &Judgement) -> Report {
+    let subject = review.subject;
+    let mut report = Report {
+        verdict: judgement.verdict(),
+        reason: judgement.reason().into(),
+        next: judgement.next().into(),
+        notes: subject.notes.clone(),
+        fingerprint: Some(subject.fingerprint()),
+        tree: subject.range.as_ref().map(|range| range.tree()),
+        base: subject.range.as_ref().map(|range| range.base),
+        waivers: screened.waivers,
+        ..Report::new(subject.kind, subject.label.clone())
+    };
+    if review.request.dry_run {
+        report
+            .notes
+            .extend(screened.refusals.iter().map(|refusal| format!("A real run would refuse {refusal}.")));
+    } else {
+        report.refusals = screened.refusals;
+    }
+    note_acceptance(&review.workspace.store, &mut report);
+    report
+}
+
+fn with_plan(mut report: Report, review: &Review, plan: &Plan) -> Report {
+    if !plan.material.items.is_empty() {
+        report.notes.extend(plan.notes.iter().cloned());
+    }
+    Report {
+        intent: plan.instructions.intent.as_ref().map(|intent| intent.as_str().into()),
+        blast_radius: BlastRadius::of(review.subject, plan.uses.callers()),
+        prescan: plan.prescan.clone(),
+        ..report
+    }
+}
+
+fn stamp_parts(review: &Review, plan: &Plan, results: &Results) -> Result<Option<StampParts>> {
+    let Review { subject, policy, .. } = *review;
+    let Some(range) = &subject.range else { return Ok(None) };
+    if !range.stamps || plan.instructions.is_partial {
+        return Ok(None);
+    }
+    // No setting would have had a model read a binary file, or a secret one.
+    let was_skipped = |path: &str, reason| match reason {
+        Omission::Exempt | Omission::Generated => {
+            review.sources.changed(path).is_some_and(FileChange::is_text)
+        }
+        Omission::Withheld => policy.settings.withheld.matches_path(path),
+        _ => false,
+    };
+    let skipped = plan.material.unreviewed.iter().filter(|file| was_skipped(&file.path, file.reason));
+    let high_risk = subject.files.iter().filter(|file| policy.is_high_risk(file));
+    Ok(Some(StampParts {
+        change: review.workspace.repo()?.change_key(range.base, range.tree())?,
+        policy: policy.digest()?,
+        strictness: Strictness {
+            quorum: results.least_models.unwrap_or(policy.settings.quorum),
+            serious: policy.settings.serious,
+            skipped: skipped.map(|file| file.path.clone()).collect(),
+            high_risk: high_risk.map(|file| file.path.clone()).collect(),
+            replaced_invariants: plan.instructions.replaces_invariants,
+        },
+        findings_seen: results.findings_seen,
+    }))
+}
+
+fn has_uncleared_base(review: &Review) -> Result<bool> {
+    let Some(range) = &review.subject.range else { return Ok(false) };
+    if range.from_fork_point || review.subject.kind != Kind::Change {
+        return Ok(false);
+    }
+    let clearance = Clearance::new(review.workspace.repo()?, &range.trunk, &review.workspace.store);
+    // This is only advice: what keeps the gate from answering, the gate will say.
+    Ok(matches!(clearance.judge(&range.candidate, None), Ok(Ruling::Blocked(_))))
+}
+
+impl Filed {
+    pub fn load(store: &Store, key: &ReportKey) -> Result<Option<Self>> {
+        store.read(&format!("reports/{key}"))
+    }
+
+    /// Decides it again, after a person has waived something in it.
+    pub fn decide_again(mut self, workspace: &Workspace, key: &ReportKey) -> Result<Report> {
+        waive::show_waivers(&workspace.store, &mut self.report.coverage)?;
+        self.report.findings.sort_by_key(Finding::rank);
+        let report = &self.report;
+        let judgement = verdict::decide(&Facts {
+            findings: &report.findings,
+            coverage: &report.coverage,
+            checks: &report.checks,
+            reviewers: &report.reviewers,
+            is_stale: report.stale,
+            is_single_vendor: report.single_vendor,
+            circumstances: &self.circumstances,
+        });
+        self.store(workspace, key, &judgement)
+    }
+
+    /// Stores the report and, if it is a pass or a fail of a subject that stamps, the stamp.
+    fn store(mut self, workspace: &Workspace, key: &ReportKey, judgement: &Judgement) -> Result<Report> {
+        let report = &mut self.report;
+        report.verdict = judgement.verdict();
+        report.reason = judgement.reason().into();
+        report.next = judgement.next().into();
+        add_waivers(report);
+        report.stamped = false;
+        if let (Some(parts), Some(tree), Some(base)) = (&self.stamp, report.tree, report.base)
+            && matches!(judgement.verdict(), Verdict::Pass | Verdict::Exempt | Verdict::Fail)
+        {
+            workspace.store.stamp(&Stamp {
+                verdict: judgement.verdict(),
+                tree,
+                base,
+                change: parts.change.clone(),
+                policy: parts.policy.clone(),
+                models: self.circumstances.models.clone(),
+                reviewed: report.coverage.reviewed.clone(),
+                unreviewed: report.coverage.unreviewed.iter().map(|file| file.path.clone()).collect(),
+                waivers: report.waivers.clone(),
+                time: store::now(),
+                strictness: parts.strictness.clone(),
+                findings_seen: parts.findings_seen,
+            })?;
+            report.stamped = true;
+        }
+        // Custom commands are kept only for `dispute`, and so only while there is something to dispute.
+        if !report.findings.iter().any(|finding| finding.disposition.is_open()) {
+            self.request.reviewers.retain(|spec| !spec.is_custom());
+        }
+        workspace.store.write(&format!("reports/{key}"), &self)?;
+        workspace.store.write(&last_name(workspace), &Last { key: key.clone() })?;
+        Ok(self.report)
+    }
+}
+
+/// Lists the waivers of findings and of unreadable files beside those of refusals.
+fn add_waivers(report: &mut Report) {
+    let of_findings =
+        report.findings.iter().map(|finding| (Some(finding.id.as_str()), &finding.file, &finding.waiver));
+    let of_files =
+        report.coverage.unreviewed.iter().map(|file| (file.id.as_deref(), &file.path, &file.waiver));
+    for (id, path, decision) in of_findings.chain(of_files) {
+        if let (Some(id), Some(decision)) = (id, decision) {
+            report.waivers.retain(|earlier| earlier.id != id);
+            report.waivers.push(Waiver { id: id.into(), path: path.clone(), decision: decision.clone() });
+        }
+    }
+}
+
+/// A report is only ever shown or used to save a call, so a damaged one counts as none.
+pub fn stored_report(store: &Store, key: &ReportKey) -> Option<Report> {
+    Some(Filed::load(store, key).ok()??.report)
+}
+
+/// The report of the last review in this worktree or folder.
+pub fn last_report(workspace: &Workspace) -> Result<Report> {
+    let last = workspace.store.read::<Last>(&last_name(workspace))?;
+    let Some(Filed { mut report, .. }) =
+        last.map(|last| Filed::load(&workspace.store, &last.key)).transpose()?.flatten()
+    else {
+        return Err(Error::new("nothing has been reviewed here yet").hint("Run `gainsay review`."));
+    };
+    note_acceptance(&workspace.store, &mut report);
+    Ok(report)
+}
+
+/// The files that this work had when a quorum last answered for it, and has no longer.
+pub(super) fn dropped_paths(review: &Review) -> Vec<String> {
+    let stored = answered_paths_name(review).and_then(|name| review.workspace.store.read(&name).ok()?);
+    let AnsweredPaths { mut paths } = stored.unwrap_or_default();
+    let now: BTreeSet<_> = review.subject.files.iter().flat_map(FileChange::paths).collect();
+    paths.retain(|path| !now.contains(path.as_str()));
+    paths
+}
+
+fn answered_paths_name(review: &Review) -> Option<String> {
+    let range = review.subject.range.as_ref()?;
+    Some(format!("answers/extents/{}", text::digest([&range.base.to_string(), range.branch.as_ref()?])))
+}
+
+fn note_acceptance(store: &Store, report: &mut Report) {
+    report.accepted =
+        report.tree.and_then(|tree| store.acceptance(tree)).map(|acceptance| acceptance.decision);
+}
+
+fn last_name(workspace: &Workspace) -> String {
+    format!("reports/last/{:.32}", text::digest([crate::platform::path_bytes(&workspace.root)]))
+}

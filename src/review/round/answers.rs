@@ -1,0 +1,159 @@
+//! Reviewers' answers, stored as they arrive and found again by unit, so that nothing is paid for twice.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap};
+
+use serde::{Deserialize, Serialize};
+
+use crate::change::Version;
+use crate::error::Result;
+use crate::findings::{Citation, Cited};
+use crate::mask::verbatim;
+use crate::review::findings::anchor;
+use crate::review::outcome::Advice;
+use crate::review::prompt::Unit;
+use crate::review::sources::Sources;
+use crate::reviewer::{RawFinding, Reviewer};
+use crate::source::{Code, Mark, Reading};
+use crate::store::Store;
+use crate::text;
+
+/// The answer to one prompt.
+#[derive(Serialize, Deserialize)]
+pub struct Stored {
+    pub observed: Option<String>,
+    pub could_look: bool,
+    /// The files that were under review in it.
+    paths: BTreeSet<Mark>,
+    findings: Vec<Noted>,
+    pub advice: Option<Advice>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Noted {
+    finding: RawFinding,
+    /// The file that it is about.
+    path: Mark,
+    anchored: bool,
+    /// The version of that file, if it was not under review, since the answer outlives an edit to it.
+    seen: Option<Mark>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Pointer {
+    #[serde(serialize_with = "verbatim")]
+    answer: String,
+}
+
+/// One reviewer's finding, in today's tree.
+pub struct Raised {
+    pub finding: RawFinding,
+    pub citation: Citation,
+    /// The line that it names, among those that it quotes. Counted from 0.
+    pub line: Option<usize>,
+    pub reviewer: String,
+    pub model: String,
+    /// Which answer it is from. Findings of one answer are meant to be distinct.
+    pub answer: String,
+}
+
+pub struct AnswerStore<'a> {
+    store: &'a Store,
+    by_unit: HashMap<String, String>,
+    loaded: BTreeMap<String, Stored>,
+}
+
+impl Stored {
+    pub fn new(units: &[&Unit], findings: Vec<RawFinding>, sources: &Sources) -> Result<Self> {
+        let paths: BTreeSet<_> =
+            units.iter().flat_map(|unit| &unit.item.paths).map(|path| Mark::of([path])).collect();
+        let mut noted = Vec::new();
+        for finding in findings {
+            let (citation, _) = anchor::of_finding(sources, &finding)?;
+            let path = Mark::of([&citation.path]);
+            let anchored = citation.cited != Cited::Nothing;
+            let seen = if anchored && !paths.contains(&path) {
+                Some(version(&citation.path, sources)?)
+            } else {
+                None
+            };
+            noted.push(Noted { finding, path, anchored, seen });
+        }
+        Ok(Self { observed: None, could_look: false, paths, findings: noted, advice: None })
+    }
+}
+
+impl<'a> AnswerStore<'a> {
+    pub fn new(store: &'a Store) -> Self {
+        Self { store, by_unit: HashMap::new(), loaded: BTreeMap::new() }
+    }
+
+    /// Looks for a stored answer. One that is damaged is asked for again.
+    pub fn recall(&mut self, unit: &Unit) -> Option<&Stored> {
+        let Pointer { answer } = self.store.read(&format!("answers/units/{}", unit.key)).ok()??;
+        if !self.loaded.contains_key(&answer) {
+            self.loaded.insert(answer.clone(), self.store.read(&format!("answers/{answer}")).ok()??);
+        }
+        self.by_unit.insert(unit.key.clone(), answer);
+        self.get(unit)
+    }
+
+    pub fn get(&self, unit: &Unit) -> Option<&Stored> {
+        self.loaded.get(self.by_unit.get(&unit.key)?)
+    }
+
+    pub fn keep(&mut self, units: &[&Unit], stored: Stored) -> Result<()> {
+        // The answer first: a pointer must never lead to nothing.
+        let answer = text::digest(units.iter().map(|unit| &unit.key));
+        self.store.write(&format!("answers/{answer}"), &stored)?;
+        for unit in units {
+            self.store.write(&format!("answers/units/{}", unit.key), &Pointer { answer: answer.clone() })?;
+            self.by_unit.insert(unit.key.clone(), answer.clone());
+        }
+        self.loaded.insert(answer, stored);
+        Ok(())
+    }
+
+    /// What one reviewer's answers still say about these units.
+    pub fn raised(&self, reviewer: &Reviewer, units: &[&Unit], sources: &Sources) -> Result<Vec<Raised>> {
+        let mut current = BTreeMap::<&String, BTreeSet<Mark>>::new();
+        for unit in units {
+            if let Some(answer) = self.by_unit.get(&unit.key) {
+                current
+                    .entry(answer)
+                    .or_default()
+                    .extend(unit.item.paths.iter().map(|path| Mark::of([path])));
+            }
+        }
+        let mut raised = Vec::new();
+        for (answer, paths) in current {
+            let stored = &self.loaded[answer];
+            let is_outdated =
+                |noted: &&Noted| stored.paths.contains(&noted.path) && !paths.contains(&noted.path);
+            for noted in stored.findings.iter().filter(|noted| !is_outdated(noted)) {
+                let (citation, line) = anchor::of_finding(sources, &noted.finding)?;
+                let is_as_it_was = match (&citation.cited, noted.seen) {
+                    (Cited::Nothing, _) => !noted.anchored,
+                    (_, Some(seen)) => seen == version(&citation.path, sources)?,
+                    (_, None) => true,
+                };
+                if is_as_it_was {
+                    raised.push(Raised {
+                        finding: noted.finding.clone(),
+                        citation,
+                        line,
+                        reviewer: reviewer.name().into(),
+                        model: reviewer.model_key(stored.observed.as_deref()),
+                        answer: answer.clone(),
+                    });
+                }
+            }
+        }
+        Ok(raised)
+    }
+}
+
+fn version(path: &str, sources: &Sources) -> Result<Mark> {
+    let source = sources.get(path, Version::New)?;
+    let code = Code::of(path, source.as_ref().map_or("", |source| &source.text), Reading::WithComments);
+    Ok(code.digest(code.all()))
+}

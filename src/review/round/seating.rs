@@ -1,0 +1,44 @@
+//! Everyone who may be called in one review.
+
+use crate::error::{Error, Result};
+use crate::policy::{Posture, Settings};
+use crate::review::Request;
+use crate::reviewer::{self, Lineup, Reviewer};
+
+pub struct Seating {
+    pub(super) lineup: Lineup,
+    /// Named for a dispute. They rule, and review nothing.
+    pub(super) judges: Vec<Reviewer>,
+    can_read_the_disk: bool,
+}
+
+impl Seating {
+    pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
+        let mut lineup = reviewer::lineup(&request.reviewers, settings)?;
+        let specs = request.dispute.iter().flat_map(|dispute| &dispute.judges);
+        let judges: Vec<_> = specs.map(|spec| Reviewer::new(spec, settings)).collect::<Result<_>>()?;
+        let fallback = settings.fallback.as_ref().map(|spec| Reviewer::parse(spec, settings)).transpose()?;
+        let may_start = |reviewer: &&Reviewer| settings.egress != Posture::LocalOnly || reviewer.is_local();
+        let mut chosen = lineup.regular.iter().chain(&judges).chain(&fallback).filter(may_start);
+        let can_read_the_disk = chosen.any(|reviewer| !reviewer.is_confined());
+        if !can_read_the_disk {
+            // A client that is only installed must not make the guard refuse for secret files in its reach.
+            lineup.substitutes.retain(Reviewer::is_confined);
+        }
+        Ok(Self { lineup, judges, can_read_the_disk })
+    }
+
+    pub fn regular(&self) -> &[Reviewer] {
+        &self.lineup.regular
+    }
+
+    /// Whether any of them could read more than we give it.
+    pub fn can_read_the_disk(&self) -> bool {
+        self.can_read_the_disk
+    }
+
+    /// Why a default panel could not make a quorum, whatever it answered.
+    pub fn shortfall(&self) -> Option<Error> {
+        self.lineup.shortfall()
+    }
+}

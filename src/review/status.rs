@@ -1,0 +1,96 @@
+//! Where the current branch stands with the gate, and why.
+
+use serde::{Deserialize, Serialize};
+
+use super::outcome::{Report, Verdict};
+use super::{Workspace, record};
+use crate::clearance::{Candidate, Clearance, Cleared, Ruling};
+use crate::error::Result;
+use crate::policy::{Activation, Trunk};
+use crate::store::{Decision, ReportKey, Waiver};
+
+#[derive(Serialize, Deserialize)]
+pub struct BranchStatus {
+    pub format: u32,
+    pub branch: Option<String>,
+    pub trunk: String,
+    /// The fork point.
+    pub base: String,
+    /// The working tree's id.
+    pub tree: String,
+    pub changed_files: usize,
+    /// Whether the working tree may land.
+    #[serde(flatten)]
+    pub working_tree: Judged,
+    /// The last commit, where the working tree differs from it.
+    pub head: Option<Judged>,
+    /// The stored review of this very tree and base.
+    pub review: Option<Report>,
+    pub next: Vec<String>,
+    pub activation: Activation,
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Judged {
+    pub cleared: bool,
+    /// The predicate of a sentence about it.
+    pub reason: String,
+    pub accepted: Option<Decision>,
+    pub waivers: Vec<Waiver>,
+}
+
+pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
+    let repo = workspace.repo()?;
+    let trunk = Trunk::find(repo)?;
+    let clearance = Clearance::new(repo, &trunk, &workspace.store);
+    let working = Candidate::on_head(repo, repo.working_tree()?)?;
+    let base = trunk.fork_point(repo, &repo.next_parents()?)?;
+    let working_tree = judged(clearance.judge(&working, None)?);
+    let head = repo.head()?.filter(|_| working.commit.is_none());
+    let head =
+        head.map(|head| clearance.judge(&Candidate::of_commit(repo, head)?, None).map(judged)).transpose()?;
+    let review = record::stored_report(&workspace.store, &ReportKey::of_range(working.tree, base));
+    let next = match &review {
+        _ if working_tree.cleared => Vec::new(),
+        Some(report) if matches!(report.verdict, Verdict::Fail | Verdict::Inconclusive) => {
+            report.next.clone()
+        }
+        _ => vec!["Run `gainsay review`.".into()],
+    };
+    Ok(BranchStatus {
+        format: 1,
+        branch: repo.branch()?,
+        base: base.to_string(),
+        tree: working.tree.to_string(),
+        changed_files: repo.deltas(base, working.tree)?.len(),
+        working_tree,
+        head,
+        review,
+        next,
+        activation: trunk.settings.activation,
+        trunk: trunk.name.clone(),
+    })
+}
+
+fn judged(ruling: Ruling) -> Judged {
+    let (cleared, mut accepted, mut waivers) = (matches!(ruling, Ruling::Cleared(_)), None, Vec::new());
+    let reason = match ruling {
+        Ruling::Blocked(reason) => reason.to_string(),
+        Ruling::Cleared(Cleared::Settled) => "brings nothing new".into(),
+        Ruling::Cleared(Cleared::CleanMerge) => "is a clean merge of commits that passed".into(),
+        Ruling::Cleared(Cleared::Accepted(acceptance)) => {
+            accepted = Some(acceptance.decision);
+            "was accepted by a person".into()
+        }
+        Ruling::Cleared(Cleared::Verdict(stamp)) => {
+            waivers = stamp.waivers;
+            if stamp.verdict == Verdict::Exempt { "is exempt from review" } else { "passed its review" }
+                .into()
+        }
+        Ruling::Cleared(Cleared::Replay(stamp)) => {
+            waivers = stamp.waivers;
+            "is a clean replay of a change that passed, so the verdict is carried over".into()
+        }
+    };
+    Judged { cleared, reason, accepted, waivers }
+}

@@ -1,0 +1,96 @@
+//! A person's override of a finding, of a refusal, or of a file that no model can read.
+
+use serde::{Deserialize, Serialize};
+
+use super::Workspace;
+use super::outcome::{Coverage, Disposition, Report};
+use super::record::Filed;
+use crate::error::Result;
+use crate::findings::{self, Event, Observation, Presence, Record, Registry, Stored};
+use crate::guard;
+use crate::store::{Decision, ReportKey, Store, Waiver};
+
+/// Where the id of a file that no model can read was last shown.
+#[derive(Serialize, Deserialize)]
+struct Unreadable {
+    path: String,
+    report: ReportKey,
+}
+
+/// Records a waiver. Returns the report in which its id was last shown, decided again.
+pub fn waive(workspace: &Workspace, typed: &str, decision: Decision) -> Result<Option<Report>> {
+    let store = &workspace.store;
+    if let Some(refusal) = guard::recorded_refusal(store, typed)? {
+        store.waive(&Waiver { id: refusal.id, path: refusal.path, decision })?;
+        return Ok(None);
+    }
+    let _one_at_a_time = store.lock("locks/waive")?;
+    let id = typed.trim().to_lowercase();
+    if id.bytes().all(|byte| byte.is_ascii_alphanumeric())
+        && let Some(Unreadable { path, report }) = store.read(&format!("opaque/{id}"))?
+    {
+        store.waive(&Waiver { id, path, decision })?;
+        return Filed::load(store, &report)?.map(|filed| filed.decide_again(workspace, &report)).transpose();
+    }
+    match findings::find(store, typed)? {
+        Stored::Whole(record) => waive_finding(workspace, *record, decision),
+        Stored::Damaged(id) => {
+            store.waive(&Waiver { id: id.to_string(), path: String::new(), decision })?;
+            Registry::new(store).set_aside(&id)?;
+            Ok(None)
+        }
+    }
+}
+
+fn waive_finding(workspace: &Workspace, mut record: Record, decision: Decision) -> Result<Option<Report>> {
+    let store = &workspace.store;
+    Registry::new(store).update(&mut record, |record| {
+        // The person waives the code that they were shown.
+        let shown = Observation {
+            accused: record.last_seen.accused,
+            presence: Presence::NeverFound,
+            ..Default::default()
+        };
+        record.life = record.life.clone().after(Event::Waived(decision.clone()), &shown);
+        record.last_seen.disposition = Disposition::Waived;
+    })?;
+    store.waive(&Waiver {
+        id: record.id.to_string(),
+        path: record.claim.file,
+        decision: decision.clone(),
+    })?;
+
+    let key = &record.last_seen.report;
+    let Some(mut filed) = Filed::load(store, key)? else { return Ok(None) };
+    let Some(shown) = filed.report.findings.iter_mut().find(|finding| finding.id == record.id) else {
+        return Ok(None);
+    };
+    shown.disposition = Disposition::Waived;
+    shown.blocking = false;
+    shown.awaits_ruling = false;
+    shown.waiver = Some(decision);
+    filed.decide_again(workspace, key).map(Some)
+}
+
+/// Puts each waiver of an unreadable file beside that file.
+pub(super) fn show_waivers(store: &Store, coverage: &mut Coverage) -> Result<()> {
+    for file in &mut coverage.unreviewed {
+        if let Some(id) = &file.id {
+            file.waiver = store.waiver(id)?.map(|waiver| waiver.decision);
+        }
+    }
+    Ok(())
+}
+
+/// Lets `waive` find the ids that a report is about to show.
+pub(super) fn remember_unreadable(store: &Store, coverage: &Coverage, report: &ReportKey) -> Result<()> {
+    for file in coverage.unreviewed.iter().filter(|file| file.awaits_a_person()) {
+        if let Some(id) = &file.id {
+            store.write(
+                &format!("opaque/{id}"),
+                &Unreadable { path: file.path.clone(), report: report.clone() },
+            )?;
+        }
+    }
+    Ok(())
+}
