@@ -119,9 +119,10 @@ impl Lineup {
                 _ => unseated.push(offer.candidates()[0].clone()),
             }
         }
-        // The best model of each client, then the second best of each, and so on.
+        // The best model of each client, then the second best of each, and so on. An unconfined client
+        // comes last, because beside it any secret file in the working directory stops a review.
         let mut ranked: Vec<_> = offers.iter().flat_map(|offer| offer.models.iter().enumerate()).collect();
-        ranked.sort_by_key(|(rank, _)| *rank);
+        ranked.sort_by_key(|(rank, reviewer)| (!reviewer.is_confined(), *rank));
         let models: Vec<_> = ranked.into_iter().map(|(_, reviewer)| reviewer.clone()).collect();
         if self.regular.len() < self.quorum {
             self.seat_by_model(&models);

@@ -41,6 +41,7 @@ fn the_default_panel_has_one_seat_for_each_vendor_or_two_models_of_one_client() 
         ("claude", "claude:opus claude:sonnet"),
         ("codex", "codex:gpt-6.3-astra codex:gpt-6.2-sol"),
         ("gemini", "gemini gemini:flash"),
+        ("gemini agy", "gemini gemini:flash"),
         ("copilot", "copilot:claude-opus-5.5 copilot:gpt-6.1-sol"),
         ("claude copilot", "claude copilot:gpt-6.1-sol"),
     ] {
