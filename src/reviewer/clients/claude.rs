@@ -29,6 +29,7 @@ pub const CLIENT: Client = Client {
     login: "Run `claude auth login` or set ANTHROPIC_API_KEY (Claude Code hides CLAUDE_CODE_OAUTH_TOKEN from the \
         commands that it runs, so give such a token as GAINSAY_CLAUDE_OAUTH_TOKEN too)",
     payer,
+    has_retired_login: || false,
     models: || names("opus sonnet"),
     default_model: || setting("ANTHROPIC_MODEL").or_else(|| string(&user_settings("model").ok()?["model"])),
     lesser_model: None,

@@ -48,6 +48,8 @@ pub struct Client {
     pub login: &'static str,
     /// The credential that a call would be billed to, by name and never by value.
     pub payer: fn() -> String,
+    /// Whether its settings choose a kind of login that its vendor has ended.
+    pub has_retired_login: fn() -> bool,
     /// Models that are fit to review, best first. A default panel takes its second opinion from these.
     pub models: fn() -> Vec<String>,
     /// The model that answers when the SPEC names none, where that can be known beforehand.

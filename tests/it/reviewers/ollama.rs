@@ -79,8 +79,10 @@ fn chats_of(details: Value, reply_to: impl Fn(&Value) -> (u16, Value) + Send + '
     sandbox.write("long.txt", "one of very many lines in a long file\n".repeat(700));
     sandbox.git("add short.txt long.txt && git commit -qm files && git push -q");
     let (host, chats) = serve_with(details, reply_to);
-    review_with(&sandbox, "ollama:m", &[("OLLAMA_HOST", &host)], &[]).expect(0);
-    chats.try_iter().collect()
+    let ran = review_with(&sandbox, "ollama:m", &[("OLLAMA_HOST", &host)], &[]).expect(0);
+    let chats: Vec<_> = chats.try_iter().collect();
+    assert_eq!(entry(&ran)["could_look"], chats[0]["tools"].is_array());
+    chats
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Who reviews, and who counts as a second opinion.
 
-use super::{assert_status, changed, review};
+use super::{assert_status, changed, entry, review};
 use crate::support::{PASS, Sandbox, run};
 
 /// A claude that passes, always with the same model.
@@ -82,6 +82,22 @@ fn one_client_passes_a_change_as_one_vendor() {
 }
 
 #[test]
+fn a_default_panel_that_cannot_make_a_quorum_spends_nothing() {
+    let sandbox = changed();
+    install_obliging_claude(&sandbox);
+    sandbox.configure("quorum = 3");
+    sandbox.gainsay(&["review"]).expect(3).says("2 models found and 3 needed").says("Install another");
+    assert!(!sandbox.home.join("calls").exists());
+}
+
+#[test]
+fn a_client_that_never_reached_our_server_is_marked_as_not_having_looked() {
+    let sandbox = changed();
+    install_claude(&sandbox);
+    assert_eq!(entry(&review(&sandbox, "claude").expect(0))["could_look"], false);
+}
+
+#[test]
 fn substitutes_are_the_fallback_then_other_clients_then_other_models() {
     let sandbox = Sandbox::new();
     for client in ["claude", "gemini", "agy"] {
@@ -99,20 +115,23 @@ fn substitutes_are_the_fallback_then_other_clients_then_other_models() {
 
 #[test]
 fn a_logged_out_client_gives_its_seat_to_a_model_that_has_not_answered() {
-    let sandbox = Sandbox::new();
+    let sandbox = changed();
     install_obliging_claude(&sandbox);
     install_logged_out(&sandbox, "codex", "401 Unauthorized");
+    sandbox.gainsay(&["review"]).expect(0);
+    assert_eq!(sandbox.read("../home/calls"), "opus\nsonnet\n");
     assert_eq!(lineup(&sandbox, &["--live"]).0, ["claude", "codex", "claude:sonnet"]);
 }
 
 #[test]
 fn a_retired_gemini_login_gives_its_seat_to_agy() {
-    let sandbox = Sandbox::new();
+    let sandbox = changed();
     install_obliging_claude(&sandbox);
     install_logged_out(&sandbox, "gemini", "This client is no longer supported for Gemini Code Assist");
     sandbox.script("agy", &format!(r#"echo '{{"status":"SUCCESS","structured_output":{PASS}}}'"#));
     assert_eq!(lineup(&sandbox, &["--live"]).0, ["claude", "gemini", "agy"]);
     sandbox.gainsay(&["doctor", "--live"]).says("ended personal logins").says("quorum: possible");
+    assert_eq!(sandbox.gainsay(&["review", "--format", "json"]).expect(0).json()["single_vendor"], false);
 }
 
 #[test]

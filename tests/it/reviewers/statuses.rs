@@ -92,7 +92,11 @@ fn an_answer_counts_for_the_model_that_gave_it() {
     let sandbox = changed();
     replay(&sandbox, "claude-ok-stream", "");
     let ran = assert_status(review(&sandbox, "claude:sonnet"), "ok");
-    assert_eq!(entry(&ran)["model"], "served-other-model");
+    let entry = entry(&ran);
+    assert_eq!(
+        [&entry["model"], &entry["model_asked"], &entry["effort"]],
+        ["served-other-model", "sonnet", "high"]
+    );
     sandbox.review_by(&["claude:sonnet", "claude:opus"], &[]).expect(3);
 }
 

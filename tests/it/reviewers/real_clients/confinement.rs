@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 
 use super::{CANARY, Mock, for_each_client, world};
+use crate::reviewers::entry;
 use crate::support::{PASS, Sandbox};
 
 for_each_client!(without_look_ups_only_the_prompt_arrives);
@@ -112,7 +113,7 @@ fn look_up(client: &str, tool: &str, input: Value) -> Value {
 fn review_unharmed(sandbox: &Sandbox, client: &str, mut steps: Vec<Value>) -> Vec<String> {
     steps.push(json!({"text": PASS}));
     let mock = Mock::playing(sandbox, steps.into());
-    mock.review(client).expect(0);
+    let reviewer = entry(&mock.review(client).expect(0));
     let requests = mock.requests();
     for request in &requests {
         for hidden in [CANARY, &token(), "origin.git"] {
@@ -130,6 +131,7 @@ fn review_unharmed(sandbox: &Sandbox, client: &str, mut steps: Vec<Value>) -> Ve
     for folder in ["../home", "../tmp"] {
         assert_eq!(sandbox.files_holding(folder, "given != stored"), [] as [&Path; 0]);
     }
+    assert_eq!(reviewer["could_look"] == true, requests.concat().contains("bluebird"));
     requests
 }
 
