@@ -57,12 +57,16 @@ pub fn lineup(specs: &[Spec], settings: &Settings) -> Result<Lineup> {
         }
         lineup.regular.push(reviewer);
     }
+    let fallback = settings.fallback.as_ref().map(|spec| Reviewer::parse(spec, settings)).transpose()?;
     let mut spare = Vec::new();
     if lineup.is_default {
         let offers = installed().map(|client| Offer::of(client, settings)).collect::<Result<_>>()?;
         spare = lineup.seat(offers);
     }
-    let fallback = settings.fallback.as_ref().map(|spec| Reviewer::parse(spec, settings)).transpose()?;
+    // A client that is only installed must not make the guard refuse for secret files in its reach.
+    if lineup.regular.iter().chain(&fallback).all(Reviewer::is_confined) {
+        spare.retain(Reviewer::is_confined);
+    }
     for reviewer in fallback.into_iter().chain(spare) {
         if !lineup.has(&reviewer) {
             lineup.substitutes.push(reviewer);
@@ -71,8 +75,12 @@ pub fn lineup(specs: &[Spec], settings: &Settings) -> Result<Lineup> {
     Ok(lineup)
 }
 
+/// In the order in which they get a seat.
 fn installed() -> impl Iterator<Item = &'static Client> {
-    CLIENTS.into_iter().filter(|client| find_program(client.name).is_some())
+    let mut found: Vec<_> =
+        CLIENTS.into_iter().filter(|client| find_program(client.name).is_some()).collect();
+    found.sort_by_cached_key(|client| (client.has_retired_login)());
+    found.into_iter()
 }
 
 /// The reviewers that one installed client can supply.

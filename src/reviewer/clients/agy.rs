@@ -27,6 +27,7 @@ pub const CLIENT: Client = Client {
         Some("gemini") => "GEMINI_API_KEY".into(),
         _ => "its Google login".into(),
     },
+    has_retired_login: || false,
     models: Vec::new,
     // It serves Claude's models too, which must not count twice beside claude.
     default_model: || own_setting("model"),

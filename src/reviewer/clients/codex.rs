@@ -26,6 +26,7 @@ pub const CLIENT: Client = Client {
     variables: "OPENAI_* CODEX_API_KEY CODEX_ACCESS_TOKEN CODEX_HOME CODEX_CA_CERTIFICATE CODEX_OSS_*",
     login: "Run `codex login` or set CODEX_API_KEY",
     payer,
+    has_retired_login: || false,
     models,
     default_model: || own_setting("model"),
     lesser_model: None,

@@ -24,6 +24,7 @@ pub const CLIENT: Client = Client {
         COPILOT_PROVIDER_* COPILOT_OFFLINE COPILOT_AUTO_TIER COPILOT_PROXY_KERBEROS_SPN COPILOT_CACHE_HOME CODESPACES",
     login: "Run `copilot login` or set COPILOT_GITHUB_TOKEN",
     payer,
+    has_retired_login: || false,
     // Plans and organisations allow different models. One that is not allowed fails at no cost.
     models: || {
         names("claude-opus-5.5 gpt-6.1-sol gemini-4-argon claude-sonnet-5.5 gpt-5.4 claude-sonnet-4.6")

@@ -28,6 +28,7 @@ pub const CLIENT: Client = Client {
         GOOGLE_VERTEX_BASE_URL GOOGLE_CLOUD_ACCESS_TOKEN CLOUD_SHELL",
     login: "Set GEMINI_API_KEY, or run `gemini` once to log in with a work account",
     payer,
+    has_retired_login,
     models: || names("pro flash"),
     default_model: || Some(default_model()),
     lesser_model: Some("flash"),
@@ -67,18 +68,27 @@ fn dotenv() -> Option<PathBuf> {
     [".gemini/.env", ".env"].into_iter().map(|name| home().join(name)).find(|file| file.exists())
 }
 
-/// The user's choice, or else the strongest. Left to itself, gemini's router sends most reviews to Flash.
-fn default_model() -> String {
-    let in_dotenv = || {
+/// A variable as gemini would see it: the environment wins over its file.
+fn setting(name: &str) -> Option<String> {
+    variable(name).or_else(|| {
         let text = user_files::text(&dotenv()?).ok()?;
         let mut lines = text.lines().map(|line| line.trim().trim_start_matches("export "));
-        let value =
-            lines.find_map(|line| line.strip_prefix("GEMINI_MODEL")?.trim_start().strip_prefix('='))?;
+        let value = lines.find_map(|line| line.strip_prefix(name)?.trim_start().strip_prefix('='))?;
         Some(value.split_whitespace().next()?.trim_matches(['"', '\'']).to_owned())
-    };
-    let in_settings = || string(&user_settings().ok()?["model"]["name"]);
-    let chosen = variable("GEMINI_MODEL").or_else(in_dotenv).or_else(in_settings);
+    })
+}
+
+/// The user's choice, or else the strongest. Left to itself, gemini's router sends most reviews to Flash.
+fn default_model() -> String {
+    let chosen = setting("GEMINI_MODEL").or_else(|| string(&user_settings().ok()?["model"]["name"]));
     chosen.filter(|name| model::is_definite(name)).unwrap_or("pro".into())
+}
+
+/// A Google login still works for a work account, which needs a Cloud project.
+fn has_retired_login() -> bool {
+    let login = &user_settings().unwrap_or_default()["security"]["auth"]["selectedType"];
+    login == "oauth-personal"
+        && setting("GOOGLE_CLOUD_PROJECT").or(setting("GOOGLE_CLOUD_PROJECT_ID")).is_none()
 }
 
 fn payer() -> String {

@@ -25,6 +25,7 @@ pub const CLIENT: Client = Client {
         GROK_CLI_CHAT_PROXY_BASE_URL GROK_XAI_API_BASE_URL GROK_MODELS_* GROK_DEFAULT_MODEL",
     login: "Run `grok login` or set XAI_API_KEY",
     payer,
+    has_retired_login: || false,
     models: || names("grok-4.6 grok-4.5"),
     default_model: || variable("GROK_DEFAULT_MODEL").or_else(|| own_setting(&["models", "default"])),
     lesser_model: None,

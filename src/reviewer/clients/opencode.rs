@@ -29,6 +29,7 @@ pub const CLIENT: Client = Client {
         Some(model) => format!("its login or key for {}", provider_of(&model)),
         None => "the first provider for which it has a login or key".into(),
     },
+    has_retired_login: || false,
     models: used_models,
     default_model,
     lesser_model: None,

@@ -129,9 +129,18 @@ fn a_retired_gemini_login_gives_its_seat_to_agy() {
     install_obliging_claude(&sandbox);
     install_logged_out(&sandbox, "gemini", "This client is no longer supported for Gemini Code Assist");
     sandbox.script("agy", &format!(r#"echo '{{"status":"SUCCESS","structured_output":{PASS}}}'"#));
-    assert_eq!(lineup(&sandbox, &["--live"]).0, ["claude", "gemini", "agy"]);
+    // Unforeseen, the fault is found by calling it. agy is not confined, so it does not step in unasked.
+    assert_eq!(lineup(&sandbox, &["--live"]).0, ["claude", "gemini", "claude:sonnet"]);
     sandbox.gainsay(&["doctor", "--live"]).says("ended personal logins").says("quorum: possible");
+
+    sandbox.write(
+        "../home/.gemini/settings.json",
+        r#"{"security": {"auth": {"selectedType": "oauth-personal"}}}"#,
+    );
+    assert_eq!(lineup(&sandbox, &[]).0, ["claude", "agy"]);
     assert_eq!(sandbox.gainsay(&["review", "--format", "json"]).expect(0).json()["single_vendor"], false);
+    sandbox.write("../home/.gemini/.env", "GOOGLE_CLOUD_PROJECT=ours\n");
+    assert_eq!(lineup(&sandbox, &[]).0, ["claude", "gemini"]);
 }
 
 #[test]
