@@ -1,8 +1,8 @@
 //! All output. Only what the guard has masked can be written.
 
-use std::cell::{Cell, OnceCell};
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
+use std::sync::{Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
@@ -21,8 +21,9 @@ pub struct Ui;
 /// Shows on stderr how far long work has come, until it is dropped. It holds only our own words and numbers.
 pub struct Progress {
     label: &'static str,
-    bar: OnceCell<ProgressBar>,
-    last_line: Cell<Option<Instant>>,
+    /// Made when it is first needed, and only on a terminal.
+    bar: OnceLock<Option<ProgressBar>>,
+    last_line: Mutex<Instant>,
 }
 
 impl Progress {
@@ -30,11 +31,15 @@ impl Progress {
         if total < LEAST_SHOWN {
             return;
         }
-        if std::io::stderr().is_terminal() {
-            self.bar.get_or_init(|| self.start_bar(total)).set_position(done as u64);
-        } else if self.last_line.get().is_none_or(|last| last.elapsed() >= BETWEEN_LINES) {
-            self.last_line.set(Some(Instant::now()));
-            Ui.note(format_args!("{}: {done} of {total}", self.label));
+        match self.bar.get_or_init(|| std::io::stderr().is_terminal().then(|| self.start_bar(total))) {
+            Some(bar) => bar.set_position(done as u64),
+            None => {
+                let mut last_line = self.last_line.lock().unwrap_or_else(PoisonError::into_inner);
+                if last_line.elapsed() >= BETWEEN_LINES {
+                    *last_line = Instant::now();
+                    Ui.note(format_args!("{}: {done} of {total}", self.label));
+                }
+            }
         }
     }
 
@@ -59,7 +64,7 @@ impl Ui {
     }
 
     pub fn progress(&self, label: &'static str) -> Progress {
-        Progress { label, bar: OnceCell::new(), last_line: Cell::new(None) }
+        Progress { label, bar: OnceLock::new(), last_line: Mutex::new(Instant::now()) }
     }
 
     pub fn error(&self, error: &Error) {

@@ -10,6 +10,7 @@ mod merge;
 mod notes;
 mod objects;
 mod quarantine;
+mod readers;
 mod refs;
 mod remote;
 mod scan;
@@ -27,6 +28,7 @@ pub use gix::ObjectId;
 pub use log::Logged;
 pub use notes::{Addition, NOTES_REF, Notes};
 pub use objects::{Blob, Objects, Reader, TreeFile};
+pub use readers::{Readers, Reading};
 pub use written::Written;
 
 use crate::error::{Context, Error, Result};

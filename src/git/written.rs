@@ -8,17 +8,11 @@ use std::cmp::Ordering;
 
 use gix::objs::TreeRefIter;
 use gix::objs::tree::EntryRef;
-use gix::odb::pack::cache::lru::MemoryCappedHashmap;
 
 use super::diff::leaf;
 use super::{ObjectId, Repo};
 use crate::change::{Mode, spell};
 use crate::error::Result;
-
-/// Most objects in a pack are edits of one that was read a moment ago.
-const DELTA_CACHE_BYTES: usize = 32 << 20;
-/// A tree is read once for its commit, and once more for that commit's child.
-const OBJECT_CACHE_BYTES: usize = 8 << 20;
 
 /// A file whose content no parent of the commit has at that path.
 #[derive(Debug, Clone)]
@@ -31,15 +25,6 @@ pub struct Written {
 }
 
 impl Repo {
-    /// The same repository for another thread, with caches for reading much of it.
-    pub fn for_long_reading(&self) -> Self {
-        let mut gix = self.gix.clone();
-        gix.objects.ignore_replacements = true;
-        gix.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
-        gix.object_cache_size(OBJECT_CACHE_BYTES);
-        Self { gix, oversized: Default::default(), reftable: Default::default() }
-    }
-
     /// The files that `tree` has and none of `bases` has. With no base, that is all of them.
     pub fn written(&self, bases: &[ObjectId], tree: ObjectId) -> Result<Vec<Written>> {
         let mut written = Vec::new();

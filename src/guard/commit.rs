@@ -5,7 +5,6 @@
 //! look at the new lines clears nearly all. Only the rest are read whole, and judged as a change is.
 
 use std::collections::{BTreeMap, HashSet};
-use std::sync::{Mutex, PoisonError};
 
 use super::copies::{self, OnDisk};
 use super::objection::{self, Objection, Version};
@@ -13,8 +12,8 @@ use super::refusal::MESSAGE;
 use super::{Guard, fresh};
 use crate::change::{Mode, Side};
 use crate::error::Result;
-use crate::git::{ObjectId, Repo, Written};
-use crate::{mask, parallel};
+use crate::git::{ObjectId, Readers, Reading, Repo, Written};
+use crate::mask;
 
 /// Neighbouring commits share trees, so a thread takes this many at a time.
 const COMMITS_PER_TASK: usize = 64;
@@ -24,8 +23,8 @@ const FILES_PER_THREAD: usize = 32;
 pub(super) struct Scanner<'a> {
     guard: &'a Guard,
     on_disk: OnDisk,
-    /// One for each core. A task borrows one, and finds its caches warm.
-    repos: Mutex<Vec<Repo>>,
+    tree_readers: Readers,
+    blob_readers: Readers,
     /// Changes from one tree to another that a review has found clean.
     screened: HashSet<(ObjectId, ObjectId)>,
 }
@@ -42,16 +41,25 @@ struct Listing {
 
 impl<'a> Scanner<'a> {
     pub fn new(guard: &'a Guard, repo: &Repo, screened: HashSet<(ObjectId, ObjectId)>) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        let repos = Mutex::new((0..cores).map(|_| repo.for_long_reading()).collect());
-        Self { guard, on_disk: OnDisk::of(Some(repo)), repos, screened }
+        Self {
+            guard,
+            on_disk: OnDisk::of(Some(repo)),
+            tree_readers: Readers::new(repo, Reading::Trees),
+            blob_readers: Readers::new(repo, Reading::Blobs),
+            screened,
+        }
     }
 
-    /// The objections to `commits`, which come newest first. Each names its commit.
-    pub fn scan(&self, commits: &[ObjectId]) -> Result<Vec<Objection>> {
-        let listings = self.on_all_cores(
-            commits.chunks(COMMITS_PER_TASK),
-            commits.len() / COMMITS_PER_TASK,
+    /// The objections to `commits`, which come newest first. Each names its commit. `progress` is told
+    /// how many commits the work so far amounts to.
+    pub fn scan(&self, commits: &[ObjectId], progress: &(dyn Fn(usize) + Sync)) -> Result<Vec<Objection>> {
+        // The two steps take about as long as each other.
+        let half = commits.len() / 2;
+        let tasks: Vec<_> = commits.chunks(COMMITS_PER_TASK).collect();
+        let listings = self.tree_readers.map(
+            &tasks,
+            tasks.len(),
+            &|done| progress(half * done / tasks.len()),
             |repo, commits| commits.iter().map(|&commit| self.list(repo, commit)).collect(),
         )?;
         let mut by_path: BTreeMap<&str, Vec<_>> = BTreeMap::new();
@@ -61,28 +69,16 @@ impl<'a> Scanner<'a> {
             }
         }
         by_path.retain(|path, _| !self.guard.fixtures.matches_path(path));
-        let threads = by_path.values().map(Vec::len).sum::<usize>() / FILES_PER_THREAD;
-        let mut objections =
-            self.on_all_cores(by_path.values(), threads, |repo, versions| self.in_versions(repo, versions))?;
+        let tasks: Vec<_> = by_path.into_values().collect();
+        let threads = tasks.iter().map(Vec::len).sum::<usize>() / FILES_PER_THREAD;
+        let mut objections = self.blob_readers.map(
+            &tasks,
+            threads,
+            &|done| progress(half + half * done / tasks.len()),
+            |repo, versions| self.in_versions(repo, versions),
+        )?;
         objections.extend(listings.iter().flat_map(|listing| listing.in_message.clone()));
         Ok(objections)
-    }
-
-    fn on_all_cores<I: Send, T: Send>(
-        &self,
-        tasks: impl Iterator<Item = I> + Send,
-        threads: usize,
-        work: impl Fn(&Repo, I) -> Result<Vec<T>> + Sync,
-    ) -> Result<Vec<T>> {
-        let repos = || self.repos.lock().unwrap_or_else(PoisonError::into_inner);
-        let threads = threads.min(repos().len());
-        let results = parallel::map(tasks, threads, |task| {
-            let repo = repos().pop().expect("there is one for each thread");
-            let result = work(&repo, task);
-            repos().push(repo);
-            result
-        });
-        Ok(results.into_iter().collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
     }
 
     fn list(&self, repo: &Repo, commit: ObjectId) -> Result<Listing> {

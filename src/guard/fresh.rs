@@ -17,7 +17,9 @@ pub(super) fn excerpt(new: &[u8], earlier: &[&[u8]]) -> Vec<u8> {
     let mut fresh = Vec::from_iter(std::iter::once(0..new.len()));
     for old in earlier {
         let (in_old, in_new) = differing_parts(old, new);
-        let had: HashSet<_, RandomState> = lines(old, in_old).map(|line| &old[line]).collect();
+        // Lines are seldom shorter on average, so the set need not grow.
+        let mut had = HashSet::with_capacity_and_hasher(in_old.len() / 24, RandomState::default());
+        had.extend(lines(old, in_old).map(|line| &old[line]));
         let within = fresh.iter().map(|range| range.start.max(in_new.start)..range.end.min(in_new.end));
         fresh = within
             .flat_map(|range| lines(new, range))

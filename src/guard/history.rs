@@ -12,8 +12,8 @@ use crate::error::Result;
 use crate::git::{ObjectId, Repo};
 use crate::text;
 
-/// After this many commits, progress is shown and recorded. A scan that is cut short goes on from there.
-const BATCH: usize = 2048;
+/// After this many commits, progress is recorded. A scan that is cut short goes on from there.
+const BATCH: usize = 8192;
 
 /// How far a scan has come, in commits.
 #[derive(Debug, Clone, Copy)]
@@ -44,7 +44,7 @@ impl Guard {
         repo: &Repo,
         held: &[ObjectId],
         tips: &[ObjectId],
-        progress: &dyn Fn(Progress),
+        progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Vec<Refusal>> {
         let objections = self.in_commits(repo, held, tips, progress)?;
         self.refuse_unpublished(repo, objections, held)
@@ -65,8 +65,16 @@ impl Guard {
         if standing.is_empty() {
             return Ok(Vec::new());
         }
+        let mut likeliest = match standing.iter().rev().find_map(|objection| objection.commit) {
+            Some(commit) => repo.merge_bases(
+                commit,
+                &Vec::from_iter(published.iter().filter_map(|&id| repo.commit_of(id))),
+            )?,
+            None => Vec::new(),
+        };
+        likeliest.extend(published);
         let mut search = Search::new(standing)?;
-        search.look_in(repo, published)?;
+        search.look_in(repo, &likeliest)?;
         let standing = search.unpublished();
         let commits = standing.iter().filter_map(|objection| objection.commit).collect();
         self.refuse(&standing, undo::plan(repo, published, &commits)?.as_ref())
@@ -78,7 +86,7 @@ impl Guard {
         repo: &Repo,
         known: &[ObjectId],
         tips: &[ObjectId],
-        progress: &dyn Fn(Progress),
+        progress: &(dyn Fn(Progress) + Sync),
     ) -> Result<Vec<Objection>> {
         let listed = repo.graph_between(known, &commits_of(repo, tips))?;
         let age: HashMap<_, _> = listed.iter().enumerate().map(|(age, (commit, _))| (*commit, age)).collect();
@@ -91,8 +99,8 @@ impl Guard {
         let scanner = Scanner::new(self, repo, scanned.changes());
         let mut objections = Vec::new();
         for (index, batch) in due.chunks(BATCH).enumerate() {
-            progress(Progress { done: index * BATCH, total: due.len() });
-            let found = scanner.scan(batch)?;
+            let found = scanner
+                .scan(batch, &|done| progress(Progress { done: index * BATCH + done, total: due.len() }))?;
             let objected_to: HashSet<_> = found.iter().filter_map(|objection| objection.commit).collect();
             clean.extend(batch.iter().filter(|commit| !objected_to.contains(*commit)));
             objections.extend(found);

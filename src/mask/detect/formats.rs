@@ -123,7 +123,12 @@ fn by_prefix(text: &str, word: &str) -> Option<Hit> {
 
 /// `ASIAPACIFICSOUTHEAST` has the form of an AWS key, and a line of `grep -b` that of Telegram's.
 fn is_generated(token: &str) -> bool {
-    random::is_hex(token)
+    let is_aws_id = token.len() <= 20
+        && !token.contains(char::is_lowercase)
+        && random::has_digit(token)
+        && random::variety(token) >= 8;
+    is_aws_id
+        || random::is_hex(token)
         || random::parts(token).any(random::is_hex)
         || random::is_random(token.trim_start_matches(|c: char| c.is_ascii_digit() || c == ':'))
 }

@@ -168,9 +168,10 @@ fn find_within(text: &str, syntax: Syntax, least: Certainty, decodings: usize) -
 }
 
 fn may_be_generated(token: &str) -> bool {
-    random::is_odder_than(token, -4)
-        || random::parts(after(token, 0, random::SAMPLE)).any(random::is_hex)
-        || random::is_hex(token)
+    let has_long_code = || {
+        random::parts(after(token, 0, random::SAMPLE)).any(|part| part.len() >= 16 && random::has_digit(part))
+    };
+    random::is_odder_than(token, -4) || random::is_hex(token) || has_long_code()
 }
 
 /// Whether a value is odd enough to mask wherever it turns up, without hitting ordinary text.
@@ -184,9 +185,9 @@ pub fn is_distinctive(value: &str, certainty: Certainty) -> bool {
         _ if is_sure => true,
         Shape::Random if random::is_hex(value) => !shape::is_object_id(value),
         Shape::Random => random::is_odder_than(value, 12),
-        // One in several parts may well be the name of a model, a host or a setting.
+        // With these signs it may well be the name of a model, a host or a setting.
         Shape::Mixed => {
-            value.len() >= 10 && !shape::is_common(value) && !value.contains(['-', '_', '.', '/', ':', '='])
+            value.len() >= 10 && !shape::is_common(value) && !value.contains(['.', '/', ':', '='])
         }
         Shape::Words => false,
     }

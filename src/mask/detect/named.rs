@@ -94,7 +94,7 @@ impl Site<'_> {
         let is_tight =
             *operator == "=" && spaced.len() == rest.len() && !value.starts_with(char::is_whitespace);
         let value = self.past_line_break(value);
-        if let Some(value) = quoted(value) {
+        if let Some(value) = quoted(value.strip_prefix('(').unwrap_or(value)) {
             return Some(value);
         }
         if self.name.text.eq_ignore_ascii_case("authorization")
@@ -237,7 +237,7 @@ impl Site<'_> {
 fn quoted(rest: &str) -> Option<&str> {
     let wrapper = leading(after(rest, 0, 48), |c| c.is_ascii_alphanumeric() || "_:.([]@#\\&".contains(c));
     let opened = rest[wrapper.len()..].strip_prefix(is_quote)?;
-    let is_prefix = wrapper.len() <= 2 && !wrapper.contains(['[', '.']);
+    let is_prefix = wrapper.len() <= 2 && wrapper.chars().all(|c| "bfruBFRUL@#\\&".contains(c));
     // Any other call's argument is as likely to say where the secret is, as in `env("TOKEN")`.
     if !is_prefix && !CONVERSIONS.iter().any(|name| wrapper.ends_with(name)) {
         return None;

@@ -73,9 +73,16 @@ fn is_wallet_phrase(string: &str) -> bool {
 fn is_generated(string: &str, bits: i32) -> bool {
     string.contains(|c: char| !is_token_char(c) && !matches!(c, ' ' | ':' | ','))
         && is_scattered(string)
+        && !is_format(string)
         && shape::is_varied(string)
         && random::is_odder_than(string, bits)
         && Shape::of(string) != Shape::Placeholder
+}
+
+/// `%s of %d` or `${name}`. A generator seldom makes two verbs, or a whole hole.
+fn is_format(string: &str) -> bool {
+    let verbs = string.split('%').skip(1).filter(|rest| rest.starts_with(['s', 'd', 'v', 'q'])).count();
+    verbs >= 2 || string.split("${").skip(1).any(|rest| leading(rest, |c| c.is_ascii_lowercase()).len() >= 3)
 }
 
 /// In code and format strings, letters come as words and digits as numbers. A generator changes between
@@ -109,7 +116,8 @@ fn is_chosen(word: &str) -> bool {
         number.len() >= 2 && !is_size && shape::is_plain_word(&word[..word.len() - number.len()]);
     let has_word = random::parts(word).any(|part| part.len() >= 4 && part.contains(char::is_lowercase));
     let is_code = !word.starts_with(char::is_alphanumeric)
-        || word.contains("%2")
+        || ["%2", "-$"].iter().any(|sign| word.contains(sign))
+        || word.trim_end_matches('?').contains('?')
         || word.ends_with('*')
         || random::is_jargon(word);
     (is_numbered || (word.contains(SIGNS) && has_word)) && !is_code

@@ -38,9 +38,9 @@ const LETTER_BITS: [&[u8; 26]; 26] = [
     b"39991999499798499959699964",
 ];
 /// Terms that make a name look generated, as in `PBKDF2WithHmacSHA256`.
-const JARGON: [&str; 12] = [
-    "sha1", "sha2", "sha384", "sha512", "aes128", "aes256", "pbkdf", "x509", "base64", "25519", "pkcs",
-    "secp",
+const JARGON: [&str; 14] = [
+    "sha1", "sha2", "sha384", "sha512", "aes128", "aes256", "a128", "a256", "pbkdf", "x509", "base64",
+    "25519", "pkcs", "secp",
 ];
 /// How much of a value is looked at.
 pub(super) const SAMPLE: usize = 256;

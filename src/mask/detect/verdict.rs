@@ -8,9 +8,9 @@ use super::shape::{self, Shape};
 use super::{Certainty, Hit, after, before, encoded, is_token_char, line_before};
 
 /// Signs that a person made a value up.
-const MADE_UP: [&str; 19] = [
+const MADE_UP: [&str; 20] = [
     "test", "fake", "dummy", "example", "sample", "mock", "invalid", "s3cr", "passw", "p@ss", "p4ss", "pa$$",
-    "123456", "abcdef", "abc123", "010203", "qwerty", "deadbeef", "xxxxx",
+    "123456", "abcdef", "abc123", "010203", "qwerty", "deadbeef", "xxxxx", "aaaaaaaa",
 ];
 /// How ciphertext and hashes of passwords start: sops, Jasypt, Spring, Vault, dotenvx, OpenSSL, KMS, Fernet, Ansible.
 const SEALED: [&str; 13] = [
@@ -131,8 +131,8 @@ pub(super) fn is_harmless(text: &str, hit: &Hit) -> bool {
         return false;
     }
     let value = &text[range.clone()];
-    // The body of a private key is too long to be free of such signs, and has none of the other forms.
-    if value.len() > LONGEST_SURE && !value.starts_with("eyJ") {
+    // In a private key or a long token, such signs turn up by chance.
+    if hit.rule == "private-key" || (value.len() > LONGEST_SURE && !value.starts_with("eyJ")) {
         return false;
     }
     is_made_up(value)
@@ -151,7 +151,7 @@ fn is_made_up(value: &str) -> bool {
     MADE_UP.iter().any(|sign| lower.find(sign).is_some_and(|at| is_typed(&value[at..at + sign.len()])))
         || value
             .split(|c: char| !c.is_alphanumeric())
-            .any(|word| matches!(word, "secret" | "token" | "key") && value.len() < 40)
+            .any(|word| matches!(word, "secret" | "token") && value.len() < 40)
 }
 
 /// Whether a value is ciphertext, or the hash of a password.
@@ -183,7 +183,7 @@ fn spells_words(value: &str) -> bool {
     })
 }
 
-/// A JWT that has expired, is for anonymous users, or is the one that manuals show.
+/// A JWT that has expired, speaks for no one, or is the one that manuals show.
 fn is_spent_jwt(value: &str) -> bool {
     let claims =
         value.strip_prefix("eyJ").and_then(|rest| rest.split('.').nth(1)).and_then(encoded::from_base64);
@@ -191,7 +191,14 @@ fn is_spent_jwt(value: &str) -> bool {
         return false;
     };
     let now = jiff::Timestamp::now().as_second() as f64;
-    claims["exp"].as_f64().is_some_and(|end| end < now)
+    let is_real = |name: &String| {
+        ["sub", "iat", "exp", "jti", "role", "scope", "id", "user", "mail", "key"]
+            .iter()
+            .any(|part| name.to_ascii_lowercase().contains(part))
+    };
+    let is_toy = claims.as_object().is_some_and(|claims| !claims.keys().any(is_real));
+    is_toy
+        || claims["exp"].as_f64().is_some_and(|end| end < now)
         || claims["role"] == "anon"
         || claims["sub"] == "1234567890"
 }

@@ -178,3 +178,10 @@ fn any_text_is_scanned_without_a_panic_and_keeps_its_lines() {
         assert_eq!(sealed.as_str().matches('\n').count(), text.matches('\n').count(), "{text:?}");
     }
 }
+
+#[test]
+fn a_chosen_password_in_parts_is_masked_where_it_recurs() {
+    let (shown, _) =
+        Bench::new().add("a.py", "password = 'quince-4120-Wharf'\nuse(quince-4120-Wharf, quince)");
+    assert_eq!(shown, "password = '[masked]'\nuse([masked], quince)");
+}

@@ -120,10 +120,11 @@ fn a_long_history_leaves_one_small_record_and_only_new_commits_are_scanned_again
     bench.sandbox.write("../import", (0..300).map(commit).collect::<String>());
     bench.sandbox.git("fast-import --quiet <../import && git switch -q long");
     let push = || {
-        let due = std::cell::Cell::new(0);
-        let refusals =
-            bench.guard.push(&bench.repo(), &[], &[bench.id("HEAD")], &|progress| due.set(progress.total));
-        (places(&refusals.unwrap()), due.get())
+        let due = std::sync::Mutex::new(0);
+        let refusals = bench
+            .guard
+            .push(&bench.repo(), &[], &[bench.id("HEAD")], &|progress| *due.lock().unwrap() = progress.total);
+        (places(&refusals.unwrap()), due.into_inner().unwrap())
     };
     let refused = vec!["d1/f0.txt:1 (github-token)".to_owned()];
     assert_eq!(push(), (refused.clone(), 301));

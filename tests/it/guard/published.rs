@@ -48,6 +48,7 @@ fn a_jwt_is_refused_only_while_it_opens_something() {
         (r#"{"sub":"7","exp":99999999999}"#, 1),
         (r#"{"sub":"7","exp":1500000000}"#, 0),
         (r#"{"role":"anon"}"#, 0),
+        (r#"{"foo":"bar"}"#, 0),
     ] {
         let [header, claims] = [r#"{"alg":"HS256"}"#, claims].map(|part| URL_SAFE_NO_PAD.encode(part));
         let signature = maker.fill("{a43}").text;
