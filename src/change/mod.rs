@@ -144,6 +144,15 @@ impl FileChange {
         self.new.as_ref().or(self.old.as_ref()).is_some_and(|side| side.text().is_some())
     }
 
+    /// The size of the lines that it adds and removes.
+    pub fn edited_bytes(&self) -> usize {
+        let on_side = |text: &str, version| {
+            let lengths: Vec<_> = text.split_inclusive('\n').map(str::len).collect();
+            self.hunks.iter().flat_map(|hunk| lengths.get(hunk.lines(version))).flatten().sum::<usize>()
+        };
+        on_side(self.old_text(), Version::Old) + on_side(self.new_text(), Version::New)
+    }
+
     /// Its path, and the one that it had before a rename.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
         [&self.path].into_iter().chain(&self.renamed_from).map(String::as_str)

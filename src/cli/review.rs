@@ -62,7 +62,7 @@ pub struct Args {
     /// How many calls to make at once [default: 4]
     #[arg(long, value_name = "N", help_heading = "Spending")]
     max_agents: Option<std::num::NonZeroUsize>,
-    /// Go ahead even if that takes more calls than the budget
+    /// Go ahead even if that takes more calls or tokens than the budget
     #[arg(long, short, help_heading = "Spending")]
     yes: bool,
     /// Print the range and the masked prompts, and start no reviewer

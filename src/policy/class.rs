@@ -7,11 +7,11 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::settings::IMAGES_AND_FONTS;
-use super::{Globs, Policy};
+use super::{Globs, Policy, Severity};
 use crate::change::{Content, FileChange, Mode, Nature, Side};
 use crate::error::Result;
 
-/// Smaller text costs little to read, so it is read even where a program is said to write it.
+/// A smaller edit costs little to read, so it is read even where a program is said to write the file.
 const MIN_GENERATED_BYTES: usize = 16 << 10;
 
 /// A binary file with one of these endings is code: compiled, packed, or source that was made to look like data.
@@ -57,7 +57,10 @@ pub enum Omission {
 
 impl Policy<'_> {
     pub fn treatment(&self, path: &str) -> Result<Treatment> {
-        let treatment = self.listed_treatment(path);
+        let mut treatment = self.listed_treatment(path);
+        if treatment == Treatment::Standard && self.is_marked_generated(path)? {
+            treatment = Treatment::Generated;
+        }
         Ok(if treatment > Treatment::Standard && self.is_policy(path)? {
             Treatment::Standard
         } else {
@@ -70,21 +73,29 @@ impl Policy<'_> {
         file.paths().any(|path| self.listed_treatment(path) == Treatment::HighRisk)
     }
 
+    /// The least severity that blocks.
+    pub fn least_serious(&self, is_high_risk: bool) -> Severity {
+        if is_high_risk { self.settings.serious.min(Severity::Medium) } else { self.settings.serious }
+    }
+
     pub fn class(&self, file: &FileChange) -> Result<Class> {
         let side = file.new.as_ref().or(file.old.as_ref()).expect("a change has a side");
         let nature = nature(&file.path, side);
+        let is_large =
+            file.edited_bytes() > MIN_GENERATED_BYTES || matches!(side.content, Content::TooLarge(_));
         let mut treatment = Treatment::Exempt;
         for path in file.paths() {
-            // Policy is text, and to find all of it takes a walk over the tree.
-            let own =
-                if nature == Nature::Text { self.treatment(path)? } else { self.listed_treatment(path) };
+            let mut own = self.listed_treatment(path);
+            // The rest takes reading from the settled commit, and can matter only for such text.
+            if nature == Nature::Text && (is_large || own == Treatment::Exempt) {
+                own = self.treatment(path)?;
+            }
             treatment = treatment.min(own);
         }
         if treatment == Treatment::Exempt && may_be_exempt(&file.path, side, nature) {
             return Ok(Class::Exempt);
         }
         let is_generated = treatment == Treatment::Generated;
-        let is_large = file.old_text().len().max(file.new_text().len()) > MIN_GENERATED_BYTES;
         Ok(match (&side.content, nature) {
             (Content::Withheld, _) => Class::Described(Omission::Withheld),
             (Content::Text(_), _) if is_generated && is_large => Class::Described(Omission::Generated),

@@ -6,6 +6,7 @@
 
 mod class;
 mod files;
+mod generated;
 mod settings;
 mod trunk;
 
@@ -13,6 +14,7 @@ use std::cell::OnceCell;
 
 pub use class::{Class, Omission, Treatment};
 pub use files::{GUIDE_NAMES, LENS_FOLDER, PolicyFile, ROOT_GUIDES, SEMGREP_RULES, SIGNERS_FILE, team_file};
+pub use generated::is_lockfile;
 pub use settings::*;
 pub use trunk::Trunk;
 

@@ -10,7 +10,7 @@ use super::outcome::{
     ReviewerReport, Verdict,
 };
 use super::plan::{Plan, Scope, Stop};
-use super::round::{Answers, Panel, Preview};
+use super::round::{self, Answers, Panel, Preview};
 use super::screening::Screened;
 use super::verdict::{self, Circumstances, Facts, Judgement};
 use super::{Request, Review, Workspace, summary, waive};
@@ -87,6 +87,7 @@ impl Results {
         let Review { request, subject, .. } = *review;
         let is_narrow_range = tracker.scope() == Scope::Narrow && subject.range.is_some();
         let (findings, findings_seen) = tracker.finish()?;
+        round::remember_answered(review, &answers.answered)?;
         let (fixed, findings) =
             findings.into_iter().partition(|finding| finding.disposition == Disposition::Fixed);
         let mut coverage = answers.coverage;

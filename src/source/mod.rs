@@ -2,11 +2,13 @@
 //! what is left of it without comments and meaningless white space (`syntax`, `code`).
 
 mod code;
+mod layout;
 mod mark;
 mod outline;
 mod syntax;
 
 pub use code::{Code, Line, Reading};
+pub use layout::lines_by_meaning;
 pub use mark::Mark;
 pub use outline::{Definition, Outline, indent, is_word_char, words};
 

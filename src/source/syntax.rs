@@ -83,6 +83,8 @@ pub struct Stripped {
     pub text: String,
     /// False inside brackets or a string, where a line break ends nothing.
     pub starts_statement: bool,
+    pub starts_in_string: bool,
+    pub ends_in_string: bool,
 }
 
 /// What is still open at the end of a line.
@@ -113,6 +115,26 @@ impl Syntax {
         }
     }
 
+    /// For where text must not be lost: any quote may stay open to a later line. Nothing if indentation
+    /// may have a meaning that these rules do not know, as in YAML, a here-document or `<pre>`.
+    pub fn wary_of_strings(self, text: &str) -> Option<Self> {
+        let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
+        match (self.spacing, self.layout) {
+            (Spacing::Free, Layout::Indented) => Some(self),
+            (Spacing::Free, _) if !has_any(&["<<<"]) => {
+                Some(Self { long_quotes: &["`", "\"\"\"", "\""], ..self })
+            }
+            (Spacing::SplitsWords, Layout::Lines) if !has_any(&["<<", "[[", "''", "<pre", "<textarea"]) => {
+                Some(Self { long_quotes: &["\"\"\"", "\"", "'"], ..self })
+            }
+            _ => None,
+        }
+    }
+
+    pub fn ignores_line_ends(&self) -> bool {
+        self.spacing == Spacing::Free
+    }
+
     pub fn keeping_comments(self) -> Self {
         Self { line_comments: &[], block_comment: None, long_quotes: &[], ..self }
     }
@@ -136,7 +158,7 @@ impl Syntax {
                     text.insert(0, '\t');
                 }
             }
-            Stripped { text, starts_statement }
+            Stripped { text, starts_statement, starts_in_string, ends_in_string: open.string.is_some() }
         };
         text.split_inclusive('\n').map(strip).collect()
     }

@@ -30,6 +30,8 @@ pub struct Settings {
     pub max_agents: usize,
     /// A review that plans more calls than this needs `--yes`.
     pub call_budget: usize,
+    /// A review whose prompts come to more tokens than this, at four bytes each, needs `--yes`.
+    pub token_budget: usize,
     /// The file that holds the project's invariants, from the repository's root.
     pub invariants: Option<String>,
     /// The least severity that blocks.
@@ -38,7 +40,7 @@ pub struct Settings {
     pub exempt: Globs,
     /// Paths that get one call for each lens, and on which `medium` blocks.
     pub high_risk: Globs,
-    /// Paths that a program writes. They are named to reviewers and listed as unreviewed.
+    /// More paths that a program writes. A large change to one is described to reviewers, and listed as unreviewed.
     pub generated: Globs,
     /// Whether to run the linters found on PATH and give their results to reviewers.
     pub prescan: bool,
@@ -183,6 +185,7 @@ impl Default for Settings {
             timeout: 600,
             max_agents: 4,
             call_budget: 24,
+            token_budget: 300_000,
             invariants: None,
             serious: Severity::High,
             exempt: Globs::built_in(&[IMAGES_AND_FONTS]),

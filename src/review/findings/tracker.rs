@@ -418,7 +418,7 @@ impl<'a> Tracker<'a> {
             Some(file) => policy.is_high_risk(file),
             None => policy.settings.high_risk.matches_path(path),
         };
-        Ok(if is_high_risk { policy.settings.serious.min(Severity::Medium) } else { policy.settings.serious })
+        Ok(policy.least_serious(is_high_risk))
     }
 
     fn base(&self) -> Mark {

@@ -179,8 +179,10 @@ pub fn rows_condensed(
             file.hunks[file.hunks.partition_point(|hunk| hunk.new.start < range.start)..].iter().peekable();
         let mut removed = HashSet::new();
         for number in range.start..=range.end.min(new.len()) {
-            if let Some(Hunk { old: numbers, .. }) = hunks.next_if(|hunk| hunk.new.start == number) {
+            if hunks.peek().is_some_and(|hunk| hunk.new.start == number) {
                 removed.clear();
+            }
+            while let Some(Hunk { old: numbers, .. }) = hunks.next_if(|hunk| hunk.new.start == number) {
                 for (number, line) in numbers.clone().zip(old.get(numbers.clone()).unwrap_or_default()) {
                     let line = edited(line);
                     row(&mut shown, number, '-', &line);

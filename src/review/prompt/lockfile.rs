@@ -11,33 +11,8 @@ use super::diff;
 use crate::change::FileChange;
 use crate::source::indent;
 
-const NAMES: [&str; 19] = [
-    "Cargo.lock",
-    "package-lock.json",
-    "npm-shrinkwrap.json",
-    "yarn.lock",
-    "pnpm-lock.yaml",
-    "bun.lock",
-    "deno.lock",
-    "poetry.lock",
-    "uv.lock",
-    "pdm.lock",
-    "Pipfile.lock",
-    "Gemfile.lock",
-    "composer.lock",
-    "go.sum",
-    "flake.lock",
-    "mix.lock",
-    "pubspec.lock",
-    "Podfile.lock",
-    "packages.lock.json",
-];
 /// How far above an edit the name of its package is looked for.
 const MAX_ENTRY_LINES: usize = 500;
-
-pub fn is_lockfile(file: &FileChange) -> bool {
-    file.paths().all(|path| NAMES.contains(&path.rsplit('/').next().unwrap_or(path)))
-}
 
 pub fn condensed(file: &FileChange) -> String {
     let lines: Vec<_> = file.new_text().lines().collect();
@@ -73,7 +48,7 @@ fn names_above(lines: &[&str], edit: usize) -> Vec<usize> {
     names
 }
 
-fn without_checksums(line: &str) -> String {
+pub fn without_checksums(line: &str) -> String {
     static CHECKSUM: LazyLock<Regex> = LazyLock::new(|| {
         let algorithm = r"\b(?:sha(?:1|256|384|512)[-:=]|h1:)";
         let key = r#"^\s*"?(?:checksum|integrity|shasum|sha256|content-?hash)"?\s*[:=]\s*"?(?:\w+/)?"#;

@@ -4,17 +4,22 @@
 //! in other changed files that it uses. Files that use each other are put side by side, so that they
 //! tend to share a prompt.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
 
+use super::condense::{self, Condensed};
 use super::diff::{self, Detail};
 use super::lockfile;
 use super::symbols::{self, Finder, Symbol};
 use crate::change::FileChange;
-use crate::policy::Class;
+use crate::policy::{self, Class};
 use crate::review::Review;
 use crate::review::outcome::Unreviewed;
-use crate::source::Outline;
+use crate::source::{Mark, Outline};
 use crate::{parallel, text};
+
+/// How many lines are shown on each side of a use.
+const USE_REACH: usize = 5;
 
 pub struct Material {
     pub items: Vec<Item>,
@@ -28,12 +33,16 @@ pub struct Item {
     /// One, unless it is the notice of dropped files.
     pub paths: Vec<String>,
     pub kind: ItemKind,
-    pub(super) heading: String,
+    pub heading: String,
     lean: String,
     wide: String,
     pub(super) key: String,
-    pub(super) is_high_risk: bool,
+    pub is_high_risk: bool,
     pub(super) symbols: Vec<Symbol>,
+    /// The definitions in other changed files that it uses, as (name, version).
+    uses: Vec<(String, Mark)>,
+    /// The repeated edits that its body names.
+    pub(super) repeats: Vec<Arc<str>>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -54,13 +63,24 @@ impl Material {
         let fingerprint = subject.fingerprint();
         let is_prose = subject.is_prose();
         let references = &subject.references;
-        let mut items = parallel::map(shown.iter(), shown.len() / 4, |(file, class)| match class {
-            Class::Described(_) => Item::described(file),
-            _ if is_prose => Item::document(file, references.contains(&file.path), &fingerprint),
-            _ => Item::code(file),
-        });
-        for (item, (file, _)) in items.iter_mut().zip(&shown) {
-            item.is_high_risk = !is_prose && review.policy.is_high_risk(file);
+        let is_high_risk: Vec<_> =
+            shown.iter().map(|(file, _)| !is_prose && review.policy.is_high_risk(file)).collect();
+        let may_condense = |((file, class), is_high_risk): (&(&FileChange, Class), &bool)| {
+            *class == Class::Read && !is_prose && !is_high_risk && !is_lockfile(file)
+        };
+        let may_condense: Vec<_> = shown.iter().zip(&is_high_risk).map(may_condense).collect();
+        let condensed =
+            condense::condense(&Vec::from_iter(shown.iter().map(|(file, _)| *file)), &may_condense);
+        let mut items =
+            parallel::map(shown.iter().zip(condensed), shown.len() / 4, |((file, class), condensed)| {
+                match class {
+                    Class::Described(_) => Item::described(file),
+                    _ if is_prose => Item::document(file, references.contains(&file.path), &fingerprint),
+                    _ => Item::code(file, condensed),
+                }
+            });
+        for (item, is_high_risk) in items.iter_mut().zip(is_high_risk) {
+            item.is_high_risk = is_high_risk;
         }
         let mut items = link(items);
         if !items.is_empty() && !dropped.is_empty() {
@@ -91,29 +111,60 @@ impl Item {
             key,
             is_high_risk: false,
             symbols: Vec::new(),
+            uses: Vec::new(),
+            repeats: Vec::new(),
         }
     }
 
-    fn code(file: &FileChange) -> Self {
-        let mut item = Self::new(
-            ItemKind::Read,
-            vec![file.path.clone()],
-            diff::heading(file),
-            String::new(),
-            file.digest(),
-        );
-        let outline = Outline::of(file.new_text());
-        if file.hunks.is_empty() {
-            item.symbols = symbols::touched(file, &outline);
-        } else if lockfile::is_lockfile(file) {
-            item.lean = lockfile::condensed(file);
-            item.wide = item.lean.clone();
+    fn code(file: &FileChange, condensed: Condensed) -> Self {
+        let body = if is_lockfile(file) && !file.hunks.is_empty() {
+            lockfile::condensed(file)
         } else {
-            item.lean = diff::rows(file, diff::around_edits(file, &outline, Detail::Lean));
-            item.wide = diff::rows(file, diff::around_edits(file, &outline, Detail::Wide));
-            item.symbols = symbols::touched(file, &outline);
+            String::new()
+        };
+        let mut item =
+            Self::new(ItemKind::Read, vec![file.path.clone()], diff::heading(file), body, file.digest());
+        if is_lockfile(file) {
+            return item;
         }
+        let outline = Outline::of(file.new_text());
+        let Condensed { file: left, remarks, repeats } = condensed;
+        let remarks: String = remarks.iter().map(|remark| format!("⟨{remark}⟩\n")).collect();
+        let body = |detail| {
+            let wanted =
+                if left.hunks.is_empty() { Vec::new() } else { diff::around_edits(&left, &outline, detail) };
+            remarks.clone() + &rows(&left, wanted)
+        };
+        item.lean = body(Detail::Lean);
+        item.wide = body(Detail::Wide);
+        item.symbols = symbols::touched(&left, &outline);
+        item.repeats = repeats;
         item
+    }
+
+    /// For a reviewer that has answered on the old side of `since`, when the definitions that the file
+    /// uses had the versions in `used`. It gets the edits since, and each use of a definition that has changed.
+    pub fn rows_since(&self, since: &FileChange, used: &HashSet<Mark>, detail: Detail) -> String {
+        let mut wanted = Vec::new();
+        if !since.hunks.is_empty() {
+            wanted = diff::around_edits(since, &Outline::of(since.new_text()), detail);
+        }
+        let changed = self.uses.iter().filter(|(_, version)| !used.contains(version));
+        let finder = Finder::new(changed.map(|(name, _)| name.clone()));
+        for (number, line) in since.new_text().lines().enumerate() {
+            if finder.uses(line.as_bytes()).next().is_some() {
+                wanted.push(number.saturating_sub(USE_REACH)..number + USE_REACH + 1);
+            }
+        }
+        // A definition that it used has left the change, and its name was not kept.
+        if used.len() > self.uses.len() {
+            return String::new();
+        }
+        rows(since, wanted)
+    }
+
+    pub fn used_versions(&self) -> HashSet<Mark> {
+        self.uses.iter().map(|(_, version)| *version).collect()
     }
 
     fn described(file: &FileChange) -> Self {
@@ -137,11 +188,25 @@ impl Item {
         Self::new(ItemKind::Dropped, paths.into(), heading.into(), body, key)
     }
 
-    pub(super) fn body(&self, detail: Detail) -> &str {
+    pub fn body(&self, detail: Detail) -> &str {
         match detail {
             Detail::Lean => &self.lean,
             Detail::Wide => &self.wide,
         }
+    }
+}
+
+fn is_lockfile(file: &FileChange) -> bool {
+    file.paths().all(policy::is_lockfile)
+}
+
+fn rows(file: &FileChange, wanted: Vec<std::ops::Range<usize>>) -> String {
+    if is_lockfile(file) {
+        diff::rows_condensed(file, wanted, lockfile::without_checksums)
+    } else if condense::is_notebook(&file.path) {
+        diff::rows_condensed(file, wanted, condense::without_pictures)
+    } else {
+        diff::rows(file, wanted)
     }
 }
 
@@ -157,17 +222,18 @@ fn link(mut items: Vec<Item>) -> Vec<Item> {
     let mut neighbours = vec![Vec::new(); items.len()];
     for (position, item) in items.iter_mut().enumerate() {
         let names: BTreeSet<_> = finder.uses(item.wide.as_bytes()).map(|(name, _)| name).collect();
-        // A name that many files define says nothing about which one is meant.
-        let is_telling = |definers: &&Vec<(usize, String)>| {
-            definers.len() <= 2 && definers.iter().all(|(own, _)| *own != position)
-        };
-        let used: BTreeSet<_> =
-            names.into_iter().map(|name| &definers[name]).filter(is_telling).flatten().collect();
-        let digests: BTreeSet<_> = used.iter().map(|(_, digest)| digest.as_str()).collect();
-        item.key = text::digest(digests.into_iter().chain([item.key.as_str()]));
-        for (definer, _) in used {
-            neighbours[position].push(*definer);
-            neighbours[*definer].push(position);
+        for name in names {
+            let definers = &definers[name];
+            // A name that many files define says nothing about which one is meant.
+            if definers.len() > 2 || definers.iter().any(|(own, _)| *own == position) {
+                continue;
+            }
+            for (definer, digest) in definers {
+                item.uses.push((name.into(), Mark::of([name, digest])));
+                item.key = text::digest([&item.key, digest]);
+                neighbours[position].push(*definer);
+                neighbours[*definer].push(position);
+            }
         }
     }
     let mut waiting: Vec<_> = items.into_iter().map(Some).collect();

@@ -1,9 +1,10 @@
 //! What reviewers are sent.
 //!
 //! `instructions` is what they are asked to look for, and `material` is the change, one item for each
-//! file (`diff`, `lockfile`). `uses` adds the lines elsewhere that use what changed. `packet` cuts all
+//! file (`diff`, `lockfile`, `condense`). `uses` adds the lines elsewhere that use what changed. `packet` cuts all
 //! that into prompts that fit each reviewer, laid out by `draft`. The wording is in `texts/` and `lenses/`.
 
+mod condense;
 pub mod diff;
 mod draft;
 mod guides;
@@ -18,7 +19,7 @@ mod uses;
 pub use diff::Detail;
 pub use draft::{Draft, shortened};
 pub use instructions::Instructions;
-pub use material::{ItemKind, Material};
+pub use material::{Item, ItemKind, Material};
 pub use packet::{Assignment, Extras, Listed, OpenFinding, Packer, Packet, Unit};
 pub use uses::Uses;
 

@@ -4,6 +4,7 @@
 //! are stored by unit. A *packet* is one prompt: as many units as fit, and then as much context as fits.
 //! The change is never cut short; context may be.
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
@@ -34,12 +35,16 @@ pub struct Unit<'a> {
     pub position: usize,
     pub key: String,
     heading: String,
-    body: &'a str,
+    body: Cow<'a, str>,
+    /// For a step from the reviewer's last answer: the stored answers that it builds on.
+    pub builds_on: Vec<String>,
 }
 
 /// All that one reviewer is to read through one set of lenses.
 pub struct Assignment<'a> {
     pub units: Vec<Unit<'a>>,
+    /// A digest of who is asked, and what.
+    pub asked: String,
     lenses: Vec<Lens>,
     sight: Sight,
     /// The most bytes of a prompt, and of the units in it.
@@ -94,6 +99,26 @@ impl Unit<'_> {
     }
 }
 
+impl<'a> Assignment<'a> {
+    pub fn detail(&self) -> Detail {
+        detail(self.sight)
+    }
+
+    /// One unit for all of an item, whose body is what changed since the reviewer's last answer on it.
+    /// Nothing if that does not fit in a prompt.
+    pub fn step(&self, part: &Unit<'a>, rows: String, builds_on: Vec<String>) -> Option<Unit<'a>> {
+        let Unit { item, position, .. } = *part;
+        let heading = format!("{}, {}", item.heading, include_str!("texts/step.md").trim_end());
+        let key = text::digest([&self.asked, &item.key]);
+        let unit = Unit { item, position, key, heading, body: rows.into(), builds_on };
+        (unit.size() <= self.room).then_some(unit)
+    }
+}
+
+fn detail(sight: Sight) -> Detail {
+    if sight == Sight::PromptOnly { Detail::Wide } else { Detail::Lean }
+}
+
 impl<'a> Packer<'a> {
     pub(in crate::review) fn new(review: &'a Review<'a>, plan: &'a Plan, extras: Extras) -> Self {
         Self { review, plan, extras, sealed: RefCell::default() }
@@ -121,7 +146,7 @@ impl<'a> Packer<'a> {
         lenses: Vec<Lens>,
         items: &[(usize, &'a Item)],
     ) -> Result<Assignment<'a>> {
-        let detail = if sight == Sight::PromptOnly { Detail::Wide } else { Detail::Lean };
+        let detail = detail(sight);
         let limit = reviewer.max_prompt_bytes();
         let opening = self.opening(&lenses, sight, "");
         let free = limit.saturating_sub(opening.size() + self.answer_format().len() + 4 * SECTION_OVERHEAD);
@@ -152,10 +177,10 @@ impl<'a> Packer<'a> {
                     heading += &format!(", part {} of {}", number + 1, parts.len());
                     key = text::digest([&key, &heading, body]);
                 }
-                units.push(Unit { item, position, key, heading, body });
+                units.push(Unit { item, position, key, heading, body: body.into(), builds_on: Vec::new() });
             }
         }
-        Ok(Assignment { units, lenses, sight, limit, room })
+        Ok(Assignment { units, asked, lenses, sight, limit, room })
     }
 
     /// As few packets as will hold one reviewer's `wanted` units, in their order.
@@ -167,13 +192,20 @@ impl<'a> Packer<'a> {
         let mut groups = Vec::<(&Assignment, Vec<Unit>)>::new();
         for assignment in assignments {
             let mut left = 0;
+            let mut spelled_out = BTreeSet::new();
             for unit in assignment.units.iter().filter(|unit| wanted(unit)) {
-                if unit.size() > left {
+                let size = |spelled_out: &BTreeSet<_>| {
+                    let new = unit.item.repeats.iter().filter(|edit| !spelled_out.contains(edit));
+                    unit.size() + new.map(|edit| edit.len()).sum::<usize>()
+                };
+                if size(&spelled_out) > left {
                     groups.push((assignment, Vec::new()));
                     left = assignment.room;
+                    spelled_out.clear();
                 }
                 groups.last_mut().expect("just pushed").1.push(unit.clone());
-                left = left.saturating_sub(unit.size());
+                left = left.saturating_sub(size(&spelled_out));
+                spelled_out.extend(&unit.item.repeats);
             }
         }
         // Each open finding is asked about once: beside its code if that is sent, and else in the first packet.
@@ -204,6 +236,8 @@ impl<'a> Packer<'a> {
         let shown: BTreeSet<_> = read.iter().map(|item| item.paths[0].as_str()).collect();
         let change: String =
             units.iter().map(|unit| format!("## {}\n{}\n", unit.heading, unit.body)).collect();
+        let repeats: BTreeSet<_> = read.iter().flat_map(|item| &item.repeats).map(|edit| &**edit).collect();
+        let change = repeats.into_iter().collect::<String>() + &change;
         let change_bytes = change.len();
         let guides = shortened(&self.plan.instructions.guides, guides::MAX_BYTES.min(assignment.room / 12));
         let title = if self.review.subject.is_prose() { "Documents" } else { "The change" };

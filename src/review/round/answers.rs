@@ -8,12 +8,13 @@ use crate::change::Version;
 use crate::error::Result;
 use crate::findings::{Citation, Cited};
 use crate::mask::verbatim;
+use crate::policy::Severity;
 use crate::review::findings::anchor;
 use crate::review::outcome::Advice;
 use crate::review::prompt::Unit;
 use crate::review::sources::Sources;
 use crate::reviewer::{RawFinding, Reviewer};
-use crate::source::{Code, Mark, Reading};
+use crate::source::{Code, Mark, Reading, squash};
 use crate::store::Store;
 use crate::text;
 
@@ -99,6 +100,38 @@ impl<'a> AnswerStore<'a> {
 
     pub fn get(&self, unit: &Unit) -> Option<&Stored> {
         self.loaded.get(self.by_unit.get(&unit.key)?)
+    }
+
+    /// The name of the stored answer on a unit.
+    pub fn name(&self, unit: &Unit) -> Option<&String> {
+        self.by_unit.get(&unit.key)
+    }
+
+    /// The findings on one file that an answer on a step takes over from earlier answers. They are those
+    /// below `serious`, which nothing else remembers, and only if their lines are still there.
+    pub fn minor_findings(
+        &self,
+        unit: &Unit,
+        serious: Severity,
+        sources: &Sources,
+    ) -> Result<Vec<RawFinding>> {
+        let path = &unit.item.paths[0];
+        let mut findings = Vec::new();
+        for name in &unit.builds_on {
+            let Ok(Some(earlier)) = self.store.read::<Stored>(&format!("answers/{name}")) else { continue };
+            for Noted { finding, .. } in
+                earlier.findings.into_iter().filter(|noted| noted.path == Mark::of([path]))
+            {
+                let quote = squash(&finding.quote);
+                let is_there = sources
+                    .get(path, Version::New)?
+                    .is_some_and(|now| !quote.is_empty() && now.find(&quote).next().is_some());
+                if finding.severity < serious && is_there {
+                    findings.push(finding);
+                }
+            }
+        }
+        Ok(findings)
     }
 
     pub fn keep(&mut self, units: &[&Unit], stored: Stored) -> Result<()> {

@@ -6,12 +6,14 @@
 mod answers;
 mod panel;
 mod seating;
+mod since;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 pub use answers::Raised;
 pub use panel::{Ask, Panel};
 pub use seating::Seating;
+pub(super) use since::remember as remember_answered;
 
 use self::answers::{AnswerStore, Stored};
 use self::panel::{Heard, Role};
@@ -21,6 +23,7 @@ use super::prompt::{Assignment, Extras, ItemKind, Listed, Packer, Packet, Unit};
 use super::{Review, checks};
 use crate::error::{Error, Result};
 use crate::findings::FindingId;
+use crate::policy::Settings;
 use crate::reviewer::{self, Advice, RawRuling, Reviewer};
 use crate::text;
 
@@ -32,6 +35,8 @@ pub struct Round<'a> {
     assignments: Vec<Option<Vec<Assignment<'a>>>>,
     stored: AnswerStore<'a>,
     rulings: Vec<GivenRuling>,
+    /// The keys of the units that were answered in this run.
+    fresh: BTreeSet<String>,
 }
 
 pub struct Answers {
@@ -45,6 +50,8 @@ pub struct Answers {
     /// The fewest distinct models that answered for any file.
     pub least_models: Option<usize>,
     pub advice: Vec<outcome::Advice>,
+    /// The large files that were answered for in this run.
+    pub answered: Vec<since::Answered>,
 }
 
 pub struct GivenRuling {
@@ -83,6 +90,7 @@ impl<'a> Round<'a> {
             assignments: Vec::new(),
             stored: AnswerStore::new(&review.workspace.store),
             rulings: Vec::new(),
+            fresh: BTreeSet::new(),
         };
         for seat in &panel.seats {
             let assignments = || round.packer.assignments(&seat.reviewer, panel.sight(&seat.reviewer));
@@ -91,6 +99,9 @@ impl<'a> Round<'a> {
                 Role::Substitute => assignments().ok(),
                 Role::Judge => None,
             });
+        }
+        for assignment in round.assignments.iter_mut().flatten().flatten() {
+            assignment.units = in_steps(review, assignment, &mut round.stored);
         }
         round.recall(panel);
         let behind = round.behind(panel);
@@ -120,6 +131,7 @@ impl<'a> Round<'a> {
             vendors: BTreeSet::new(),
             least_models: self.models_by_item(panel).into_iter().min(),
             advice: Vec::new(),
+            answered: self.answered(),
         };
         for (position, seat) in panel.seats.iter().enumerate() {
             let units: Vec<_> = self.units(position).collect();
@@ -164,7 +176,7 @@ impl<'a> Round<'a> {
     fn recall(&mut self, panel: &mut Panel) {
         for (seat, assignments) in panel.seats.iter_mut().zip(&self.assignments) {
             for unit in assignments.iter().flatten().flat_map(|assignment| &assignment.units) {
-                if let Some(stored) = self.stored.recall(unit) {
+                if let Some(stored) = self.stored.get(unit) {
                     seat.has_stored_answers = true;
                     seat.note_answer(stored.observed.as_deref(), stored.could_look);
                 }
@@ -180,6 +192,21 @@ impl<'a> Round<'a> {
                 seat.sit_out(failed.status, remedy.clone());
             }
         }
+    }
+
+    fn answered(&self) -> Vec<since::Answered> {
+        let mut answered = Vec::new();
+        for assignment in self.assignments.iter().flatten().flatten() {
+            for parts in assignment.units.chunk_by(|a, b| a.position == b.position) {
+                let names: Option<Vec<_>> =
+                    parts.iter().map(|part| self.stored.name(part).cloned()).collect();
+                if let Some(names) = names.filter(|_| parts.iter().any(|part| self.fresh.contains(&part.key)))
+                {
+                    answered.extend(since::answered(self.review, assignment, parts[0].item, names));
+                }
+            }
+        }
+        answered
     }
 
     /// The regular reviewers who have anything left to answer.
@@ -207,19 +234,24 @@ impl<'a> Round<'a> {
 
     fn keep_to_budget(&self, due: &[Due], panel: &Panel) -> Result<()> {
         let Review { request, policy, .. } = *self.review;
-        let budget = policy.settings.call_budget;
-        if due.len() > budget && !request.yes {
-            let cost = describe(due, panel);
-            return Err(Error::new(format!(
-                "this review needs {cost}, which is over the budget of {budget} calls"
-            ))
-            .hint(format!("To go ahead, run {}.", request.again(&["--yes"]))));
+        let Settings { call_budget, token_budget, .. } = policy.settings;
+        if request.yes || (due.len() <= call_budget && tokens(due) <= token_budget) {
+            return Ok(());
         }
-        Ok(())
+        let exceeded = if due.len() > call_budget {
+            format!("{call_budget} calls")
+        } else {
+            format!("{token_budget} tokens")
+        };
+        Err(Error::new(format!(
+            "this review needs {}, which is over the budget of {exceeded}",
+            describe(due, panel)
+        ))
+        .hint(format!("To go ahead, run {}.", request.again(&["--yes"]))))
     }
 
     fn ask(&mut self, seats: &[usize], panel: &mut Panel) -> Result<()> {
-        let Review { subject, sources, ui, .. } = *self.review;
+        let Review { subject, policy, sources, ui, .. } = *self.review;
         let due = self.due(seats)?;
         if due.is_empty() {
             return Ok(());
@@ -257,7 +289,13 @@ impl<'a> Round<'a> {
                 model: reviewer.model_key(observed),
                 ruling,
             }));
-            let mut stored = Stored::new(&units(ask), answer.findings, sources)?;
+            let mut findings = answer.findings;
+            for unit in units(ask) {
+                let serious = policy.least_serious(unit.item.is_high_risk);
+                findings.extend(self.stored.minor_findings(unit, serious, sources)?);
+                self.fresh.insert(unit.key.clone());
+            }
+            let mut stored = Stored::new(&units(ask), findings, sources)?;
             stored.observed = observed.map(String::from);
             stored.could_look = could_look;
             self.stored.keep(&units(ask), stored)
@@ -319,9 +357,40 @@ fn independent(seats: Vec<BTreeSet<String>>) -> usize {
     count
 }
 
+/// An assignment's units, with one step in place of each large file that its reviewer has answered on before.
+fn in_steps<'a>(review: &Review, assignment: &Assignment<'a>, stored: &mut AnswerStore) -> Vec<Unit<'a>> {
+    let mut units = Vec::new();
+    for parts in assignment.units.chunk_by(|a, b| a.position == b.position) {
+        if parts.iter().filter(|part| stored.recall(part).is_some()).count() == parts.len() {
+            units.extend_from_slice(parts);
+            continue;
+        }
+        let answered = assignment
+            .step(&parts[0], String::new(), Vec::new())
+            .filter(|step| stored.recall(step).is_some());
+        let due = || {
+            let (rows, last) = since::step(review, assignment, parts[0].item)?;
+            assignment.step(&parts[0], rows, last.answers)
+        };
+        match answered.or_else(due) {
+            Some(step) => units.push(step),
+            None => units.extend_from_slice(parts),
+        }
+    }
+    units
+}
+
+/// An estimate: code takes about four bytes for a token.
+fn tokens(due: &[Due]) -> usize {
+    due.iter().map(|due| due.packet.prompt.as_str().len()).sum::<usize>() / 4
+}
+
 fn describe(due: &[Due], panel: &Panel) -> String {
-    let bytes: usize = due.iter().map(|due| due.packet.prompt.as_str().len()).sum();
     let names: BTreeSet<_> = due.iter().map(|due| panel.seats[due.seat].reviewer.name()).collect();
     let names = Vec::from_iter(names).join(", ");
-    format!("{} to {names}, {} KB in all", text::count(due.len(), "call"), bytes.div_ceil(1000))
+    format!(
+        "{} to {names}, about {}k tokens in all",
+        text::count(due.len(), "call"),
+        tokens(due).div_ceil(1000)
+    )
 }

@@ -14,17 +14,12 @@ pub struct Seating {
 
 impl Seating {
     pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
-        let mut lineup = reviewer::lineup(&request.reviewers, settings)?;
+        let lineup = reviewer::lineup(&request.reviewers, settings)?;
         let specs = request.dispute.iter().flat_map(|dispute| &dispute.judges);
         let judges: Vec<_> = specs.map(|spec| Reviewer::new(spec, settings)).collect::<Result<_>>()?;
-        let fallback = settings.fallback.as_ref().map(|spec| Reviewer::parse(spec, settings)).transpose()?;
         let may_start = |reviewer: &&Reviewer| settings.egress != Posture::LocalOnly || reviewer.is_local();
-        let mut chosen = lineup.regular.iter().chain(&judges).chain(&fallback).filter(may_start);
-        let can_read_the_disk = chosen.any(|reviewer| !reviewer.is_confined());
-        if !can_read_the_disk {
-            // A client that is only installed must not make the guard refuse for secret files in its reach.
-            lineup.substitutes.retain(Reviewer::is_confined);
-        }
+        let can_read_the_disk =
+            lineup.everyone().chain(&judges).filter(may_start).any(|reviewer| !reviewer.is_confined());
         Ok(Self { lineup, judges, can_read_the_disk })
     }
 

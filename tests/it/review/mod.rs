@@ -2,6 +2,7 @@
 
 mod challenge;
 mod closing;
+mod cost;
 mod coverage;
 mod extras;
 mod memory;
