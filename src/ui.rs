@@ -1,11 +1,12 @@
 //! All output. Only what the guard has masked can be written.
 
+use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{LazyLock, Mutex, OnceLock, PoisonError};
 use std::time::{Duration, Instant};
 
-use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressFinish, ProgressStyle};
 
 use crate::error::Error;
 use crate::mask::Masked;
@@ -16,7 +17,60 @@ const LEAST_SHOWN: usize = 500;
 /// Where stderr is no terminal, progress is a line this often.
 const BETWEEN_LINES: Duration = Duration::from_secs(5);
 
+/// Where stderr is no terminal, it tells of no more setbacks than this. The report has each reviewer's fate.
+const MAX_SETBACKS: usize = 8;
+
+/// The live lines at the foot of the terminal. They draw nothing where stderr is none, or a dumb one.
+static LIVE: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
+static SETBACKS_TOLD: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+
 pub struct Ui;
+
+/// One long wait, such as a call to a model. On a terminal it is a live line with a clock, which gives way
+/// to how it ended. Elsewhere an agent may be reading, so only setbacks are told.
+pub struct Activity {
+    label: String,
+    bar: ProgressBar,
+}
+
+impl Activity {
+    /// Tells what holds it up.
+    pub fn update(&self, setback: &str) {
+        if LIVE.is_hidden() {
+            self.tell_setback(setback);
+        } else {
+            self.bar.set_message(Self::live_text(format_args!("{}: {setback}", self.label)));
+        }
+    }
+
+    pub fn succeed(self, outcome: impl Display) {
+        self.bar.finish_and_clear();
+        if !LIVE.is_hidden() {
+            Ui.note(format_args!("  {}: {outcome}", self.label));
+        }
+    }
+
+    pub fn fail(self, outcome: impl Display) {
+        self.bar.finish_and_clear();
+        if LIVE.is_hidden() {
+            self.tell_setback(outcome);
+        } else {
+            Ui.note(format_args!("  {}: {outcome}", self.label));
+        }
+    }
+
+    fn tell_setback(&self, setback: impl Display) {
+        let line = format!("  {}: {setback}", self.label);
+        let mut told = SETBACKS_TOLD.lock().expect("nothing panics while it is held");
+        if told.len() < MAX_SETBACKS && told.insert(line.clone()) {
+            Ui.note(line);
+        }
+    }
+
+    fn live_text(text: impl Display) -> String {
+        Masked::render(&text.to_string(), |text| text::one_line(text).into()).as_str().into()
+    }
+}
 
 /// Shows on stderr how far long work has come, until it is dropped. It holds only our own words and numbers.
 pub struct Progress {
@@ -60,7 +114,20 @@ impl Ui {
 
     /// A line of progress or advice, on stderr.
     pub fn note(&self, line: impl Display) {
-        Self::write(std::io::stderr().lock(), &Self::line(line));
+        let line = Self::line(line);
+        LIVE.suspend(|| Self::write(std::io::stderr().lock(), &line));
+    }
+
+    pub fn activity(&self, label: impl Display) -> Activity {
+        let label = text::one_line(&label.to_string()).into_owned();
+        let style = ProgressStyle::with_template("{spinner} {elapsed:>3} {wide_msg}");
+        let bar = LIVE.add(ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear));
+        bar.set_style(style.expect("the template is valid"));
+        bar.set_message(Activity::live_text(&label));
+        if !LIVE.is_hidden() {
+            bar.enable_steady_tick(Duration::from_millis(120));
+        }
+        Activity { label, bar }
     }
 
     pub fn progress(&self, label: &'static str) -> Progress {

@@ -135,8 +135,8 @@ fn foresee(
         if !costs.is_empty() {
             return Some(costs.iter().sum::<f64>() / costs.len() as f64);
         }
-        let past = past_calls.iter().find(|past| past.name == reviewer && past.cost > 0.0)?;
-        Some(past.cost / past.calls as f64)
+        let past = past_calls.iter().find(|past| past.name == reviewer)?;
+        Some(past.cost? / past.priced_calls as f64)
     };
     let estimate = Estimate {
         calls: planned.len(),

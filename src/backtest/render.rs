@@ -3,6 +3,7 @@
 use super::choose::MAX_COMMITS;
 use super::place::Place;
 use super::results::{Estimate, Outcome, Results, Share, Tested};
+use crate::review::stats::dollars;
 use crate::text::{count, one_line};
 
 /// Lines are cut to about this width. JSON has the whole text.
@@ -91,7 +92,7 @@ fn shares(shares: &[Share]) -> Vec<String> {
     )];
     for Share { name, blamed, on_fix, alone, unblamed, calls, seconds, tokens, cost } in shares {
         let tokens = tokens.map_or("-".into(), |tokens| tokens.to_string());
-        let cost = cost.map_or("-".into(), |cost| format!("${cost:.2}"));
+        let cost = cost.and_then(dollars).unwrap_or("-".into());
         lines.push(format!(
             "{name:width$}  {blamed:6}  {on_fix:6}  {alone:5}  {unblamed:8}  {calls:5}  {seconds:7.0}  {tokens:>9}  {cost:>8}"
         ));
@@ -142,9 +143,9 @@ fn cost(commits: &str, estimate: &Estimate) -> [String; 2] {
         format!(
             "Reviewing {commits} takes {calls} with {kilobytes} KB of prompts, and more for look-ups and rulings."
         ),
-        match estimate.cost {
+        match estimate.cost.and_then(dollars) {
             Some(cost) => {
-                format!("At what these reviewers' calls have cost here so far, that is about ${cost:.2}.")
+                format!("At what these reviewers' calls have cost here so far, that is about {cost}.")
             }
             None => "Not every reviewer has reported a price here, so the cost in money is not known.".into(),
         },

@@ -27,14 +27,22 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
             "{:width$}  calls  failed  raised  upheld  dismissed  seconds     tokens      cost",
             "reviewer"
         ));
-        for stats::Tally { name, calls, failed_calls, raised, upheld, dismissed, seconds, tokens, cost } in
-            tallies
-        {
-            let cost = format!("${cost:.2}");
+        for tally in &tallies {
+            let stats::Tally { name, calls, failed_calls, raised, upheld, dismissed, seconds, .. } = tally;
+            let tokens = if tally.tokens == 0 { "-".into() } else { tally.tokens.to_string() };
             ui.say(format_args!(
-                "{name:width$}  {calls:5}  {failed_calls:6}  {raised:6}  {upheld:6}  {dismissed:9}  {seconds:7.0}  {tokens:9}  {cost:>8}"
+                "{name:width$}  {calls:5}  {failed_calls:6}  {raised:6}  {upheld:6}  {dismissed:9}  {seconds:7.0}  {tokens:>9}  {}",
+                cost(tally)
             ));
         }
     }
     Ok(0)
+}
+
+fn cost(tally: &stats::Tally) -> String {
+    match tally.cost.and_then(stats::dollars) {
+        None => format!("{:>8}", "unknown"),
+        Some(cost) if tally.priced_calls == tally.calls => format!("{cost:>8}"),
+        Some(cost) => format!("{cost:>8} for {} of the calls", tally.priced_calls),
+    }
 }

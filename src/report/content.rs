@@ -1,4 +1,4 @@
-//! Which sections a report has, in what order and in what words.
+//! Which sections a full report has, in what order and in what words. `brief` shares some of them.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -7,25 +7,45 @@ use super::page::{Block, Entry, Line, Page, Section, Tone, code, phrase, prose, 
 use crate::git::ObjectId;
 use crate::review::lookup::{LookUp, Side, Tool};
 use crate::review::outcome::{Advice, Check, Lead, Prompt, Report, ReviewerReport, ToolState, Verdict};
+use crate::review::stats::dollars;
+use crate::store::Waiver;
 use crate::text::count;
 
 pub fn page(report: &Report) -> Page {
-    let (tone, word, reason) = headline(report);
-    let mut sections = vec![
-        Section::of_entries("Refusals", report.refusals.iter().map(findings::refusal)),
-        Section::of_blocks(
-            "Summary",
-            [Block::field("A reviewer wrote", prose(report.summary.as_deref().unwrap_or("")))],
-        ),
-        Section::of_entries("Advice", report.advice.iter().map(advice)),
-    ];
-    sections.extend(findings::sections(report));
+    let mut sections = vec![refusals(report), summary(report), advice(report)];
+    for (section, findings) in findings::groups(report) {
+        sections.push(Section { entries: findings.into_iter().map(findings::entry).collect(), ..section });
+    }
     sections.extend([waivers(report), Section::of_blocks("Checks", report.checks.iter().flat_map(check))]);
     sections.extend([blast_radius(report), prescan(report), coverage(report), reviewers(report)]);
     sections.extend(report.prompts.iter().map(prompt));
     sections.retain(|section| !section.is_empty());
+
+    let mut facts = vec![acceptance(report)];
+    facts.extend(subject(report));
+    facts.push(Block::field("Intent", prose(report.intent.as_deref().unwrap_or(""))));
+    facts.extend(notes(report));
+    Page { facts: facts.into_iter().flatten().collect(), sections, ..head(report) }
+}
+
+/// A page with only the verdict and the next steps.
+pub fn head(report: &Report) -> Page {
+    let (tone, word, reason) = headline(report);
     let next = report.next.iter().map(|step| sentence(step)).collect();
-    Page { tone, word, reason, next, facts: facts(report), sections }
+    Page { tone, word, reason, next, facts: Vec::new(), sections: Vec::new() }
+}
+
+pub fn refusals(report: &Report) -> Section {
+    Section::of_entries("Refusals", report.refusals.iter().map(findings::refusal))
+}
+
+pub fn summary(report: &Report) -> Section {
+    let paragraph = prose(report.summary.as_deref().unwrap_or(""));
+    Section::of_blocks("Summary", [Block::field("A reviewer wrote", paragraph)])
+}
+
+pub fn advice(report: &Report) -> Section {
+    Section::of_entries("Advice", report.advice.iter().map(one_reviewers_advice))
 }
 
 fn headline(report: &Report) -> (Tone, &'static str, Line) {
@@ -45,33 +65,29 @@ fn headline(report: &Report) -> (Tone, &'static str, Line) {
     (tone, word, sentence(reason))
 }
 
-fn facts(report: &Report) -> Vec<Block> {
-    let accepted =
-        report.accepted.as_ref().map(|accepted| words("whatever the verdict, ").then(decision(accepted)));
-    let mut facts = vec![accepted.and_then(|accepted| Block::field("Accepted", accepted))];
-    let subject = words(&report.subject);
-    match (&report.base, &report.tree) {
-        _ if report.verdict == Verdict::Empty => {}
-        (Some(base), Some(tree)) => {
-            let id = |id: &ObjectId| {
-                if report.dry_run { id.to_string() } else { id.to_hex_with_len(10).to_string() }
-            };
-            facts.push(Block::field(
-                "Subject",
-                subject.words(" (base ").code(id(base)).words(", tree ").code(id(tree)).words(")"),
-            ));
-        }
-        _ => {
-            let fingerprint = code(report.fingerprint.as_deref().unwrap_or(""));
-            facts.extend([Block::field("Subject", subject), Block::field("Fingerprint", fingerprint)]);
-        }
-    }
-    facts.push(Block::field("Intent", prose(report.intent.as_deref().unwrap_or(""))));
-    facts.extend(report.notes.iter().map(|note| Block::field("Note", sentence(note))));
-    facts.into_iter().flatten().collect()
+pub fn acceptance(report: &Report) -> Option<Block> {
+    Block::field("Accepted", words("whatever the verdict, ").then(decision(report.accepted.as_ref()?)))
 }
 
-fn advice(Advice { reviewer, counsel }: &Advice) -> Entry {
+pub fn subject(report: &Report) -> Vec<Option<Block>> {
+    if report.verdict == Verdict::Empty {
+        return Vec::new();
+    }
+    let subject = words(&report.subject);
+    let (Some(base), Some(tree)) = (report.base, report.tree) else {
+        let fingerprint = code(report.fingerprint.as_deref().unwrap_or(""));
+        return vec![Block::field("Subject", subject), Block::field("Fingerprint", fingerprint)];
+    };
+    let id = |id: ObjectId| if report.dry_run { id.to_string() } else { id.to_hex_with_len(10).to_string() };
+    let range = words(" (base ").code(id(base)).words(", tree ").code(id(tree)).words(")");
+    vec![Block::field("Subject", subject.then(range))]
+}
+
+pub fn notes(report: &Report) -> impl Iterator<Item = Option<Block>> {
+    report.notes.iter().map(|note| Block::field("Note", sentence(note)))
+}
+
+fn one_reviewers_advice(Advice { reviewer, counsel }: &Advice) -> Entry {
     let lists = [
         ("Alternatives", &counsel.alternatives),
         ("Risks", &counsel.risks),
@@ -92,21 +108,24 @@ fn advice(Advice { reviewer, counsel }: &Advice) -> Entry {
 }
 
 /// Those that no finding shows.
-fn waivers(report: &Report) -> Section {
+pub fn other_waivers(report: &Report) -> impl Iterator<Item = &Waiver> {
     let shown: HashSet<_> = report
         .findings
         .iter()
         .filter(|finding| finding.waiver.is_some())
         .map(|finding| finding.id.as_str())
         .collect();
-    let waivers = report.waivers.iter().filter(|waiver| !shown.contains(waiver.id.as_str()));
-    let fields = waivers.map(|waiver| {
+    report.waivers.iter().filter(move |waiver| !shown.contains(waiver.id.as_str()))
+}
+
+fn waivers(report: &Report) -> Section {
+    let fields = other_waivers(report).map(|waiver| {
         Block::field(&waiver.id, code(&waiver.path).words(", waived ").then(decision(&waiver.decision)))
     });
     Section::of_blocks("Waivers", fields)
 }
 
-fn check(check: &Check) -> [Option<Block>; 2] {
+pub fn check(check: &Check) -> [Option<Block>; 2] {
     let outcome = match check.exit {
         Some(0) => "passed".into(),
         Some(exit) => format!("failed with exit {exit}"),
@@ -131,7 +150,7 @@ fn blast_radius(report: &Report) -> Section {
         } else {
             "no revert risk was found"
         };
-        return Section { gist: words(gist), is_aside: section.is_empty(), ..section };
+        return Section { gist: words(gist), ..section };
     }
     section
 }
@@ -159,16 +178,18 @@ pub fn lead(lead: &Lead) -> Line {
     place.words(format!(" ({} {}) ", lead.tool, lead.rule)).then(phrase(&lead.message))
 }
 
-fn coverage(report: &Report) -> Section {
-    if report.dry_run {
-        return Section::default();
-    }
+pub fn unreviewed(report: &Report) -> impl Iterator<Item = Option<Block>> {
     let mut omitted = BTreeMap::<_, Vec<_>>::new();
     for file in &report.coverage.unreviewed {
         omitted.entry(file.reason.describe()).or_default().push(&file.path);
     }
-    let omitted =
-        omitted.into_iter().map(|(reason, paths)| Block::names(format!("Not reviewed ({reason})"), paths));
+    omitted.into_iter().map(|(reason, paths)| Block::names(format!("Not reviewed ({reason})"), paths))
+}
+
+fn coverage(report: &Report) -> Section {
+    if report.dry_run {
+        return Section::default();
+    }
     let reviewed = &report.coverage.reviewed;
     let (gist, names) = match &reviewed[..] {
         [] if report.coverage.unreviewed.is_empty() => (Line::default(), None),
@@ -179,7 +200,7 @@ fn coverage(report: &Report) -> Section {
             (words(format!("reviewed {}", count(reviewed.len(), "file"))), Block::names("Reviewed", reviewed))
         }
     };
-    Section { gist, ..Section::of_blocks("Coverage", omitted.chain([names])) }
+    Section { gist, ..Section::of_blocks("Coverage", unreviewed(report).chain([names])) }
 }
 
 fn reviewers(report: &Report) -> Section {
@@ -190,9 +211,7 @@ fn reviewers(report: &Report) -> Section {
         ("model", model),
         ("time", |one| Some(format!("{:.1} s", one.seconds))),
         ("tokens", |one| one.tokens.map(|tokens| tokens.to_string())),
-        ("cost", |one| {
-            one.cost.map(|cost| format!("${cost:.*}", if cost > 0.0 && cost < 0.01 { 4 } else { 2 }))
-        }),
+        ("cost", |one| one.cost.and_then(dollars)),
         ("sent", |one| Some(sent(one))),
         ("look-ups", look_ups),
     ];
@@ -211,17 +230,23 @@ fn reviewers(report: &Report) -> Section {
     let sent = recipients
         .into_iter()
         .map(|(paths, names)| Block::names(format!("Sent to {}", names.join(", ")), paths));
-    let remedies = everyone.iter().map(|one| {
-        let remedy =
-            one.remedy.as_ref().filter(|remedy| !report.next.iter().any(|step| step.contains(*remedy)))?;
-        Block::field(format!("{} ({})", one.name, one.status), sentence(remedy))
-    });
     let looked_up = everyone.iter().map(|one| {
         let requests = one.looked_up.iter().filter(|look_up| look_up.tool != Tool::Export);
         Block::names(format!("Looked up by {}", one.name), requests.map(look_up))
     });
     let table = (!everyone.is_empty()).then_some(Block::Table(rows));
-    Section::of_blocks("Reviewers", [table].into_iter().chain(remedies).chain(sent).chain(looked_up))
+    Section::of_blocks("Reviewers", [table].into_iter().chain(remedies(report)).chain(sent).chain(looked_up))
+}
+
+/// What to do about each reviewer that failed, unless a next step says so.
+pub fn remedies(report: &Report) -> impl Iterator<Item = Option<Block>> {
+    report.reviewers.iter().map(|one| {
+        let remedy = one.remedy.as_ref()?;
+        if report.next.iter().any(|step| step.contains(remedy)) {
+            return None;
+        }
+        Block::field(format!("Reviewer {} ({})", one.name, one.status), sentence(remedy))
+    })
 }
 
 fn model(reviewer: &ReviewerReport) -> Option<String> {
@@ -271,7 +296,7 @@ fn sent(ReviewerReport { sent, .. }: &ReviewerReport) -> String {
     }
 }
 
-fn prompt(prompt: &Prompt) -> Section {
+pub fn prompt(prompt: &Prompt) -> Section {
     let whom =
         if prompt.reviewers.is_empty() { "a new reviewer".into() } else { prompt.reviewers.join(", ") };
     Section {

@@ -17,17 +17,18 @@ const GROUPS: [(Disposition, &str, &str); 8] = [
     (Disposition::Fixed, "Fixed", "raised earlier, and now ruled fixed"),
 ];
 
-pub fn sections(report: &Report) -> impl Iterator<Item = Section> {
-    let groups = GROUPS.into_iter().map(|(disposition, title, meaning)| {
-        let findings = report.findings.iter().chain(&report.fixed);
-        let findings = findings.filter(|finding| finding.disposition == disposition);
-        let section = Section::of_entries(title, findings.map(entry));
-        Section {
-            gist: words(format!("{}, {meaning}", text::count(section.entries.len(), "finding"))),
-            ..section
+/// The findings of each disposition that has any, with an empty section to hold them.
+pub fn groups(report: &Report) -> Vec<(Section, Vec<&Finding>)> {
+    let mut groups = Vec::new();
+    for (disposition, title, meaning) in GROUPS {
+        let all = report.findings.iter().chain(&report.fixed);
+        let findings: Vec<_> = all.filter(|finding| finding.disposition == disposition).collect();
+        if !findings.is_empty() {
+            let gist = words(format!("{}, {meaning}", text::count(findings.len(), "finding")));
+            groups.push((Section { title, gist, ..Section::default() }, findings));
         }
-    });
-    groups.filter(|section| !section.entries.is_empty())
+    }
+    groups
 }
 
 pub fn meaning(disposition: Disposition) -> &'static str {
@@ -56,7 +57,8 @@ pub fn entry(finding: &Finding) -> Entry {
     ];
     let others = finding.evidence.iter().map(|evidence| difference(finding, evidence));
     let waiver = finding.waiver.as_ref().and_then(|waiver| Block::field("Waived", decision(waiver)));
-    let blocks = own.into_iter().chain(others).chain(finding.rulings.iter().flat_map(ruling)).chain([waiver]);
+    let blocks =
+        own.into_iter().chain(others).chain(finding.rulings.iter().flat_map(exchange)).chain([waiver]);
     Entry {
         tone: match finding.disposition {
             Disposition::Verified => Tone::Bad,
@@ -123,17 +125,20 @@ fn difference(finding: &Finding, evidence: &Statement) -> Option<Block> {
     Block::list(format!("As {} put it", evidence.reviewer), items)
 }
 
-fn ruling(record: &RulingRecord) -> [Option<Block>; 2] {
-    let evidence = record.evidence.iter().map(|place| words(" (see ").code(place).words(")"));
-    let reason = evidence.fold(prose(&record.reason), Line::then);
-    let ruling = words(format!(
-        "{} by {}{}",
-        record.ruling.as_str(),
-        record.by,
-        if reason.is_empty() { "" } else { ": " }
-    ));
+fn exchange(record: &RulingRecord) -> [Option<Block>; 2] {
     [
         record.rebuttal.as_ref().and_then(|rebuttal| Block::field("Rebuttal", prose(rebuttal))),
-        Block::field("Ruling", ruling.then(reason)),
+        Block::field("Ruling", ruling(record, prose(&record.reason))),
     ]
+}
+
+pub fn ruling(record: &RulingRecord, reason: Line) -> Line {
+    let mut line = words(format!("{} by {}", record.ruling.as_str(), record.by));
+    if !reason.is_empty() {
+        line = line.words(": ").then(reason);
+    }
+    match &record.evidence {
+        Some(place) => line.words(" (see ").code(place).words(")"),
+        None => line,
+    }
 }

@@ -1,7 +1,9 @@
 //! A review's result, in every format.
 //!
-//! `content` and `findings` choose and word the sections, as a `page::Page`. The formats only lay that out.
+//! `content` and `findings` choose and word the sections, as a `page::Page`, and `brief` does so for the
+//! text report. The formats only lay that out.
 
+mod brief;
 mod content;
 mod findings;
 mod folder;
@@ -40,7 +42,7 @@ pub fn render(report: &Report, format: Format, colour: bool) -> Masked {
 /// As [`render`], with text wrapped to a terminal's width.
 pub fn render_within(report: &Report, format: Format, colour: bool, width: Option<usize>) -> Masked {
     Masked::render(report, |report| match format {
-        Format::Text => terminal::page(&content::page(report), colour, width),
+        Format::Text => terminal::page(&brief::page(report), colour, width),
         Format::Json => json::pretty(report),
         Format::Markdown => markdown::page(&content::page(report), usize::MAX),
         Format::Html => html::page(&content::page(report)),

@@ -35,8 +35,6 @@ pub struct Section {
     pub gist: Line,
     pub blocks: Vec<Block>,
     pub entries: Vec<Entry>,
-    /// It says only that there is nothing to say, so the terminal leaves it out.
-    pub is_aside: bool,
 }
 
 /// A finding, a refusal, or one reviewer's advice.
@@ -56,6 +54,7 @@ pub struct Source {
     pub marked: usize,
 }
 
+#[derive(Clone)]
 pub enum Block {
     /// A label, and what it says.
     Field(Line, Line),

@@ -30,18 +30,15 @@ struct Screen {
 pub fn page(page: &Page, colour: bool, width: Option<usize>) -> String {
     let width = width.map(|width| width.clamp(MIN_WIDTH, MAX_WIDTH));
     let mut screen = Screen { colour, width, ..Screen::default() };
+    for section in &page.sections {
+        screen.section(section);
+        screen.start(0);
+    }
+    page.facts.iter().for_each(|fact| screen.block(fact, 0));
+    // Last, since the end is what stays on a screen, and what an agent keeps of a long output.
     screen.start(0).put(&format!("{}: ", page.word), page.tone.style()).line(&page.reason, BOLD);
     for step in &page.next {
         screen.start(0).put("Next: ", BOLD).line(step, PLAIN);
-    }
-    page.facts.iter().for_each(|fact| screen.block(fact, 0));
-    let mut follows_entries = false;
-    for section in page.sections.iter().filter(|section| !section.is_aside) {
-        let stands_apart = !section.entries.is_empty() || matches!(section.blocks[..], [Block::Verbatim(_)]);
-        if std::mem::replace(&mut follows_entries, stands_apart) || stands_apart {
-            screen.start(0);
-        }
-        screen.section(section);
     }
     screen.out + "\n"
 }
@@ -68,28 +65,26 @@ impl Tone {
 
 impl Screen {
     fn section(&mut self, section: &Section) {
-        let mut blocks = &section.blocks[..];
-        if let [Block::Table(rows), rest @ ..] = blocks {
-            self.table(Some(section.title), rows);
-            blocks = rest;
-        } else {
-            self.start(0).put(section.title, BOLD).put(":", BOLD);
-            if !section.gist.is_empty() {
-                self.put(" ", PLAIN).line(&section.gist, PLAIN);
-            }
+        self.start(0).put(section.title, BOLD).put(":", BOLD);
+        if !section.gist.is_empty() {
+            self.put(" ", PLAIN).line(&section.gist, PLAIN);
         }
-        blocks.iter().for_each(|block| self.block(block, 2));
-        section.entries.iter().for_each(|entry| self.entry(entry));
+        section.blocks.iter().for_each(|block| self.block(block, 2));
+        let is_list = section.entries.iter().all(|entry| entry.blocks.is_empty() && entry.source.is_none());
+        for entry in &section.entries {
+            if !is_list {
+                self.start(0);
+            }
+            self.entry(entry);
+        }
     }
 
     fn entry(&mut self, entry: &Entry) {
-        self.start(0)
-            .start(2)
-            .put(&format!("{}: ", entry.label), entry.tone.style())
-            .line(&entry.title, BOLD);
+        self.start(2).put(entry.label, entry.tone.style());
         if !entry.facts.is_empty() {
-            self.start(4).line(&entry.facts, DIM);
+            self.put(" ", PLAIN).line(&entry.facts, PLAIN);
         }
+        self.keep_together(":", PLAIN).flow(" ", PLAIN).line(&entry.title, BOLD);
         entry.source.iter().for_each(|source| self.source(source, entry.tone));
         entry.blocks.iter().for_each(|block| self.block(block, 4));
     }
@@ -139,39 +134,13 @@ impl Screen {
                     self.flow(&format!(" and {} more", names.len() - shown), DIM);
                 }
             }
-            Block::Table(rows) => self.table(None, rows),
+            // Only the full report has one.
+            Block::Table(_) => {}
             Block::Output(text) => text.lines().for_each(|row| {
                 self.start(indent + 2).put(GOES_ON, DIM).flow(row, PLAIN);
             }),
             Block::Verbatim(text) => {
                 self.start(0).put(text.strip_suffix('\n').unwrap_or(text), PLAIN);
-            }
-        }
-    }
-
-    /// To save a line, a `title` stands in for the first column's heading.
-    fn table(&mut self, title: Option<&str>, rows: &[Vec<Line>]) {
-        let mut rows: Vec<Vec<_>> =
-            rows.iter().map(|row| row.iter().map(Line::to_string).collect()).collect();
-        rows.iter_mut().for_each(|row| row[0].insert_str(0, "  "));
-        if let Some(title) = title {
-            rows[0][0] = format!("{title}:");
-        }
-        let widest = |column: usize| rows.iter().map(|row| row[column].chars().count()).max().unwrap_or(0);
-        let widths: Vec<_> = (0..rows[0].len()).map(widest).collect();
-        for (at, row) in rows.iter().enumerate() {
-            self.start(0).indent = 2;
-            let mut gap = 0;
-            for (column, (cell, width)) in row.iter().zip(&widths).enumerate() {
-                let style = if at > 0 {
-                    PLAIN
-                } else if column > 0 {
-                    DIM
-                } else {
-                    BOLD
-                };
-                self.keep_together(gap, cell, style);
-                gap = width - cell.chars().count() + 2;
             }
         }
     }
@@ -186,7 +155,7 @@ impl Screen {
                 Span::Words(text) => self.flow(text, style),
                 Span::Code(text) => self.flow(text, CODE),
                 // A command that was wrapped could not be pasted.
-                Span::Command(text) => self.keep_together(0, &format!("`{text}`"), CODE),
+                Span::Command(text) => self.keep_together(&format!("`{text}`"), CODE),
                 Span::Break => self.wrap().put(GOES_ON, DIM),
             };
         }
@@ -201,15 +170,18 @@ impl Screen {
             self.put(if at > 0 && self.column < width { " " } else { "" }, PLAIN);
             let room = width - self.indent - 2;
             for piece in pieces.chunks(if columns(word) > room { room / 2 } else { room }) {
-                self.keep_together(0, &String::from_iter(piece), style);
+                self.keep_together(&String::from_iter(piece), style);
             }
         }
         self
     }
 
-    fn keep_together(&mut self, gap: usize, text: &str, style: Style) -> &mut Self {
-        let overflows = self.width.is_some_and(|width| self.column + gap + columns(text) > width);
-        if overflows { self.wrap() } else { self.put(&" ".repeat(gap), PLAIN) }.put(text, style)
+    fn keep_together(&mut self, text: &str, style: Style) -> &mut Self {
+        let overflows = self.width.is_some_and(|width| self.column + columns(text) > width);
+        if overflows {
+            self.wrap();
+        }
+        self.put(text, style)
     }
 
     fn wrap(&mut self) -> &mut Self {

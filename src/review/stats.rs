@@ -23,7 +23,21 @@ pub struct Tally {
     pub dismissed: usize,
     pub seconds: f64,
     pub tokens: u64,
-    pub cost: f64,
+    /// In US dollars, for the calls whose price is known. Null if none's is.
+    pub cost: Option<f64>,
+    /// How many calls `cost` covers.
+    pub priced_calls: usize,
+}
+
+/// Clients report 0 for a model whose price they do not know, and for a subscription.
+pub fn known_cost(cost: f64) -> Option<f64> {
+    (cost > 0.0).then_some(cost)
+}
+
+/// A cost for people to read, if it is known. It never looks like nothing.
+pub fn dollars(cost: f64) -> Option<String> {
+    let cost = known_cost(cost)?;
+    Some(if cost < 0.01 { "<$0.01".into() } else { format!("${cost:.2}") })
 }
 
 pub fn tally(store: &Store) -> Result<Vec<Tally>> {
@@ -34,7 +48,10 @@ pub fn tally(store: &Store) -> Result<Vec<Tally>> {
         tally.failed_calls += usize::from(call.status != Status::Ok);
         tally.seconds += call.seconds;
         tally.tokens = tally.tokens.saturating_add(call.tokens.unwrap_or(0));
-        tally.cost += call.cost.unwrap_or(0.0);
+        if let Some(cost) = call.cost.and_then(known_cost) {
+            tally.cost = Some(tally.cost.unwrap_or(0.0) + cost);
+            tally.priced_calls += 1;
+        }
     }
     for record in findings::every_record(store)? {
         for name in record.claim.raised_by() {

@@ -12,6 +12,7 @@ use crate::policy::Posture;
 use crate::review::Review;
 use crate::review::lookup::{Library, LookUp};
 use crate::review::outcome::{CallRecord, ReviewerReport, Sent};
+use crate::review::stats::known_cost;
 use crate::reviewer::tools::Tools;
 use crate::reviewer::{Answer, Call, Called, Failure, Lineup, Reply, Reviewer, Sight, Status};
 use crate::text;
@@ -231,7 +232,7 @@ impl<'a> Panel<'a> {
                     model_observed: usage.model_observed,
                     seconds: usage.seconds,
                     tokens: usage.tokens,
-                    cost: usage.cost,
+                    cost: usage.cost.and_then(known_cost),
                     packet: text::digest([prompt.as_str()]),
                     bytes: prompt.as_str().len(),
                     paths: asks[ask].paths.clone(),
@@ -340,15 +341,18 @@ impl Caller<'_> {
     fn call<A: Answer>(&self, seat: &Seat, prompt: &Outbound, about: &str) -> (Reply<A>, Vec<LookUp>) {
         let name = seat.reviewer.name();
         let visit = self.library.map(Library::visit);
+        let activity = self.ui.activity(format_args!("{name} ({about})"));
         let reply = seat.reviewer.ask::<A>(&Call {
             prompt,
             timeout: self.timeout,
             tools: visit.as_ref().map(|visit| visit as &dyn Tools),
-            progress: &|line| self.ui.note(format_args!("  {name}: {line}")),
+            progress: &|line| activity.update(line),
         });
-        let status = reply.answer.as_ref().err().map(|failure| failure.status());
-        let word = status.map_or("answered", Status::as_str);
-        self.ui.note(format_args!("  {name}: {word} in {:.1} s ({about})", reply.usage.seconds));
+        let seconds = reply.usage.seconds;
+        match &reply.answer {
+            Ok(_) => activity.succeed(format_args!("answered in {seconds:.1} s")),
+            Err(failure) => activity.fail(format_args!("{} after {seconds:.1} s", failure.status())),
+        }
         // A garbled or refused answer says nothing about the next prompt. Any other fault would repeat.
         if reply
             .answer

@@ -4,6 +4,7 @@ mod files;
 mod hostile;
 mod schemas;
 mod size;
+mod text;
 mod verdicts;
 
 use gainsay::report::{self, Format};

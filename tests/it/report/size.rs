@@ -39,7 +39,8 @@ fn an_inline_comment_fits_and_keeps_its_claim() {
 #[test]
 fn the_terminal_view_counts_the_paths_that_it_leaves_out() {
     let paths: Vec<_> = (100..400).map(|number| format!("src/file{number}.py")).collect();
-    let report = json!({"verdict": "pass", "coverage": {"reviewed": paths}});
-    assert!(render(&report, Format::Text).ends_with("src/file110.py and 289 more\n"));
+    let files: Vec<_> = paths.iter().map(|path| json!({"path": path, "reason": "binary"})).collect();
+    let report = json!({"verdict": "pass", "coverage": {"unreviewed": files}});
+    assert!(render(&report, Format::Text).contains("src/file110.py and 289 more\n"));
     assert!(render(&report, Format::Markdown).contains("src/file399.py"));
 }

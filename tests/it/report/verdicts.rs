@@ -6,11 +6,13 @@ use serde_json::json;
 use super::{PROSE, branch, each_verdict, full, objection, render, sarif_run};
 
 #[test]
-fn every_verdict_leads_its_report_in_every_format() {
+fn every_verdict_ends_the_text_and_leads_the_other_formats() {
     each_verdict(|sandbox, args, word, code| {
         let ran = sandbox.gainsay(&[args, &["--out", "../out"]].concat()).expect(code);
         let file = |extension| sandbox.read(format!("../out/gainsay-report.{extension}"));
-        assert!(file("txt").starts_with(&format!("{word}: ")), "{}", file("txt"));
+        let text = file("txt");
+        let last = text.lines().rfind(|line| !line.starts_with("Next: ")).unwrap();
+        assert!(last.starts_with(&format!("{word}: ")), "{text}");
         assert_eq!(ran.stdout, if word == "error" { String::new() } else { file("txt") });
         assert!(file("md").starts_with(&format!("## gainsay {word}: ")));
         assert!(file("html").contains(&format!("<title>gainsay {word}: ")));
@@ -21,13 +23,6 @@ fn every_verdict_leads_its_report_in_every_format() {
 }
 
 #[test]
-fn a_clean_pass_is_a_few_lines_that_say_what_was_sent() {
-    let ran =
-        branch().review(&["--no-prescan"]).expect(0).says("Sent to a, b: auth.py").says(" bytes, 0 masked");
-    assert!(ran.stdout.lines().count() <= 8, "{}", ran.stdout);
-}
-
-#[test]
 fn report_repeats_the_last_review_and_exits_0() {
     let sandbox = branch();
     sandbox.gainsay(&["report"]).expect(2).says("`gainsay review`");
@@ -35,7 +30,7 @@ fn report_repeats_the_last_review_and_exits_0() {
 
     let panel = ["a", "b"].map(|name| sandbox.answering(name, objection("auth.py", "A banned user gets in")));
     let first = sandbox.review_by(&[&panel[0], &panel[1]], &[]).expect(1);
-    assert!(first.stdout.lines().nth(1).unwrap().starts_with("Next: Fix what blocks"));
+    assert!(first.stdout.contains("\nfail: 1 blocking finding\nNext: Fix what blocks"));
     let first = first.says("3 |         return True\n      |         ^^^^^^^^^^^\n");
     sandbox.take_prompts();
     assert_eq!(sandbox.gainsay(&["report"]).expect(0).stdout, first.stdout);
@@ -65,7 +60,7 @@ fn a_dry_run_shows_the_range_and_the_very_prompt() {
 }
 
 #[test]
-fn every_part_of_a_report_is_shown_once() {
+fn every_part_of_a_full_report_is_shown_once() {
     let parts = "f0000001|f0000002|f0000003|f0000004|f0000005|f0000006|f0000007|Banned users are refused|\
         with a live session|Refuse instead|The ban test is inverted|Severity: critical|awaits a ruling|\
         The caller checks it|routes.py:2|Only owners reach this|pre-existing|on a removed line|The proxy logs it|\
@@ -74,7 +69,7 @@ fn every_part_of_a_report_is_shown_once() {
         Build the small version|Buy one|It may be slow|Both free and paid|Who owns it|A ban holds at once|\
         blob.bin|model-one|12.3 s|4567|$0.09|2 files, 9876 bytes, 3 masked|c login|The invariants differ|\
         access check is inverted";
-    for format in PROSE {
+    for format in [Format::Markdown, Format::Html] {
         let shown = render(&full(), format);
         for part in parts.split('|') {
             assert_eq!(shown.matches(part).count(), 1, "{part} in\n{shown}");
