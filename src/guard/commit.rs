@@ -25,8 +25,8 @@ pub(super) struct Scanner<'a> {
     on_disk: OnDisk,
     tree_readers: Readers,
     blob_readers: Readers,
-    /// Changes from one tree to another that a review has found clean.
-    screened: HashSet<(ObjectId, ObjectId)>,
+    /// Trees that a review has found clean.
+    screened: HashSet<ObjectId>,
 }
 
 /// What one commit writes.
@@ -40,7 +40,7 @@ struct Listing {
 }
 
 impl<'a> Scanner<'a> {
-    pub fn new(guard: &'a Guard, repo: &Repo, screened: HashSet<(ObjectId, ObjectId)>) -> Self {
+    pub fn new(guard: &'a Guard, repo: &Repo, screened: HashSet<ObjectId>) -> Self {
         Self {
             guard,
             on_disk: OnDisk::of(Some(repo)),
@@ -86,9 +86,7 @@ impl<'a> Scanner<'a> {
         // A shallow clone lacks the parents of its oldest commits: all of such a commit is new.
         let bases: Vec<_> =
             repo.parents(commit)?.into_iter().flat_map(|parent| repo.tree_of(parent)).collect();
-        let is_screened =
-            bases.iter().chain([&repo.empty_tree()]).any(|&base| self.screened.contains(&(base, tree)));
-        let mut files = if is_screened { Vec::new() } else { repo.written(&bases, tree)? };
+        let mut files = if self.screened.contains(&tree) { Vec::new() } else { repo.written(&bases, tree)? };
         files.retain(|file| file.mode != Mode::Submodule);
         let mut in_message = objection::in_message(MESSAGE, &repo.message(commit)?)?;
         in_message.iter_mut().for_each(|objection| objection.commit = Some(commit));

@@ -96,7 +96,11 @@ impl Guard {
         let mut clean = scanned.clean_among(&graph);
         due.retain(|commit| !clean.contains(commit));
 
-        let scanner = Scanner::new(self, repo, scanned.changes());
+        let mut outside: HashSet<_> = graph.values().flatten().collect();
+        outside.retain(|parent| !graph.contains_key(*parent));
+        let known_trees =
+            outside.into_iter().flat_map(|&parent| repo.tree_of(parent)).chain([repo.empty_tree()]);
+        let scanner = Scanner::new(self, repo, scanned.screened_from(&known_trees.collect()));
         let mut objections = Vec::new();
         for (index, batch) in due.chunks(BATCH).enumerate() {
             let found = scanner

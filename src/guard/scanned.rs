@@ -124,11 +124,13 @@ impl Scanned {
         clean
     }
 
-    pub fn changes(&self) -> HashSet<(ObjectId, ObjectId)> {
-        self.changes
+    /// The trees that a review found to add nothing to one of `known`.
+    pub fn screened_from(&self, known: &HashSet<ObjectId>) -> HashSet<ObjectId> {
+        let changes = self
+            .changes
             .iter()
-            .filter_map(|[base, tree]| Some((base.parse().ok()?, tree.parse().ok()?)))
-            .collect()
+            .filter(|[base, _]| base.parse().is_ok_and(|base: ObjectId| known.contains(&base)));
+        changes.filter_map(|[_, tree]| tree.parse().ok()).collect()
     }
 }
 

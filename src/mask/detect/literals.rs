@@ -61,7 +61,7 @@ fn is_in_path(text: &str, token: &str) -> bool {
     let whole = after(text, place.start - head.len(), head.len() + token.len().min(REACH));
     let folder = whole.trim_start_matches(['.', '~', '/']).split_once('/').map_or("", |(folder, _)| folder);
     let is_folder =
-        random::parts(folder).next().is_some_and(shape::is_plain_word) && !random::is_random(folder);
+        random::parts(folder).next().is_some_and(shape::is_plain_word) && !random::is_odder_than(folder, 16);
     // `scott/tiger@db` is a login, and base64 can start with a few small letters.
     has_extension
         || ((is_folder || whole.starts_with("./")) && !rest.starts_with('@') && !token.contains(['+', '=']))

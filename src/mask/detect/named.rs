@@ -16,8 +16,8 @@ const COMPARISONS: [&str; 7] = ["===", "!==", "==", "!=", "||", "??", "or "];
 /// Calls that only change a string's type.
 const CONVERSIONS: [&str; 7] =
     ["::from(", "Some(", "String(", "SecretStr(", "Secret::new(", "[]byte(", "Buffer.from("];
-/// No value with no quotes is read further.
-const LONGEST_WORD: usize = 4096;
+/// No value with no quotes is read further. The rest of a longer one is masked as a random literal.
+const LONGEST_WORD: usize = 512;
 
 pub(super) fn find(text: &str, names: &[Name], syntax: Syntax) -> Vec<Hit> {
     let mut hits = Vec::new();

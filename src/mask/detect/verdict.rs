@@ -6,6 +6,7 @@ use super::name::{Kind, Name, words};
 use super::random::{self, SAMPLE};
 use super::shape::{self, Shape};
 use super::{Certainty, Hit, after, before, encoded, is_token_char, line_before};
+use crate::mask::MASK;
 
 /// Signs that a person made a value up.
 const MADE_UP: [&str; 20] = [
@@ -55,8 +56,7 @@ pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
     let has_spaces = sample.contains(char::is_whitespace);
     let shape = Shape::of(sample);
     let is_secret = match shape {
-        // Raw bytes, as Python prints them.
-        Shape::Placeholder => name.kind >= Kind::Secret && sample.matches("\\x").count() >= 6,
+        Shape::Placeholder => name.kind >= Kind::Secret && only_resembles_a_placeholder(sample),
         Shape::Random if name.kind >= Kind::Secret => true,
         Shape::Random => is_solid(sample) && !(name.kind == Kind::Hint && is_mere_id(name, sample)),
         Shape::Mixed if name.kind < Kind::Password && shape::is_address(sample) => false,
@@ -82,6 +82,19 @@ pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
     let may_be_id =
         name.kind == Kind::Token && shape::is_uuid(value) && name.text.contains(char::is_lowercase);
     Some(if is_sure && !may_be_id { Certainty::Sure } else { Certainty::Likely })
+}
+
+/// Raw bytes as Python prints them, or a generated password that has `%s` or the like by chance.
+fn only_resembles_a_placeholder(value: &str) -> bool {
+    let signs: String = value.chars().filter(char::is_ascii_punctuation).collect();
+    let is_jumbled = random::variety(&signs) >= 4
+        && random::has_both_cases(value)
+        && shape::is_varied(value)
+        && random::is_odder_than(value, -4);
+    let is_plainly_none = value.contains(MASK)
+        || value.contains("://")
+        || ["${", "$(", "{{", "<%"].iter().any(|hole| value.contains(hole));
+    value.matches("\\x").count() >= 6 || (is_jumbled && !is_plainly_none)
 }
 
 /// A word of another language can look random too, but has neither digits nor capitals within it.

@@ -60,6 +60,7 @@ fn values_that_people_choose_are_masked_but_not_refused() {
         ("a.py", "JWT_SECRET = \"§\"", "super-secret-signing-words"),
         ("a.py", "passphrase = \"§\"", "correct horse battery staple"),
         ("a.py", "password = os.getenv(\"DB_PASSWORD\", \"§\")", "marmalade"),
+        ("a.py", "password = \"§\"", "Ent_,YF.z;?KV[T:Qn%s"),
         ("a.js", "login({ user: 'ann', password: '§' })", "Passw0rd!"),
         ("a.js", "if (password === \"§\") {", "letmein99"),
         ("a.js", "const key = \"§\";", "0f1e2d3c4b5a69788796a5b4c3d2e1f0"),

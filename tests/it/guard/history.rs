@@ -162,3 +162,13 @@ fn a_secret_is_found_in_the_middle_of_a_long_file_and_in_a_folder_that_was_a_fil
     bench.sandbox.commit("a.yml", &bench.sandbox.read("a.yml").replace("none", &maker.fill("{a24}").text));
     assert_eq!(places(&bench.history()), ["a.yml:502 (secret-assignment)", "conf/b.txt:1 (github-token)"]);
 }
+
+#[test]
+fn a_review_of_a_whole_branch_spares_its_last_commit_and_no_other() {
+    let bench = Bench::new();
+    let mut maker = Maker::new(55);
+    bench.sandbox.commit("a.txt", &maker.token());
+    bench.sandbox.commit("b.txt", &maker.token());
+    bench.guard.note_scanned(bench.id("origin/main^{tree}"), bench.id("HEAD^{tree}"));
+    assert_eq!(places(&bench.history()), ["a.txt:1 (github-token)"]);
+}
