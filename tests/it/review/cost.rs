@@ -115,6 +115,52 @@ fn a_repeated_edit_is_stated_once_and_the_odd_one_out_is_shown() {
 }
 
 #[test]
+fn no_mix_of_mechanical_changes_hides_a_real_edit() {
+    for seed in 0..8 {
+        let mut random = fastrand::Rng::with_seed(seed);
+        let mut texts: Vec<_> = (0..6).map(|n| module(n, 60).replace("> ", &format!("> {n}0"))).collect();
+        let path = |n: usize| format!("m{n}.js");
+        let sandbox = start_from(texts.iter().enumerate().map(|(n, text)| (path(n), text.clone())));
+        let whole: usize = texts.iter().map(String::len).sum();
+
+        let mut wanted = Vec::new();
+        for (n, text) in texts.iter_mut().enumerate() {
+            let limit = format!("> {n}0{})", random.usize(..60));
+            let edited = match random.usize(..3) {
+                0 => format!("{limit}.slice({n})"),
+                1 => limit.replace('>', "<"),
+                _ => format!("{limit};\n  forget({n})"),
+            };
+            *text = text.replace(&limit, &edited);
+            wanted.extend(edited.lines().last().map(|line| line.trim().to_owned()));
+        }
+        for _ in 0..random.usize(1..4) {
+            match random.usize(..4) {
+                0 => texts.iter_mut().for_each(|text| *text = text.replace("  ", "\t")),
+                1 => texts.iter_mut().for_each(|text| *text = text.replace("rows.filter", "rows.some")),
+                2 => {
+                    texts.iter_mut().for_each(|text| *text = text.replace('\n', "\r\n").replace("\r\r", "\r"))
+                }
+                _ => {
+                    let from = &mut texts[random.usize(..3)];
+                    let moved =
+                        from.split_off(from.len() / 2 + from[from.len() / 2..].find("function").unwrap());
+                    texts[random.usize(3..6)] += &moved;
+                }
+            }
+        }
+        texts.iter().enumerate().for_each(|(n, text)| drop(sandbox.write(path(n), text)));
+
+        let sent = prompt(&sandbox);
+        for edit in wanted {
+            let is_shown = sent.lines().any(|row| row.split(' ').nth(1) == Some("+") && row.contains(&edit));
+            assert!(is_shown, "seed {seed}: no added row has {edit:?} in {sent}");
+        }
+        assert!(sent.len() < 2 * whole, "seed {seed}: nothing was condensed in {sent}");
+    }
+}
+
+#[test]
 fn a_notebooks_outputs_are_left_out_and_its_source_is_not() {
     let printed: Vec<_> = (0..500).map(|n| format!("row {n}\n")).collect();
     let outputs = [json!({"text": printed}), json!({"data": {"image/png": "AAAA".repeat(20_000)}})];
