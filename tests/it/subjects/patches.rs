@@ -140,8 +140,11 @@ fn the_guard_sees_a_patch_by_the_projects_names() {
     };
     review(&PATCH.replace("True", &format!("'{token}'"))).expect(4).says("src/auth.py:502");
     review("--- /dev/null\n+++ b/.env\n@@ -0,0 +1 @@\n+PORT=1\n").expect(4);
-    review("--- .env\n+++ notes\n@@ -1 +1,2 @@\n PORT=1\n+HOST=a\n").expect(4);
+    let edit = "--- .env\n+++ notes\n@@ -1 +1,2 @@\n PORT=1\n+HOST=marigold\n";
+    review(&edit.replace("marigold", &token)).expect(4);
     assert!(sandbox.take_prompts().is_empty());
+    review(edit).expect(0).says("withheld");
+    assert!(sandbox.take_prompts().iter().all(|(_, prompt)| !prompt.contains("marigold")));
 
     let absolute = format!("{}/private/plan", sandbox.repo.display());
     for (old, new) in
