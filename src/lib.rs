@@ -1,6 +1,7 @@
 //! Puts a change in front of independent models, and keeps it from landing until that exact
 //! content has passed. `docs/architecture.md` is the map.
 
+pub mod ahead;
 pub mod backtest;
 pub mod change;
 pub mod clearance;

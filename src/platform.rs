@@ -1,13 +1,14 @@
 //! All that differs between operating systems. Linux and macOS are the targets.
 
 use std::ffi::{OsStr, c_int};
-use std::fs::{DirBuilder, Metadata, Permissions};
+use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
+use std::os::fd::BorrowedFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
-use std::process::Command;
+use std::process::{Command, Stdio};
 
 use rustix::process::{Pid, Signal};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
@@ -58,6 +59,22 @@ pub fn private_dir_permissions() -> Permissions {
 
 pub fn in_own_group(command: &mut Command) -> &mut Command {
     command.process_group(0)
+}
+
+/// Starts a program that outlives gainsay and holds nothing of its caller's: no terminal, no process group,
+/// and no open file, on whose end the caller might wait. It keeps `lock`, as its stdin, until it ends.
+pub fn start_detached(command: &mut Command, lock: File) -> io::Result<()> {
+    // A chroot may lack the folder. Then only files that were passed on purpose stay open.
+    for entry in std::fs::read_dir("/dev/fd").into_iter().flatten().flatten() {
+        if let Some(number @ 3..) = entry.file_name().to_str().and_then(|name| name.parse().ok()) {
+            // SAFETY: it was just listed as open, and no other thread runs that could close it.
+            let file = unsafe { BorrowedFd::borrow_raw(number) };
+            rustix::io::fcntl_setfd(file, rustix::io::FdFlags::CLOEXEC)?;
+        }
+    }
+    // SAFETY: `setsid` is one system call, which is safe between `fork` and `exec`.
+    unsafe { command.pre_exec(|| Ok(rustix::process::setsid().map(drop)?)) };
+    command.stdin(lock).stdout(Stdio::null()).stderr(Stdio::null()).spawn().map(drop)
 }
 
 pub fn kill_group(leader: u32) {

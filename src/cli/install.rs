@@ -20,6 +20,7 @@ Examples:
   gainsay install                                     For you, in this clone
   gainsay install --team --agent claude --agent codex Files to commit
   gainsay install --reviewer claude --reviewer gemini Save the panel
+  gainsay install --ahead                             Review each commit in the background
   gainsay install --ungated 'wip/**' --dry-run        See what would change")]
 pub struct Args {
     /// An agent to set up; repeatable [default: Claude Code, and the others that are in use].
@@ -34,6 +35,12 @@ pub struct Args {
     /// Also install the design-review skill.
     #[arg(long)]
     design_skill: bool,
+    /// Have each commit start its review in the background, within the budget. This spends money unasked.
+    #[arg(long, conflicts_with_all = ["skill_only", "no_ahead"])]
+    ahead: bool,
+    /// Take that out again, and stop the reviews that it has running.
+    #[arg(long)]
+    no_ahead: bool,
     /// Show the diff, and change nothing.
     #[arg(long)]
     dry_run: bool,
@@ -67,6 +74,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         team: args.team,
         skill_only: args.skill_only,
         design_skill: args.design_skill,
+        ahead: if args.ahead || args.no_ahead { Some(args.ahead) } else { None },
         dry_run: args.dry_run,
         reviewers: args.reviewers.clone(),
         egress: args.egress,

@@ -1,6 +1,7 @@
 //! The command line. Each command is one file: its arguments, and a call into the library.
 
 mod accept;
+mod ahead;
 mod backtest;
 mod dispute;
 mod doctor;
@@ -55,6 +56,8 @@ enum Command {
     Backtest(backtest::Args),
     Sync(sync::Args),
     Generate(generate::Args),
+    #[command(hide = true)]
+    Ahead(ahead::Args),
     #[command(name = RELAY_COMMAND, hide = true)]
     Relay(relay::Args),
 }
@@ -102,6 +105,7 @@ fn run(ui: &Ui) -> Result<u8> {
         Ok(Command::Backtest(args)) => backtest::run(&args, ui),
         Ok(Command::Sync(args)) => sync::run(&args, ui),
         Ok(Command::Generate(args)) => generate::run(&args, ui),
+        Ok(Command::Ahead(args)) => ahead::run(&args, ui),
         Ok(Command::Relay(args)) => relay::run(&args),
     }
 }

@@ -36,6 +36,8 @@ pub struct Parts {
     pub gated: Vec<Agent>,
     pub pre_push: bool,
     pub design_skill: bool,
+    /// Each commit starts its review.
+    pub ahead: bool,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,20 +1,21 @@
-//! lefthook writes its pre-push anew whenever its settings change, which drops our lines. So the
-//! gate is also one of its jobs, through its file of personal settings.
+//! lefthook writes its hooks anew whenever its settings change, which drops our lines. So they
+//! are also among its jobs, through its file of personal settings.
 
 use std::path::{Path, PathBuf};
 
+use super::ahead;
 use super::draft::peek;
 use super::edit::{Edit, SHEBANG, Undo, find_block};
 use super::layout::Worktree;
 use super::ledger::Record;
 use super::plan::Piece;
 
-const JOB: &str = include_str!("../../hooks/lefthook.yml");
+const GATE_JOB: &str = include_str!("../../hooks/lefthook.yml");
+const AHEAD_JOB: &str = include_str!("../../hooks/lefthook-ahead.yml");
 const JOB_FILE: &str = ".lefthook-local/gainsay.yml";
-const SCRIPT: &str = ".lefthook-local/pre-push/gainsay";
 
-/// `hook` is the pre-push that git runs now.
-pub fn pieces(worktree: &Worktree, hook: &Path, gate: &str) -> Vec<Piece> {
+/// `folder` is where git looks for hooks now. `ours` has our lines for each hook, by its name.
+pub fn pieces(worktree: &Worktree, folder: &Path, ours: &[(&str, String)]) -> Vec<Piece> {
     let read = |name: &str| peek(&worktree.root.join(name));
     let team: String = settings_files("").map(|name| read(&name)).collect();
     let local = local_file(worktree);
@@ -22,28 +23,41 @@ pub fn pieces(worktree: &Worktree, hook: &Path, gate: &str) -> Vec<Piece> {
     let would_clash = |line: &str| ["extends", "{", "..."].iter().any(|start| line.starts_with(start));
     let has_room = local.ends_with(".yml") || local.ends_with(".yaml");
     let has_room = has_room && (find_block(own.as_bytes()).is_some() || !own.lines().any(would_clash));
-    // Naming pre-push for the first time would make lefthook displace the user's own script.
-    let has_pre_push = wrote(hook) || team.contains("pre-push") || own.contains("pre-push");
-    if team.is_empty() || !has_room || !has_pre_push {
+    if team.is_empty() || !has_room {
         return Vec::new();
     }
-    let extends = format!("# >>> gainsay\nextends: [{JOB_FILE}]\n# <<< gainsay\n");
-    vec![
-        Piece::personal(worktree.place(SCRIPT), Edit::file([SHEBANG, gate].concat())),
-        Piece::personal(worktree.place(JOB_FILE), Edit::file(JOB)),
-        Piece::personal(worktree.place(local), Edit::Block(extends)),
-    ]
+    let mut pieces = Vec::new();
+    let mut jobs = String::new();
+    for (name, lines) in ours {
+        // Naming a hook for the first time would make lefthook displace the user's own script.
+        if wrote(&folder.join(name)) || team.contains(name) || own.contains(name) {
+            pieces.push(Piece::personal(worktree.place(script(name)), Edit::file([SHEBANG, lines].concat())));
+            jobs += &if *name == "pre-push" { GATE_JOB.into() } else { AHEAD_JOB.replace("@HOOK@", name) };
+        }
+    }
+    if !pieces.is_empty() {
+        let extends = format!("# >>> gainsay\nextends: [{JOB_FILE}]\n# <<< gainsay\n");
+        pieces.push(Piece::personal(worktree.place(JOB_FILE), Edit::file(jobs)));
+        pieces.push(Piece::personal(worktree.place(local), Edit::Block(extends)));
+    }
+    pieces
 }
 
-pub fn strays(worktree: &Worktree) -> [Record; 3] {
-    [(SCRIPT.into(), Undo::File), (JOB_FILE.into(), Undo::File), (local_file(worktree), Undo::BLOCK)]
-        .map(|(path, undo)| Record::stray(worktree.place(path), undo))
+pub fn strays(worktree: &Worktree) -> Vec<Record> {
+    let scripts = ["pre-push"].into_iter().chain(ahead::GIT_HOOKS).map(|name| (script(name), Undo::File));
+    let settings = [(JOB_FILE.into(), Undo::File), (local_file(worktree), Undo::BLOCK)];
+    scripts.chain(settings).map(|(path, undo)| Record::stray(worktree.place(path), undo)).collect()
 }
 
-/// Our script, if `hook` is lefthook's and runs it.
-pub fn reached(worktree: &Worktree, hook: &Path) -> Option<PathBuf> {
+/// Our script for the hook of this name, if `hook` is lefthook's and runs it.
+pub fn reached(worktree: &Worktree, name: &str, hook: &Path) -> Option<PathBuf> {
     let is_named = peek(&worktree.root.join(local_file(worktree))).contains(JOB_FILE);
-    (wrote(hook) && is_named && worktree.root.join(JOB_FILE).exists()).then(|| worktree.root.join(SCRIPT))
+    let is_a_job = peek(&worktree.root.join(JOB_FILE)).contains(name);
+    (wrote(hook) && is_named && is_a_job).then(|| worktree.root.join(script(name)))
+}
+
+fn script(hook: &str) -> String {
+    format!(".lefthook-local/{hook}/gainsay")
 }
 
 pub fn wrote(hook: &Path) -> bool {

@@ -5,6 +5,7 @@
 
 mod agent_hook;
 mod agents;
+pub mod ahead;
 pub mod doctor;
 mod draft;
 mod edit;
@@ -40,6 +41,8 @@ pub struct Request {
     pub team: bool,
     pub skill_only: bool,
     pub design_skill: bool,
+    /// Whether each commit starts its review. If absent, that stays as it is.
+    pub ahead: Option<bool>,
     pub dry_run: bool,
     pub reviewers: Vec<String>,
     pub egress: Option<Posture>,
@@ -58,6 +61,7 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
     let (layout, store) = (Layout::of(repo)?, Store::of(repo));
     let _lock = lock(&layout);
     let mut ledger = Ledger::read(&store)?;
+    let was_ahead = ledger.parts.ahead;
     ledger.parts = wanted::parts(request, &layout, ledger.parts);
     let pieces = wanted::pieces(request, repo, &layout, &ledger, settings)?;
     let mut plan = Plan::new(&layout, ledger.records);
@@ -76,6 +80,9 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
     plan.carry_out()?;
     ledger.records.retain(|record| !plan.undone.contains(record));
     ledger.write(&store)?;
+    if was_ahead && !ledger.parts.ahead {
+        ahead::wait_for_workers(&store)?;
+    }
     outcome.notes.extend(commit_advice(repo, &pieces).filter(|_| !outcome.changes.is_empty()));
     Ok(outcome)
 }
@@ -83,15 +90,21 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
 pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
     let (layout, store) = (Layout::of(repo)?, Store::of(repo));
     let _lock = lock(&layout);
-    let ledger = Ledger::read(&store)?;
+    let mut ledger = Ledger::read(&store)?;
     let had_pre_push = ledger.parts.pre_push || pre_push::reached(repo, &layout)?.is_some();
-    let mut plan = Plan::new(&layout, ledger.records);
+    let mut plan = Plan::new(&layout, ledger.records.clone());
     let exclude = Record::stray(ignore::exclude_file(), edit::Undo::BLOCK);
     let in_worktrees = layout.worktrees.iter().flat_map(wanted::strays);
     let strays = [exclude].into_iter().chain(in_worktrees).chain(pre_push::strays(&layout, true));
     plan.adopt(strays);
     plan.revert_all()?;
     let mut outcome = Outcome::of(&plan, &layout, dry_run);
+    // A review that went on would write into the store again.
+    if ledger.parts.ahead && !dry_run {
+        ledger.parts.ahead = false;
+        ledger.write(&store)?;
+        ahead::wait_for_workers(&store)?;
+    }
 
     let settings_file = policy::clone_file(&layout.git);
     let names = layout::entries(store.root());

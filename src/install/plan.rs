@@ -1,6 +1,5 @@
 //! Works out every change to files and to the ledger, before any is made.
 
-use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use super::agents::CLAUDE_LOCAL;
@@ -71,10 +70,19 @@ impl<'l> Plan<'l> {
         ignores.iter().try_for_each(|piece| self.apply(piece))?;
         self.records.sort_by_key(|record| record.place != exclude);
 
-        let wanted: HashSet<_> = pieces.iter().chain(&ignores).map(|piece| self.file(&piece.place)).collect();
+        let wanted: Vec<_> = pieces
+            .iter()
+            .chain(&ignores)
+            .map(|piece| (self.file(&piece.place), piece.edit.assumed_undo()))
+            .collect();
         self.revert_those(|record, file| {
             let is_lasting = record.shared || matches!(record.undo, Undo::Setting { .. });
-            !is_lasting && file.is_none_or(|file| !wanted.contains(&file))
+            // One file can hold our hooks for several events, of which only some are still wanted.
+            let is_hook = matches!(record.undo, Undo::Hook { .. });
+            let keeps_it = |(path, undo): &(PathBuf, Undo)| {
+                file.as_ref() == Some(path) && (!is_hook || undo.is_same_edit(&record.undo))
+            };
+            !is_lasting && !wanted.iter().any(keeps_it)
         })
     }
 

@@ -4,6 +4,8 @@
 //! a few lines at the top of that script. Anything else may be tracked, shared with other
 //! repositories, regenerated, or run by its name, so it is left alone: git is pointed at a folder of
 //! relays, which run the gate and then the hook that would have run.
+//!
+//! The hooks of `--ahead` get their lines in the same way.
 
 use std::path::{Path, PathBuf};
 
@@ -13,7 +15,7 @@ use super::ignore::escape_glob;
 use super::layout::{Layout, Place, entries, resolve};
 use super::ledger::Record;
 use super::plan::Piece;
-use super::{lefthook, lfs};
+use super::{ahead, lefthook, lfs};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::platform;
@@ -32,25 +34,37 @@ const OTHER_HOOKS: &str = "reference-transaction post-index-change sendemail-val
     p4-post-changelist p4-pre-submit";
 
 /// `program` is where gainsay is looked for when it is not on PATH.
-pub fn pieces(repo: &Repo, layout: &Layout, program: &Path) -> Result<Vec<Piece>> {
+pub fn pieces(repo: &Repo, layout: &Layout, program: &Path, is_ahead: bool) -> Result<Vec<Piece>> {
     let own_folder = layout.git.join("hooks");
-    let (configured, in_force) = (configured_folder(repo, layout), folder_in_force(repo)?);
-    let slot = if runs_legacy_hook(&own_folder) { "hooks/pre-push.legacy" } else { "hooks/pre-push" };
-    let mut pieces = match configured {
-        None if !expects_husky(layout) && takes_a_prelude(&layout.git.join(slot)) => {
-            vec![Piece::personal(Place::in_git(slot), Edit::Prelude(gate(program, &lfs::upload_lines("$0"))))]
+    let configured = configured_folder(repo, layout);
+    let in_force = folder_in_force(repo)?;
+    // Our lines for each hook, given those that upload for Git LFS.
+    let ours = |upload: &str| {
+        let mut hooks = vec![("pre-push", gate(program, upload))];
+        if is_ahead {
+            hooks.extend(ahead::GIT_HOOKS.map(|name| (name, ahead::start_lines(program))));
         }
-        _ => {
-            let gate = gate(program, &lfs::upload_lines("$hook"));
-            let mut pieces = relays(layout, &configured.unwrap_or(own_folder), &gate);
-            pieces.extend(includes(repo, layout, in_force.ends_with(RELAYS)));
-            pieces
-        }
+        hooks
     };
-    let hook = in_force.join("pre-push");
+    let slot = |name: &str| {
+        let ending = if runs_legacy_hook(&own_folder.join(name)) { ".legacy" } else { "" };
+        format!("hooks/{name}{ending}")
+    };
+    let preludes = ours(&lfs::upload_lines("$0"));
+    let all_take_one = preludes.iter().all(|(name, _)| takes_a_prelude(&layout.git.join(slot(name))));
+    let mut pieces = Vec::new();
+    if configured.is_none() && !expects_husky(layout) && all_take_one {
+        for (name, lines) in preludes {
+            pieces.push(Piece::personal(Place::in_git(slot(name)), Edit::Prelude(lines)));
+        }
+    } else {
+        pieces =
+            relays(layout, configured.as_ref().unwrap_or(&own_folder), &ours(&lfs::upload_lines("$hook")));
+        pieces.extend(includes(repo, layout, in_force.ends_with(RELAYS)));
+    }
     // lefthook uploads for Git LFS itself.
-    let job = gate(program, "");
-    pieces.extend(layout.worktrees.iter().flat_map(|worktree| lefthook::pieces(worktree, &hook, &job)));
+    let jobs = ours("");
+    pieces.extend(layout.worktrees.iter().flat_map(|worktree| lefthook::pieces(worktree, &in_force, &jobs)));
     Ok(pieces)
 }
 
@@ -62,9 +76,10 @@ fn gate(program: &Path, upload: &str) -> String {
 
 /// Wherever our lines may be by now: hook managers rename the script that they find.
 pub fn strays(layout: &Layout, with_relays: bool) -> Vec<Record> {
-    let scripts = ["pre-push", "pre-push.legacy", "pre-push.old"].map(|name| format!("hooks/{name}"));
-    let plain =
-        scripts.into_iter().filter(|script| resolve(&layout.git.join(script)).starts_with(&layout.git));
+    let names = ["pre-push"].into_iter().chain(ahead::GIT_HOOKS);
+    let scripts =
+        names.flat_map(|name| ["", ".legacy", ".old"].map(|ending| format!("hooks/{name}{ending}")));
+    let plain = scripts.filter(|script| resolve(&layout.git.join(script)).starts_with(&layout.git));
     let mut found: Vec<_> = plain.map(|script| (script, Undo::BLOCK)).collect();
     if with_relays {
         let names = entries(&layout.git.join(RELAYS));
@@ -84,12 +99,16 @@ pub fn relay_folder(layout: &Layout) -> PathBuf {
 
 /// The script with our lines in it that a push from here reaches.
 pub fn reached(repo: &Repo, layout: &Layout) -> Result<Option<PathBuf>> {
-    let folder = folder_in_force(repo)?;
-    let hook = folder.join("pre-push");
+    reached_as("pre-push", repo, layout)
+}
+
+/// The same for any of git's hooks.
+pub fn reached_as(name: &str, repo: &Repo, layout: &Layout) -> Result<Option<PathBuf>> {
+    let hook = folder_in_force(repo)?.join(name);
     let chain = [
         Some(hook.clone()),
-        runs_legacy_hook(&folder).then(|| folder.join("pre-push.legacy")),
-        layout.here().and_then(|here| lefthook::reached(here, &hook)),
+        runs_legacy_hook(&hook).then(|| hook.with_added_extension("legacy")),
+        layout.here().and_then(|here| lefthook::reached(here, name, &hook)),
     ];
     let mut runnable =
         chain.into_iter().flatten().filter(|script| is_executable(&hook) && is_executable(script));
@@ -124,8 +143,8 @@ fn configured_folder(repo: &Repo, layout: &Layout) -> Option<PathBuf> {
 }
 
 /// pre-commit and prek give all of git's input only to `pre-push.legacy`.
-fn runs_legacy_hook(folder: &Path) -> bool {
-    let script = peek(&folder.join("pre-push"));
+fn runs_legacy_hook(hook: &Path) -> bool {
+    let script = peek(hook);
     ["pre-commit", "prek"].iter().any(|manager| script.contains(&format!("# File generated by {manager}")))
 }
 
@@ -146,10 +165,10 @@ fn takes_a_prelude(script: &Path) -> bool {
     !is_linked && (!script.exists() || (is_shell && may_run))
 }
 
-fn relays(layout: &Layout, theirs: &Path, gate: &str) -> Vec<Piece> {
+fn relays(layout: &Layout, theirs: &Path, ours: &[(&str, String)]) -> Vec<Piece> {
     let present = OTHER_HOOKS.split_whitespace().filter(|name| theirs.join(name).exists());
     let scripts = USUAL_HOOKS.split_whitespace().chain(present).map(|name| {
-        let first = if name == "pre-push" { gate } else { "" };
+        let first = ours.iter().find(|(hook, _)| *hook == name).map_or("", |(_, lines)| lines);
         (name, RELAY.replace("@HOOK@", name).replace("# @GATE@\n", first))
     });
     // Only a relative path outlives a move of the clone, and only an absolute one works from anywhere.

@@ -7,7 +7,7 @@ use super::edit::Edit;
 use super::layout::{Layout, Place, Worktree, resolve};
 use super::ledger::{Ledger, Parts, Record};
 use super::plan::Piece;
-use super::{Request, agent_hook, lefthook, pre_push};
+use super::{Request, agent_hook, ahead, lefthook, pre_push};
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;
 use crate::policy::{Settings, TEAM_FILE};
@@ -34,6 +34,7 @@ pub fn parts(request: &Request, layout: &Layout, mut parts: Parts) -> Parts {
         parts.pre_push = true;
     }
     parts.design_skill |= request.design_skill;
+    parts.ahead = request.ahead.unwrap_or(parts.ahead);
     parts
 }
 
@@ -68,11 +69,19 @@ pub fn pieces(
         for &agent in &parts.gated {
             let hook = personal_hook(agent, layout, worktree, program.folder_off_path.as_deref())?;
             personal.push(Piece { required: is_here && request.agents.contains(&agent), ..hook });
+            if parts.ahead {
+                for piece in ahead::news_hooks(agent, worktree, program.folder_off_path.as_deref()) {
+                    // The team's file is no place for one person's choice. `doctor` says what that costs.
+                    if !layout.is_tracked_at(&piece.place)? {
+                        personal.push(piece);
+                    }
+                }
+            }
         }
         pieces.extend(personal.into_iter().filter(|piece| !spoken_for.contains(&piece.place.path)));
     }
     if parts.pre_push {
-        pieces.extend(pre_push::pieces(repo, layout, &program.file)?);
+        pieces.extend(pre_push::pieces(repo, layout, &program.file, parts.ahead)?);
     }
     pieces.extend(choices(request, layout, settings)?);
     Ok(pieces)
@@ -85,7 +94,8 @@ pub fn strays(worktree: &Worktree) -> Vec<Record> {
         let file = agent.hook_files().last().expect("each agent has one");
         Piece::personal(worktree.place(*file), agent_hook::edit(agent, None))
     });
-    let pieces = hooks.chain(skills(worktree, &all));
+    let news = Agent::ALL.into_iter().flat_map(|agent| ahead::news_hooks(agent, worktree, None));
+    let pieces = hooks.chain(news).chain(skills(worktree, &all));
     let records = pieces.map(|piece| Record::stray(piece.place, piece.edit.assumed_undo()));
     records.chain(lefthook::strays(worktree)).collect()
 }

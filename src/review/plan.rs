@@ -35,6 +35,7 @@ pub struct Plan {
     pub notes: Vec<String>,
     /// Two runs of the same review at once would pay twice, so the second waits for the first's answers.
     _lock: Option<File>,
+    _branch_lock: Option<File>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -68,6 +69,7 @@ pub fn make(review: &Review, screened: &Screened, seating: &Seating) -> Result<N
     if let Some(stop) = reason_to_stop(review, screened, seating, &classes)? {
         return Ok(Next::Stop(stop));
     }
+    let branch_lock = wait_for_this_branch(review, seating)?;
     let instructions = Instructions::gather(review)?;
     let mut notes = instructions.notes.clone();
     let mut lock = None;
@@ -100,7 +102,23 @@ pub fn make(review: &Review, screened: &Screened, seating: &Seating) -> Result<N
         earlier,
         notes,
         _lock: lock,
+        _branch_lock: branch_lock,
     }))
+}
+
+/// A review of an earlier state of this branch, such as `--ahead` starts, is paying for answers about most
+/// of the same files.
+fn wait_for_this_branch(review: &Review, seating: &Seating) -> Result<Option<File>> {
+    let Some(range) = &review.subject.range else { return Ok(None) };
+    let Some(branch) = &range.branch else { return Ok(None) };
+    if review.request.dry_run {
+        return Ok(None);
+    }
+    let work = [branch.clone(), range.base.to_string()];
+    let name = text::digest(seating.regular().iter().map(Reviewer::identity).chain(work));
+    let waiting =
+        || review.ui.note("Waiting for the review of this branch that is running, to use its answers.");
+    review.workspace.store.lock_or_tell(&format!("locks/branch-{name:.16}"), waiting).map(Some)
 }
 
 /// A dry run starts no reviewer, so it refuses nothing and always shows its prompts.

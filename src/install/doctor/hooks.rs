@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::probe::Probe;
-use super::{Check, Health, trust};
+use super::{Check, Health, ahead, trust};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::install::agents::{Agent, CLAUDE_LOCAL, REVIEW_SKILL};
@@ -43,6 +43,7 @@ pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
     for name in pre_push::unrelayed(repo, &layout) {
         checks.push(Health::Problem.of(name, format_args!("this hook of yours has no relay yet. {INSTALL}")));
     }
+    checks.extend(ahead::checks(repo, &layout, &parts)?);
     let Some(here) = layout.here() else { return Ok(checks) };
     for agent in Agent::ALL {
         let found = agent_hooks(agent, &layout, here, &records, &probe)?;

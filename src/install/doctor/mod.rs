@@ -1,5 +1,6 @@
 //! Finds out whether a review could pass here, and whether each hook really blocks.
 
+mod ahead;
 mod hooks;
 mod panel;
 mod probe;

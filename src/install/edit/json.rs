@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::{BOM, Fault, line_end, line_start, spliced, utf8};
+use crate::install::ahead::NEWS_COMMAND;
 
 #[derive(Debug, Clone)]
 pub struct Entry {
@@ -54,7 +55,8 @@ pub fn parse(text: &str) -> Result<Value, Fault> {
 
 /// Whether a hook's command is one that some release of install wrote.
 pub fn is_ours(command: &str) -> bool {
-    command.contains("command -v gainsay") && command.contains("gainsay gate --hook agent")
+    command.contains("command -v gainsay")
+        && (command.contains("gainsay gate --hook agent") || command.contains(NEWS_COMMAND))
 }
 
 /// Whether the agent would load this file with the entry in it.

@@ -59,6 +59,13 @@ impl Edit {
         Self::File { text: text.into(), comment: ["#", ""] }
     }
 
+    /// A whole JSON object. It can have no comment, so the line that marks it as ours is its last member.
+    pub fn json_file(object: &serde_json::Value) -> Self {
+        let whole = format!("{object:#}");
+        let members = whole.strip_suffix("\n}").expect("an indented object ends so");
+        Self::File { text: format!("{members},\n"), comment: ["  \"description\": \"", "\" }"] }
+    }
+
     /// `earlier` is from the last time that this edit was applied to this file.
     pub fn apply(&self, content: Option<&[u8]>, earlier: Option<&Undo>) -> Result<Applied, Fault> {
         let known = earlier.cloned().unwrap_or_else(|| self.assumed_undo());
@@ -127,6 +134,7 @@ impl Undo {
     pub fn is_same_edit(&self, other: &Self) -> bool {
         match (self, other) {
             (Self::Setting { key, .. }, Self::Setting { key: other, .. }) => key == other,
+            (Self::Hook { event, .. }, Self::Hook { event: other, .. }) => event == other,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }

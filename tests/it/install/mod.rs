@@ -1,4 +1,5 @@
 mod agent_hook;
+mod ahead;
 mod doctor;
 mod files;
 mod interrupted;

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use serde_json::{Value, json};
 
 use super::LOCAL;
+use crate::ahead::{BUGGY, CLAIM, objection};
 use crate::support::{BINARY, Ran, Sandbox, harness, real_tool, run};
 
 const MERGE: &str = "git merge feature";
@@ -327,4 +328,68 @@ fn doctor_agrees_with_codex_about_trust() {
     doctor().says("the folder and the hook are trusted");
     sandbox.write(".codex/hooks.json", sandbox.read(".codex/hooks.json").replace("crashed", "fell"));
     doctor().says("this entry is not trusted yet");
+}
+
+/// `with_the_prompt`: whether the agent also has a hook that adds text to the user's prompt.
+fn hears_of_a_background_review(agent: &str, with_the_prompt: bool) {
+    let sandbox = Sandbox::new();
+    sandbox.install_ahead(&objection(CLAIM), &["--agent", if agent == "grok" { "claude" } else { agent }]);
+    sandbox.git("switch -qc feature");
+    // How often each request to the model holds the finding.
+    let mentions = |steps: Value| {
+        play(&sandbox, agent, steps);
+        let requests = sent_to_the_model(&sandbox);
+        assert_eq!(requests.contains("[[UNTRUSTED "), requests.contains(CLAIM));
+        requests.lines().map(|request| request.matches(CLAIM).count()).collect::<Vec<_>>()
+    };
+    // The agent commits, and the review outlives that command.
+    sandbox.write("auth.py", BUGGY);
+    let wait = "until grep -qs Verified .git/gainsay/reports/ahead/*.json; do sleep 0.1; done";
+    let counts = mentions(json!([
+        {"shell": "git add -A && git commit -qm change"}, {"shell": wait}, {"shell": "true"}, {"shell": "true"},
+    ]));
+    assert_eq!(counts.iter().max(), Some(&1), "{counts:?}");
+    assert_eq!(mentions(json!([{"shell": "true"}])).iter().max(), Some(&0));
+
+    // The user commits between two turns. Without that hook, the news waits for the next tool call.
+    sandbox.commit("more.py", "x = 1\n");
+    sandbox.finish_ahead();
+    assert_eq!(mentions(json!([])).contains(&1), with_the_prompt);
+    assert_eq!(mentions(json!([{"shell": "true"}])).contains(&1), !with_the_prompt);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn claude_hears_of_a_background_review() {
+    hears_of_a_background_review("claude", true);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn codex_hears_of_a_background_review() {
+    hears_of_a_background_review("codex", true);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn gemini_hears_of_a_background_review() {
+    hears_of_a_background_review("gemini", true);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn copilot_hears_of_a_background_review() {
+    hears_of_a_background_review("copilot", true);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn grok_hears_of_a_background_review() {
+    hears_of_a_background_review("grok", false);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn opencode_hears_of_a_background_review() {
+    hears_of_a_background_review("opencode", false);
 }

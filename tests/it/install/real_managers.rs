@@ -1,7 +1,7 @@
 //! Real pushes under the real hook managers, installed before gainsay or after it.
 
 use super::{assert_same, tree};
-use crate::support::Sandbox;
+use crate::support::{PASS, Sandbox};
 
 const PRE_COMMIT: &str = "repos:
 - repo: local
@@ -34,7 +34,29 @@ impl Manager {
         assert_eq!((sandbox.git("status --porcelain"), sandbox.take_recording()), Default::default());
     }
 
+    /// Its settings are made to run `./own` after a commit, where they had it before a push.
+    fn reviews_ahead_in_either_order(&self) {
+        let [file, settings, install] = [self.settings.0, self.settings.1, self.install]
+            .map(|text| text.replace("pre-push", "post-commit"));
+        for comes_first in [true, false] {
+            let sandbox = self.repository();
+            sandbox.commit(&file, &settings);
+            if comes_first {
+                sandbox.sh(&install).expect(0);
+            }
+            sandbox.install_ahead(PASS, &[]);
+            sandbox.sh(&install).expect(0);
+            sandbox.take_recording();
+            sandbox.assert_reviews_ahead();
+            assert!(sandbox.take_recording().starts_with("own"));
+            sandbox.uninstall();
+            assert!(sandbox.files_holding(".", "ahead start").is_empty());
+        }
+    }
+
     fn works_in_either_order(&self) {
+        self.reviews_ahead_in_either_order();
+
         let sandbox = self.repository();
         sandbox.sh(self.install).expect(0);
         let before = tree(&sandbox.repo);

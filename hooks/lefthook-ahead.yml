@@ -1,0 +1,4 @@
+"@HOOK@":
+  scripts:
+    gainsay:
+      runner: sh
