@@ -6,8 +6,6 @@ fn main() {
     let is_static =
         std::env::var("CARGO_CFG_TARGET_FEATURE").is_ok_and(|features| features.contains("crt-static"));
     if is("CARGO_CFG_TARGET_OS", "linux") && is("CARGO_CFG_TARGET_ENV", "gnu") && !is_static {
-        // A fixed address spares tens of thousands of relocations; the stack, heap and libc still move.
-        println!("cargo::rustc-link-arg-bins=-no-pie");
         // The unwinder is linked in, so that libgcc_s need not be loaded.
         println!("cargo::rustc-link-lib=static:-bundle=gcc_eh");
     }
