@@ -1,17 +1,31 @@
 //! A scratch clone, and the timing of commands in it.
 
+use std::fs::Permissions;
 use std::io::Write;
+use std::ops::Range;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-const REVIEWER: &str = r#"sh -c 'cat >/dev/null; echo "{\"verdict\":\"pass\",\"findings\":[]}"'"#;
+/// Stands in for the client, so that a review takes the default path: two models, with look-ups on offer.
+const CLAUDE: &str = r#"#!/bin/sh
+cat >/dev/null
+echo '{"type":"result","is_error":false,"structured_output":{"verdict":"pass","findings":[]}}'
+"#;
+/// All that is on PATH besides gainsay and that stand-in, so that no real client can be reached.
+const TOOLS: &str = "git sh bash cat cp grep head jq mkdir mktemp rm seq sleep ssh-keygen wc yes";
+const SETTINGS: &str = "\
+# Real repositories hold test keys. The guard still looks for them, and masks in place of refusing.
+fixtures = ['**']
+reviewer.a.tool_free = true
+reviewer.b.tool_free = true
+";
 const TIME_PER_GROUP: Duration = Duration::from_secs(4);
 
 pub struct Bench {
     root: tempfile::TempDir,
     pub repo: PathBuf,
-    binary: String,
 }
 
 /// One timed command. `before` runs, untimed, ahead of each run.
@@ -31,9 +45,9 @@ pub fn row(name: &'static str, argv: &[&str]) -> Row {
 impl Bench {
     pub fn new(source: Option<&Path>) -> Self {
         let root = tempfile::tempdir().unwrap();
-        let binary = std::env::var("GAINSAY_BINARY").unwrap_or(env!("CARGO_BIN_EXE_gainsay").into());
-        let bench = Self { repo: root.path().join("repo"), root, binary };
+        let bench = Self { repo: root.path().join("repo"), root };
         std::fs::create_dir(&bench.repo).unwrap();
+        bench.fill_path();
         let identity =
             "[user]\nname = Bench\nemail = bench@example.invalid\n[gc]\nauto = 0\n[safe]\ndirectory = *\n";
         std::fs::write(bench.root.path().join(".gitconfig"), identity).unwrap();
@@ -45,9 +59,24 @@ impl Bench {
         }
         bench.sh("git update-ref refs/remotes/origin/main HEAD; git config remote.origin.url ../origin.git
                   git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main; git switch -qc bench-work");
-        // Real repositories hold test keys. The guard still looks for them, and masks in place of refusing.
-        bench.sh("mkdir .git/gainsay; echo 'fixtures = [\"**\"]' > .git/gainsay/config.toml");
+        bench.sh("mkdir .git/gainsay");
+        std::fs::write(bench.repo.join(".git/gainsay/config.toml"), SETTINGS).unwrap();
         bench
+    }
+
+    fn bin(&self) -> PathBuf {
+        self.root.path().join("bin")
+    }
+
+    fn fill_path(&self) {
+        std::fs::create_dir(self.bin()).unwrap();
+        let binary = std::env::var("GAINSAY_BINARY").unwrap_or(env!("CARGO_BIN_EXE_gainsay").into());
+        symlink(binary, self.bin().join("gainsay")).unwrap();
+        for tool in TOOLS.split(' ') {
+            symlink(which::which(tool).expect(tool), self.bin().join(tool)).unwrap();
+        }
+        std::fs::write(self.bin().join("claude"), CLAUDE).unwrap();
+        std::fs::set_permissions(self.bin().join("claude"), Permissions::from_mode(0o755)).unwrap();
     }
 
     fn generate(&self) {
@@ -58,34 +87,45 @@ impl Bench {
             std::fs::create_dir_all(path.parent().unwrap()).unwrap();
             std::fs::write(path, (0..120).map(function).collect::<String>()).unwrap();
         }
-        self.sh("git init -q -b main && git add -A && git commit -qm base && git gc -q");
+        self.sh("git init -q -b main && git add -A && git commit -qm base");
+        for (round, files) in [100, 5].into_iter().enumerate() {
+            for file in (0..1300).step_by(1300 / files) {
+                let path = self.repo.join(format!("part{}/module{file}.py", file / 25));
+                let mut text = std::fs::read_to_string(&path).unwrap();
+                for n in (round..120).step_by(15) {
+                    text = text.replace(&format!("rows[{n}:]"), &format!("rows[{n}:{file}]"));
+                }
+                std::fs::write(path, text).unwrap();
+            }
+            self.sh("git commit -qam edit");
+        }
+        self.sh("git gc -q");
     }
 
-    /// Edits the middle of `files` source files, for about 3.75 KB of diff each.
-    pub fn edit(&self, files: usize) {
-        let listing = self.sh("git ls-files '*.c' '*.go' '*.py' '*.rs' '*.ts' '*.java'");
-        let is_sizeable =
-            |path: &PathBuf| path.metadata().is_ok_and(|file| (6_000..60_000).contains(&file.len()));
-        let paths: Vec<_> = listing.lines().map(|path| self.repo.join(path)).filter(is_sizeable).collect();
-        for path in paths.iter().step_by((paths.len() / files).max(1)).take(files) {
-            let text = String::from_utf8_lossy(&std::fs::read(path).unwrap()).into_owned();
-            let mut offset = 0;
-            let edited = text.split_inclusive('\n').map(|line| {
-                offset += line.len();
-                let is_chosen = (text.len() / 2..text.len() / 2 + 1_550).contains(&offset);
-                if is_chosen { line.replace('\n', " \n") } else { line.into() }
-            });
-            std::fs::write(path, edited.collect::<String>()).unwrap();
-        }
+    /// Turns the newest commit whose diff has such a size into uncommitted work on top of trunk.
+    pub fn replay(&self, newest: &str, bytes: Range<usize>) -> bool {
+        let commits = self.sh(&format!("git rev-list --first-parent --min-parents=1 -n 1000 {newest}"));
+        let fits = |commit: &&str| bytes.contains(&self.sh(&format!("git diff {commit}~ {commit}")).len());
+        let Some(commit) = commits.lines().find(fits) else { return false };
+        // The checkout must age, or git would distrust every timestamp in the index.
+        self.sh(&format!(
+            "git add -A; git reset -q --hard {commit}; git reset -q --soft HEAD~
+             git update-ref refs/remotes/origin/main HEAD; git diff HEAD > ../change.diff; sleep 1.1; git status"
+        ));
+        let size = self.sh("git diff HEAD --shortstat");
+        println!("  Commit {commit:.10}: {size}, {} bytes\n", self.sh("wc -c < ../change.diff"));
+        true
     }
 
     fn command(&self, argv: &[String]) -> Command {
-        let mut command = Command::new(which::which(&argv[0]).unwrap());
+        let mut command = Command::new(self.program(&argv[0]));
         command.args(&argv[1..]).current_dir(&self.repo).env_clear().env("HOME", self.root.path());
-        let path =
-            format!("{}:/usr/local/bin:/usr/bin:/bin", Path::new(&self.binary).parent().unwrap().display());
-        command.env("PATH", path).env("GIT_CONFIG_NOSYSTEM", "1");
+        command.env("PATH", self.bin()).env("GIT_CONFIG_NOSYSTEM", "1");
         command
+    }
+
+    fn program(&self, name: &str) -> PathBuf {
+        which::which_in(name, Some(self.bin()), &self.repo).or_else(|_| which::which(name)).expect(name)
     }
 
     pub fn sh(&self, script: &str) -> String {
@@ -101,7 +141,7 @@ impl Bench {
         let (reader, mut writer) = std::io::pipe().unwrap();
         writer.write_all(row.stdin.as_bytes()).unwrap();
         drop(writer);
-        let program = which::which(&row.argv[0]).unwrap().display().to_string();
+        let program = self.program(&row.argv[0]).display().to_string();
         let mut command = self.command(&[wrapper, &[program], &row.argv[1..]].concat());
         command.stdin(reader).stdout(Stdio::null()).stderr(Stdio::null());
         let started = Instant::now();
@@ -137,18 +177,13 @@ impl Bench {
     pub fn gainsay(&self, name: &'static str, args: &str) -> Row {
         Row {
             name,
-            argv: [vec![self.binary.clone()], shell_words::split(args).unwrap()].concat(),
+            argv: [vec!["gainsay".into()], shell_words::split(args).unwrap()].concat(),
             ..Row::default()
         }
     }
 
     pub fn review(&self, name: &'static str, args: &str) -> Row {
-        let panel = ["a", "b"]
-            .map(|name| format!("--reviewer {}", shell_words::quote(&format!("{name}={REVIEWER}"))));
-        Row {
-            before: "rm -rf .git/gainsay/*/",
-            ..self.gainsay(name, &format!("review {} {args}", panel.join(" ")))
-        }
+        Row { before: "rm -rf .git/gainsay/*/", ..self.gainsay(name, &format!("review {args}")) }
     }
 
     pub fn told(&self, line: &str, row: Row) -> Row {
