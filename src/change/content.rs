@@ -60,6 +60,9 @@ pub enum Encoding {
         big_endian: bool,
         with_mark: bool,
     },
+    Utf32 {
+        big_endian: bool,
+    },
 }
 
 impl Content {
@@ -99,13 +102,15 @@ impl Encoding {
                 let order = if big_endian { "BE" } else { "LE" };
                 format!("UTF-16{order} {} a byte order mark", if with_mark { "with" } else { "without" })
             }
+            Self::Utf32 { big_endian } => format!("UTF-32{}", if big_endian { "BE" } else { "LE" }),
         }
     }
 }
 
 /// The text, unless the bytes are binary.
 pub fn decode(bytes: &[u8]) -> Option<(String, Encoding)> {
-    if let Some(wide) = utf16(bytes).filter(|(text, _)| !is_binary(text.as_bytes())) {
+    if let Some(wide) = utf32(bytes).or_else(|| utf16(bytes)).filter(|(text, _)| !is_binary(text.as_bytes()))
+    {
         return Some(wide);
     }
     if is_binary(bytes) {
@@ -115,6 +120,17 @@ pub fn decode(bytes: &[u8]) -> Option<(String, Encoding)> {
         Some(rest) => (spell_stray_bytes(rest), Encoding::Utf8WithMark),
         None => (spell_stray_bytes(bytes), Encoding::Utf8),
     })
+}
+
+fn utf32(bytes: &[u8]) -> Option<(String, Encoding)> {
+    let ([mark, units @ ..], []) = bytes.as_chunks::<4>() else { return None };
+    let big_endian = mark[0] == 0;
+    let number = if big_endian { u32::from_be_bytes } else { u32::from_le_bytes };
+    if number(*mark) != 0xfeff {
+        return None;
+    }
+    let text = units.iter().map(|unit| char::from_u32(number(*unit))).collect::<Option<_>>()?;
+    Some((text, Encoding::Utf32 { big_endian }))
 }
 
 /// Without a mark, UTF-16 is known by the zero that it puts beside each ASCII character.
@@ -196,10 +212,11 @@ mod tests {
     }
 
     #[test]
-    fn utf16_is_text_with_or_without_its_mark() {
+    fn utf16_is_text_with_or_without_its_mark_and_utf32_with_it() {
         let little: Vec<u8> = "exit 1\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
         let big: Vec<u8> = "\u{feff}exit 1\n".encode_utf16().flat_map(u16::to_be_bytes).collect();
-        for bytes in [little, big] {
+        let wide = "\u{feff}exit 1\n".chars().flat_map(|c| u32::from(c).to_le_bytes()).collect();
+        for bytes in [little, big, wide] {
             assert_eq!(decode(&bytes).unwrap().0, "exit 1\n");
         }
     }

@@ -209,6 +209,8 @@ fn life(case: &Case) -> Life {
                 evidence: None,
                 block,
                 file: Mark::default(),
+                related: BTreeSet::new(),
+                is_overtaken: false,
                 was_verified: life.stage == Stage::Verified,
                 is_contested: false,
             });

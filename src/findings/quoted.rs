@@ -6,10 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use super::sighting::{Target, code_at};
 use super::snapshot::{Edit, FileRef};
-use super::{Citation, Cited, Evidence, Location, Record, Snapshot};
+use super::{Citation, Cited, Evidence, Location, Presence, Record, Snapshot};
 use crate::change::Version;
 use crate::error::Result;
-use crate::source::{Code, Mark, Reading};
+use crate::source::{Code, Mark, Reading, words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Quoted {
@@ -52,15 +52,22 @@ pub fn weigh(
     let marks = code.marks(range.clone());
     let is_edit = snapshot.touches(path, *version, &numbers);
     let is_accused = match &location.citation.cited {
-        Cited::Lines(side, accused) => {
-            is_own_file && side == version && accused.start <= numbers.start && numbers.end <= accused.end
+        Cited::Lines(side, accused) if is_own_file && side == version => {
+            let is_within = accused.start <= numbers.start && numbers.end <= accused.end;
+            is_within && !is_reordered(record, &code, &code.within(accused.clone()))
         }
-        Cited::WholeFile | Cited::Nothing => false,
+        Cited::Lines(..) | Cited::WholeFile | Cited::Nothing => false,
     };
+    // All that is left of `{/* a comment */}` is its braces.
+    let is_wordless = code.lines[range.clone()].iter().all(|line| words(&line.text).next().is_none());
+    // Where the accused lines are gone, code was edited, and a comment may be all that shows it.
+    let is_comment = (found_in == Reading::WithComments || is_wordless)
+        && location.reading == Reading::CodeOnly
+        && location.observation.presence != Presence::Gone;
     Ok(Some(Evidence {
         file,
         is_accused,
-        is_comment: found_in == Reading::WithComments && location.reading == Reading::CodeOnly,
+        is_comment,
         is_edit,
         is_removed: *version == Version::Old,
         is_later: marks.iter().any(|mark| is_later(*mark, *version, is_edit, record)),
@@ -72,6 +79,15 @@ pub fn weigh(
             marks,
         },
     }))
+}
+
+/// Whether the accused lines have changed places with a neighbour, which is an edit to them.
+fn is_reordered(record: &Record, code: &Code, accused: &Range<usize>) -> bool {
+    let mut sighted = record.sightings.iter().filter_map(|sighting| match &sighting.target {
+        Target::Lines(lines) => Some(lines.have_passed_a_neighbour(code, accused)),
+        Target::WholeFile(_) | Target::Nothing => None,
+    });
+    sighted.next() == Some(true) && sighted.all(|has_passed| has_passed)
 }
 
 /// Whether a line has been written, removed or put back since the finding was raised.

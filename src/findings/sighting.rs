@@ -3,6 +3,7 @@
 //! A sighting has the marks of the cited lines and of their neighbours, and the edits that the fault is
 //! blamed on. It has no source text.
 
+use std::cmp::Ordering;
 use std::collections::HashSet;
 use std::ops::Range;
 
@@ -203,21 +204,44 @@ impl Lines {
     /// How well the code around `range` agrees with the neighbours, from 0 to 1. Near ones weigh more.
     /// With no neighbours to compare, nothing speaks against a place.
     pub fn agreement(&self, code: &Code, range: &Range<usize>) -> f64 {
-        let before = &code.lines[range.start.saturating_sub(2 * NEIGHBOURS)..range.start];
-        let after = &code.lines[range.end..code.lines.len().min(range.end + 2 * NEIGHBOURS)];
+        let (before, after) = surroundings(code, range);
         let mut found = 0.0;
         let mut possible = 0.0;
-        for (neighbours, lines) in [(&self.before, before), (&self.after, after)] {
+        for (neighbours, marks) in [(&self.before, before), (&self.after, after)] {
             for (distance, mark) in neighbours.iter().enumerate() {
                 let weight = 0.5_f64.powi(distance as i32);
                 possible += weight;
-                if lines.iter().any(|line| line.mark == *mark) {
+                if marks.contains(mark) {
                     found += weight;
                 }
             }
         }
         if possible == 0.0 { 1.0 } else { found / possible }
     }
+
+    /// Whether a line that stood only on one side of them now stands only on the other side of `range`.
+    pub fn have_passed_a_neighbour(&self, code: &Code, range: &Range<usize>) -> bool {
+        let (before, after) = surroundings(code, range);
+        let side = |mark: &Mark, before: &[Mark], after: &[Mark]| match (
+            before.contains(mark),
+            after.contains(mark),
+        ) {
+            (true, false) => Some(Ordering::Less),
+            (false, true) => Some(Ordering::Greater),
+            _ => None,
+        };
+        self.before.iter().chain(&self.after).any(|mark| {
+            let sides = side(mark, &self.before, &self.after).zip(side(mark, &before, &after));
+            sides.is_some_and(|(then, now)| then != now)
+        })
+    }
+}
+
+/// The marks before `range` and after it, far enough to allow for new lines among the neighbours.
+fn surroundings(code: &Code, range: &Range<usize>) -> (Vec<Mark>, Vec<Mark>) {
+    let before = range.start.saturating_sub(2 * NEIGHBOURS)..range.start;
+    let after = range.end..code.lines.len().min(range.end + 2 * NEIGHBOURS);
+    (code.marks(before), code.marks(after))
 }
 
 /// Whether to blame an edited line of a file.

@@ -16,7 +16,8 @@ const MIN_GENERATED_BYTES: usize = 16 << 10;
 
 /// A binary file with one of these endings is code: compiled, packed, or source that was made to look like data.
 const PROGRAM_ENDINGS: &str = "so dll dylib exe com sys o a lib ko elf jar war ear aar apk dex class pyc pyo pyd whl egg \
-    wasm node beam phar gem nupkg deb rpm msi appimage py js mjs cjs rb php pl sh bash ps1 bat cmd lua c h cpp go rs java";
+    wasm node beam phar gem nupkg deb rpm msi appimage py js mjs cjs rb php pl sh bash ps1 bat cmd lua c h cpp go rs java \
+    jsx tsx vue svelte html htm sql yml yaml";
 
 /// From the most to the least review.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -125,12 +125,13 @@ impl Policy<'_> {
 }
 
 impl PolicyFile {
-    /// The files that a guide includes with a line such as `@docs/rules.md`.
+    /// The files that a guide includes by a word such as `@docs/rules.md`.
     pub fn includes(&self) -> Vec<String> {
         let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
         let text = text::decode(&self.bytes);
-        let named = text.lines().filter_map(|line| line.trim().strip_prefix('@'));
-        let paths = named.filter(|path| path.ends_with(".md") && !path.contains(char::is_whitespace));
+        let named = text.split_whitespace().filter_map(|word| word.strip_prefix('@'));
+        let paths = named.map(|path| path.trim_end_matches(['.', ',', ';', ':', ')']));
+        let paths = paths.filter(|path| path.ends_with(".md"));
         paths.map(|path| format!("{folder}/{path}")).collect()
     }
 }

@@ -7,6 +7,8 @@ use serde::{Deserialize, Serialize};
 use super::Review;
 use super::outcome::{Check, Coverage, Disposition, Finding, Kind, Omission, ReviewerReport, Verdict};
 use super::plan::Stop;
+use crate::findings::RulingKind;
+use crate::policy::Severity;
 use crate::text::count;
 
 /// How many ids one printed command names.
@@ -89,6 +91,7 @@ fn blocked(facts: &Facts) -> Option<Judgement> {
         return None;
     }
     let mut next = vec![format!("Fix what blocks, then run {}.", facts.command_to_close())];
+    next.extend(blocking.iter().find_map(|finding| why_a_ruling_did_not_count(finding)));
     next.extend(ways_out(&blocking));
     // A fix that nobody could rule on would otherwise look like a fix that did not work.
     if blocking.iter().any(|finding| finding.awaits_ruling) {
@@ -169,6 +172,18 @@ fn passed(facts: &Facts) -> Judgement {
         format!("{who} reviewed {}, and nothing blocks", count(reviewed.len(), "file"))
     };
     Judgement::new(Verdict::Pass, reason, [])
+}
+
+fn why_a_ruling_did_not_count(finding: &Finding) -> Option<String> {
+    let last = finding.rulings.last()?;
+    let needed = if finding.severity == Severity::Critical { "two models' rulings, each with " } else { "" };
+    matches!(last.ruling, RulingKind::Fixed | RulingKind::Refuted).then(|| {
+        format!(
+            "{} was ruled {}, but to close it takes {needed}a quote of edited code, or in a dispute of code outside its lines.",
+            finding.id,
+            last.ruling.as_str()
+        )
+    })
 }
 
 fn ways_out(findings: &[&Finding]) -> Option<String> {

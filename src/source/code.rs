@@ -108,6 +108,9 @@ impl Code {
             if let Some(depth) = line.depth {
                 joined.push('\n');
                 joined += &" ".repeat(depth);
+            } else if joined.ends_with("return") {
+                // JavaScript and Go end the statement there.
+                joined.push('\n');
             } else if let (Some(before), Some(after)) = (joined.chars().next_back(), line.text.chars().next())
                 && self.syntax.keeps_space(before, after)
             {
@@ -159,6 +162,10 @@ mod tests {
             ),
             ("a.sh", "rm -r \"$a\" b\n", "  rm   -r \"$a\"  b # gone\n"),
             ("a.sql", "select 1\n", "-- one\nselect 1\n"),
+            ("a.lua", "f()\n", "--[[\none\n]]\nf() -- two\n"),
+            ("a.rb", "f\n", "=begin\none\n=end\nf\n"),
+            ("a.ini", "a = 1\n", "; one\na = 1\n"),
+            ("a.clj", "(f)\n", "  ;; one\n(f)\n"),
             ("a.md", "One.\n", "Two.\n"),
         ] {
             assert!(mean_the_same(path, before, after), "{after}");
@@ -178,6 +185,9 @@ mod tests {
             ("a.py", "q = \"\"\"a\n b\"\"\"\n", "q = \"\"\"a\nb\"\"\"\n"),
             ("a.py", "url = 'a#b'\n", "url = 'a#c'\n"),
             ("a.js", "get('http://a')\n", "get('http://b')\n"),
+            ("a.js", "return\n  a;\n", "return a;\n"),
+            ("a.sql", "-- +goose Up\n", "-- +goose Down\n"),
+            ("a.f90", "x = a % b\n", "x = a % c\n"),
             ("a.c", "x = a - -b;\n", "x = a--b;\n"),
             ("a.go", "package a\n", "//go:build linux\npackage a\n"),
             ("a.yml", "a:\n  b: 1\n", "a:\nb: 1\n"),

@@ -188,6 +188,11 @@ fn defined_name<'a>(code: &'a str, indent: usize, next: &str) -> Option<&'a str>
         && (head.contains(&format!("{first} ")) || first == "macro_rules")
         && !(first == "struct" && indent > 0 && code.ends_with(';'))
     {
+        // `fun String.shout(` and `function M.shout(` are used as `shout`.
+        let name = head.split_once('(').and_then(|(before, _)| before.rsplit_once('.')).map(|(_, name)| name);
+        if let Some(name) = name.filter(|name| first.starts_with("fun") && words(name).eq([*name])) {
+            return Some(name);
+        }
         let returns_struct = matches!(first, "struct" | "enum") && indent == 0;
         return callable
             .filter(|_| returns_struct)
@@ -231,6 +236,7 @@ mod tests {
             ("class A:\n    def f(\n        x,\n    ):\n\n        HERE\n\n    def g(): pass\n", "f", 1..6),
             ("impl A {\n    pub(crate) async fn run(&self) {\n        if x {\n  // c\n HERE\n", "", 0..0),
             ("impl A {\n    pub fn run(&self) {\n        let y = 1;\n        HERE\n    }\n}\n", "run", 1..5),
+            ("fun String.shout(): Int {\n  HERE\n}\n", "shout", 0..3),
             ("func (c *Client) Connect(x int) error {\n\tif x > 0 {\n\t\tHERE\n\t}\n}\n", "Connect", 0..5),
             ("static struct page *grab(int n)\n{\n#ifdef X\nout:\n\tHERE;\n}\nint other;\n", "grab", 0..6),
             ("class A {\n  public List<X> all(int n) throws E {\n    HERE;\n  }\n}\n", "all", 1..4),

@@ -8,6 +8,8 @@ use super::is_word_char;
 #[derive(Clone, Copy)]
 pub struct Syntax {
     line_comments: &'static [&'static str],
+    /// What makes a comment only of a line that starts with it.
+    whole_line_comments: &'static [&'static str],
     block_comment: Option<(&'static str, &'static str)>,
     /// Quotes that may stay open over several lines.
     long_quotes: &'static [&'static str],
@@ -33,6 +35,7 @@ pub enum Layout {
 
 const BRACES: Syntax = Syntax {
     line_comments: &["//"],
+    whole_line_comments: &[],
     block_comment: Some(("/*", "*/")),
     long_quotes: &["`", "\"\"\""],
     spacing: Spacing::Free,
@@ -40,22 +43,28 @@ const BRACES: Syntax = Syntax {
 };
 const PYTHON: Syntax = Syntax {
     line_comments: &["#"],
+    whole_line_comments: &[],
     block_comment: None,
     long_quotes: &["\"\"\"", "'''"],
     spacing: Spacing::Free,
     layout: Layout::Indented,
 };
-const UNKNOWN: Syntax = Syntax {
+const WORDS: Syntax = Syntax {
     line_comments: &[],
+    whole_line_comments: &[],
     block_comment: None,
     long_quotes: &[],
     spacing: Spacing::SplitsWords,
     layout: Layout::Indented,
 };
-const SHELL: Syntax = Syntax { line_comments: &["#"], layout: Layout::Lines, ..UNKNOWN };
-const MARKUP: Syntax = Syntax { block_comment: Some(("<!--", "-->")), layout: Layout::Lines, ..UNKNOWN };
+const UNKNOWN: Syntax = Syntax {
+    whole_line_comments: &["# ", "// ", "-- ", "; ", ";;", "% ", "%% ", "' ", ":: ", "REM ", "rem ", "! "],
+    ..WORDS
+};
+const SHELL: Syntax = Syntax { line_comments: &["#"], layout: Layout::Lines, ..WORDS };
+const MARKUP: Syntax = Syntax { block_comment: Some(("<!--", "-->")), layout: Layout::Lines, ..WORDS };
 
-const FAMILIES: [(&str, Syntax); 10] = [
+const FAMILIES: [(&str, Syntax); 13] = [
     (
         "c h cc cpp cxx hh hpp m mm cs java kt kts scala groovy gradle swift go rs zig dart js jsx mjs cjs ts tsx \
          mts cts json jsonc proto sol",
@@ -63,20 +72,30 @@ const FAMILIES: [(&str, Syntax); 10] = [
     ),
     ("php", Syntax { line_comments: &["//", "# "], ..BRACES }),
     ("py pyi pyx bzl", PYTHON),
-    (
-        "sh bash zsh fish ps1 rb rake pl pm r ex exs jl toml cmake dockerfile conf cfg ini properties nix",
-        SHELL,
-    ),
+    ("sh bash zsh fish ps1 pl pm r ex exs jl toml cmake dockerfile properties nix", SHELL),
+    ("rb rake", Syntax { block_comment: Some(("=begin", "=end")), ..SHELL }),
+    ("ini cfg conf", Syntax { whole_line_comments: &[";"], ..SHELL }),
+    ("lua", Syntax { line_comments: &["--"], block_comment: Some(("--[[", "]]")), ..SHELL }),
     ("tf hcl", Syntax { line_comments: &["#", "//"], ..SHELL }),
     ("yml yaml mk makefile nim coffee", Syntax { layout: Layout::Indented, ..SHELL }),
-    ("sql lua", Syntax { line_comments: &["--"], block_comment: Some(("/*", "*/")), ..SHELL }),
-    ("hs elm", Syntax { line_comments: &["-- "], block_comment: Some(("{- ", "-}")), ..UNKNOWN }),
+    ("sql", Syntax { line_comments: &["--"], block_comment: Some(("/*", "*/")), ..SHELL }),
+    ("hs elm", Syntax { line_comments: &["-- "], block_comment: Some(("{- ", "-}")), ..WORDS }),
     ("css scss less", Syntax { block_comment: Some(("/*", "*/")), ..MARKUP }),
     ("html htm xml svg vue svelte", Syntax { line_comments: &["// "], ..MARKUP }),
 ];
 
-/// Comments that a compiler or the kernel obeys.
-const DIRECTIVES: [&str; 2] = ["#!", "//go:"];
+/// Comments that the kernel, a compiler or a migration tool obeys.
+const DIRECTIVES: [&str; 9] = [
+    "#!",
+    "//go:",
+    "// +build",
+    "/// <reference",
+    "# syntax=",
+    "# frozen_string",
+    "-- +",
+    "-- migrate:",
+    "--changeset",
+];
 
 /// One line of what is left.
 pub struct Stripped {
@@ -136,7 +155,7 @@ impl Syntax {
     }
 
     pub fn keeping_comments(self) -> Self {
-        Self { line_comments: &[], block_comment: None, long_quotes: &[], ..self }
+        Self { line_comments: &[], whole_line_comments: &[], block_comment: None, long_quotes: &[], ..self }
     }
 
     /// One entry for each line of `text`. A blank line or a comment gives an empty one.
@@ -184,13 +203,13 @@ impl Syntax {
             } else if next.is_whitespace() {
                 rest = &rest[next.len_utf8()..];
                 after_space = true;
-            } else if self.starts_line_comment(rest, after_space) {
-                break;
             } else if let Some((start, end)) =
                 self.starts_block_comment(rest, kept.is_empty(), after_space, open)
             {
                 open.comment = Some(end);
                 rest = &rest[start.len()..];
+            } else if self.starts_line_comment(rest, kept.is_empty(), after_space) {
+                break;
             } else {
                 if after_space && kept.chars().next_back().is_some_and(|last| self.keeps_space(last, next)) {
                     kept.push(' ');
@@ -205,10 +224,12 @@ impl Syntax {
     }
 
     /// Where words matter, so does the space before a comment: `$#` and `a--b` start none.
-    fn starts_line_comment(&self, rest: &str, after_space: bool) -> bool {
-        (after_space || self.spacing == Spacing::Free)
-            && self.line_comments.iter().any(|start| rest.starts_with(start))
-            && !DIRECTIVES.iter().any(|directive| rest.starts_with(directive))
+    fn starts_line_comment(&self, rest: &str, is_first: bool, after_space: bool) -> bool {
+        let starts_with_any = |starts: &[&str]| starts.iter().any(|start| rest.starts_with(start));
+        let may_start = after_space || self.spacing == Spacing::Free;
+        ((may_start && starts_with_any(self.line_comments))
+            || (is_first && starts_with_any(self.whole_line_comments)))
+            && !starts_with_any(&DIRECTIVES)
     }
 
     fn starts_block_comment(

@@ -62,6 +62,8 @@ pub enum Event {
 #[derive(Debug, Clone, Copy)]
 pub struct Vote {
     pub model: Mark,
+    /// The answer that it is in.
+    pub answer: Mark,
     pub says_already_there: bool,
 }
 

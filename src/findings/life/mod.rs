@@ -31,6 +31,8 @@ pub struct Life {
     pub(super) is_anchored: bool,
     /// The models that raised or upheld it.
     pub(super) backers: BTreeSet<Mark>,
+    /// The answers that raised it. A stored answer raises it again in every review, and that is no news.
+    pub(super) answers: BTreeSet<Mark>,
     /// The versions of the accused lines, and of their file, against which it was raised.
     pub(super) raised_on: BTreeSet<Mark>,
     /// The versions of blocks and files in which it was judged and left standing. It is not judged
@@ -57,6 +59,11 @@ pub(super) struct Closing {
     /// The block and the file that it was given for.
     pub block: Mark,
     pub file: Mark,
+    /// The other files that bore on it then.
+    pub related: BTreeSet<Mark>,
+    /// Whether the finding has been raised anew against code that this judge never saw. From then on
+    /// it holds only for the code that was judged.
+    pub is_overtaken: bool,
     /// Whether the finding was verified by then.
     pub was_verified: bool,
     /// Whether another model has since declined to agree.
@@ -100,6 +107,7 @@ impl Default for Life {
             severity: Severity::Note,
             is_anchored: false,
             backers: BTreeSet::new(),
+            answers: BTreeSet::new(),
             raised_on: BTreeSet::new(),
             examined: BTreeSet::new(),
             closings: Vec::new(),
@@ -123,8 +131,9 @@ impl Life {
                 match self.stage {
                     Stage::Minor => {}
                     Stage::Unverified => self.raise(&votes, base, code),
-                    Stage::Verified => self.raise_again(&votes, code),
+                    Stage::Verified => self.raise_again(&votes, severity >= serious, code),
                 }
+                self.answers.extend(votes.iter().map(|vote| vote.answer));
             }
             Event::Ruled(ruling) => self.rule(ruling, code),
             Event::Waived(decision) => {
@@ -154,7 +163,12 @@ impl Life {
 
     /// Two models who find it in edited code have ruled on that edit. They may be stored answers,
     /// which know nothing of edits to other files.
-    fn raise_again(&mut self, votes: &[Vote], code: &Observation) {
+    fn raise_again(&mut self, votes: &[Vote], is_serious: bool, code: &Observation) {
+        if is_serious && votes.iter().any(|vote| !self.answers.contains(&vote.answer)) {
+            for closing in &mut self.closings {
+                closing.is_overtaken |= !closing.was_given_for(code);
+            }
+        }
         let models: BTreeSet<_> = votes.iter().map(|vote| vote.model).collect();
         if models.len() >= 2 && code.presence == Presence::Here {
             self.raised_on.extend([code.accused, code.file]);
@@ -189,8 +203,7 @@ impl Life {
             self.leave_standing(code);
         } else if let Some(ground) = self.ground_of(&ruling, code) {
             let needs_evidence = matches!(ground, Ground::Refuted | Ground::Fixed | Ground::Replaced);
-            let quoted = ruling.evidence.map(|evidence| evidence.quoted);
-            self.close(ruling.model, ground, if needs_evidence { quoted } else { None }, code);
+            self.close(ruling.model, ground, ruling.evidence.filter(|_| needs_evidence), code);
         } else if ruling.occasion != Occasion::InReview {
             self.leave_standing(code);
         }
@@ -254,13 +267,15 @@ impl Life {
         is_block_new || is_edit_new || was_closed_before
     }
 
-    fn close(&mut self, model: Mark, ground: Ground, evidence: Option<Quoted>, code: &Observation) {
+    fn close(&mut self, model: Mark, ground: Ground, evidence: Option<Evidence>, code: &Observation) {
         self.closings.push(Closing {
             model,
             ground,
-            evidence,
             block: code.block,
             file: code.file,
+            related: code.related.iter().copied().chain(evidence.as_ref().map(|quote| quote.file)).collect(),
+            evidence: evidence.map(|evidence| evidence.quoted),
+            is_overtaken: false,
             was_verified: self.stage == Stage::Verified,
             is_contested: false,
         });
@@ -397,6 +412,7 @@ impl Life {
         let is_intact = closing.evidence.as_ref().is_none_or(|quoted| code.intact.contains(&quoted.id()));
         let is_same_block = code.has_block(closing.block);
         match closing.ground {
+            _ if closing.is_overtaken && !closing.was_given_for(code) => false,
             Ground::Intended { intent } if code.intent.is_some_and(|now| now != intent) => false,
             Ground::Intended { .. } if self.severity == Severity::Critical => false,
             Ground::Fixed => is_intact && is_same_block,
@@ -405,6 +421,19 @@ impl Life {
             }
             _ if closing.was_verified => is_intact && (is_same_block || is_gone),
             _ => is_intact || is_gone,
+        }
+    }
+}
+
+impl Closing {
+    /// Whether its judge saw all that it rests on here. A check that is still called may have been gutted.
+    /// Those who raised a refuted finding raise it again after any edit, so its own file is left out.
+    fn was_given_for(&self, code: &Observation) -> bool {
+        let has_seen_related = code.related.iter().all(|version| self.related.contains(version));
+        match self.ground {
+            _ if self.evidence.is_none() => true,
+            Ground::Fixed | Ground::Replaced => has_seen_related && self.file == code.file,
+            _ => has_seen_related,
         }
     }
 }

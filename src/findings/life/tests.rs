@@ -56,7 +56,10 @@ fn new_guard() -> Evidence {
 }
 
 fn raising(models: &[&str], severity: Severity, says_already_there: bool) -> Event {
-    let votes = models.iter().map(|model| Vote { model: mark(model), says_already_there }).collect();
+    let votes = models
+        .iter()
+        .map(|model| Vote { model: mark(model), answer: mark(model), says_already_there })
+        .collect();
     Event::Raised { votes, severity, serious: Severity::High, base: mark("base") }
 }
 
@@ -178,7 +181,7 @@ fn already_there_takes_two_models_and_an_unedited_line() {
 fn already_there_is_true_of_one_base_only() {
     let code = &unedited();
     let old = Life::default().after(raising(&["a", "b"], Severity::High, true), code);
-    let votes = vec![Vote { model: mark("a"), says_already_there: false }];
+    let votes = vec![Vote { model: mark("a"), answer: mark("a"), says_already_there: false }];
     let wider =
         Event::Raised { votes, severity: Severity::High, serious: Severity::High, base: mark("older") };
     old.after(wider, code).is(Verified, None, code);
@@ -206,6 +209,19 @@ fn a_fix_in_another_file_lapses_when_it_is_undone() {
     let fixed =
         verified().ruled(ruling("a", RulingKind::Fixed, Some(new_guard())), code).is(Fixed, None, code);
     fixed.is(Verified, None, &Observation { intact: BTreeSet::new(), ..original() });
+}
+
+#[test]
+fn a_fix_is_judged_again_when_a_new_answer_finds_the_fault_in_code_that_its_judge_never_saw() {
+    let guarded = &version("a", "b", "b");
+    let gutted = &Observation { related: vec![mark("an empty guard")], ..guarded.clone() };
+    let fixed = verified().ruled(ruling("a", RulingKind::Fixed, Some(new_guard())), guarded);
+    let anew = || raising(&["c"], Severity::High, false);
+    fixed.clone().after(raising(&["a", "b"], Severity::High, false), gutted).is(Fixed, None, gutted);
+    fixed.clone().after(anew(), guarded).is(Fixed, None, guarded).is(Fixed, None, gutted);
+    let reopened = fixed.after(anew(), gutted).is(Verified, Some(Question::IsItStillTrue), gutted);
+    let reopened = reopened.is(Fixed, None, guarded);
+    reopened.ruled(ruling("a", RulingKind::Fixed, Some(new_guard())), gutted).is(Fixed, None, gutted);
 }
 
 #[test]

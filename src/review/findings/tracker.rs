@@ -238,6 +238,7 @@ impl<'a> Tracker<'a> {
         });
         let vote = |one: &&Raised| Vote {
             model: Mark::of([&one.model]),
+            answer: Mark::of([&one.answer]),
             says_already_there: says_already_there(one) && !tracked.is_out_of_reach,
         };
         let event = Event::Raised {

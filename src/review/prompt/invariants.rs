@@ -132,7 +132,8 @@ fn without_reporting_policy(text: &str) -> String {
     if !is_of_reporting(text) {
         return text.into();
     }
-    let lines: Vec<_> = text.lines().collect();
+    // Examples are no rules, and a comment in one would pass for a heading.
+    let lines: Vec<_> = text.split("\n```").step_by(2).flat_map(str::lines).collect();
     let mut kept: Vec<&str> = Vec::new();
     for section in lines.chunk_by(|_, next| !next.starts_with('#')) {
         let heading = if section[0].starts_with('#') { section[0] } else { "" };
@@ -168,6 +169,7 @@ mod tests {
         let reporting = "# Security\n\nTo report a hole, write to a@example.invalid.\n\nWe reply within a week.\n\n\
                          ## Supported versions\n\n| 1.x | yes |\n\n## Reporting\n\n- You must include a test.";
         assert_eq!(without_reporting_policy(reporting), "");
+        assert_eq!(without_reporting_policy(&format!("{reporting}\n```sh\n# list threats\nls\n```\n")), "");
         let rules = "## Trust\n\n- Plugins never see the token.";
         assert_eq!(without_reporting_policy(&format!("{reporting}\n{rules}")), rules);
         assert_eq!(without_reporting_policy("Write to a@example.invalid.\n- Owners only."), "- Owners only.");

@@ -214,3 +214,37 @@ fn a_password_that_is_one_of_our_words_changes_nothing() {
         }
     }
 }
+
+#[test]
+fn a_fix_whose_check_is_gutted_opens_again() {
+    let sandbox = buggy_branch();
+    review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
+    sandbox.write("checks.py", "def refuse_banned(user):\n    assert not user.banned\n");
+    sandbox.write("auth.py", BUGGY.replace("(user):\n", "(user):\n    refuse_banned(user)\n"));
+    review(&sandbox, PASS, &fixed("auth.py", "refuse_banned(user)"), 0);
+    sandbox.write("checks.py", "def refuse_banned(user):\n    pass\n");
+    review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
+}
+
+#[test]
+fn to_move_or_comment_out_the_accused_line_is_an_edit_and_to_add_a_comment_is_not() {
+    let faulty = "function f() {\n  remove(doc);\n  check(user);\n}\n";
+    let finding = with(bug(), json!({"file": "a.jsx", "line": 2, "quote": "remove(doc);"}));
+    for (edited, quote, code) in [
+        ("function f() {\n  check(user);\n  remove(doc);\n}\n", "remove(doc);", 0),
+        ("function f() {\n  // remove(doc);\n  check(user);\n}\n", "// remove(doc);", 0),
+        ("function f() {\n  log(doc);\n  remove(doc);\n  check(user);\n}\n", "remove(doc);", 1),
+        (
+            "function f() {\n  {/* The caller checks. */}\n  remove(doc);\n  check(user);\n}\n",
+            "The caller checks.",
+            1,
+        ),
+    ] {
+        let sandbox = buggy_branch();
+        sandbox.write("a.jsx", faulty);
+        review(&sandbox, &failing(std::slice::from_ref(&finding)), &ruling("upheld"), 1);
+        sandbox.write("a.jsx", edited);
+        let report = review(&sandbox, PASS, &fixed("a.jsx", quote), code);
+        assert_eq!(report["next"].to_string().contains("was ruled fixed, but"), code == 1, "{report}");
+    }
+}

@@ -19,7 +19,7 @@ fn guides_are_read_nearest_first_within_a_budget() {
     let root = format!("Root rule.\n{}Last rule.\n", "Filler.\n".repeat(3000));
     let guides = [
         ("AGENTS.md", &*root),
-        ("shop/claude.md", "@rules.md\r\n"),
+        ("shop/claude.md", "- See @rules.md.\r\n"),
         ("shop/rules.md", "Shop rule.\n"),
         ("far/AGENTS.md", "Far rule.\n"),
     ];
