@@ -1,14 +1,23 @@
 //! The one rule: whether a commit is cleared to land. `docs/gate.md` numbers its four clauses.
+//!
+//! A commit is cleared by a record of its own, or through commits that are cleared in turn: a verdict's
+//! base, a merge's parents, the commit under a replay. `records` finds verdicts and acceptances, `carry`
+//! finds one that carries over, and every pass then goes through [`Clearance::clears`], where an open
+//! finding stops it. No model is called, and nothing is written.
 
+mod carry;
 mod reason;
 mod records;
+mod replay;
 mod sharing;
+mod strays;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
 pub use reason::Reason;
 use records::Records;
+pub use strays::untracked_in;
 
 use crate::error::Result;
 use crate::findings::{self, FindingId};
@@ -63,24 +72,41 @@ pub enum Cleared {
     Accepted(Acceptance),
     Verdict(Stamp),
     CleanMerge,
-    /// With the verdict that carries over.
-    Replay(Stamp),
+    /// The pass that carries over, and the cleared commit on which its change now stands.
+    Replay {
+        original: Stamp,
+        onto: ObjectId,
+    },
+    AcceptedReplay {
+        original: Acceptance,
+        onto: ObjectId,
+    },
 }
 
 pub struct Clearance<'a> {
     repo: &'a Repo,
     trunk: &'a Trunk,
     records: Records<'a>,
+    /// Fork points by the tips that they are of.
+    forks: RefCell<HashMap<Vec<ObjectId>, ObjectId>>,
+    /// Where each reviewed stack can be split, by its tree and base.
+    layers: RefCell<HashMap<(ObjectId, ObjectId), Vec<ObjectId>>>,
 }
 
 /// What one judgement knows as it follows bases and parents.
 #[derive(Default)]
 struct Inquiry {
-    /// The destination's old value.
-    onto: Option<ObjectId>,
+    /// Commits that the landing need not answer for, with their ancestors.
+    held: Vec<ObjectId>,
     cleared: RefCell<HashMap<ObjectId, bool>>,
     /// The first finding that kept a pass from counting.
     open_finding: OnceCell<FindingId>,
+}
+
+impl Inquiry {
+    fn given(held: &[ObjectId]) -> Self {
+        Self { held: held.into(), ..Self::default() }
+    }
 }
 
 impl<'a> Clearance<'a> {
@@ -89,19 +115,52 @@ impl<'a> Clearance<'a> {
     }
 
     pub fn with_team(repo: &'a Repo, trunk: &'a Trunk, store: &'a Store, team: Team<'a>) -> Self {
-        Self { repo, trunk, records: Records { store, team } }
+        Self {
+            repo,
+            trunk,
+            records: Records::new(store, team),
+            forks: RefCell::default(),
+            layers: RefCell::default(),
+        }
     }
 
     pub fn team(&self) -> &Team<'a> {
         &self.records.team
     }
 
-    /// The whole rule. `onto` is the commit that the destination has now.
-    pub fn judge(&self, candidate: &Candidate, onto: Option<ObjectId>) -> Result<Ruling> {
-        let inquiry = Inquiry { onto, ..Inquiry::default() };
+    /// The whole rule. `held` are the commits that the destination has already.
+    pub fn judge(&self, candidate: &Candidate, held: &[ObjectId]) -> Result<Ruling> {
+        let inquiry = Inquiry::given(held);
         self.team().look_at(candidate.commit);
         let cleared = self.clear(candidate, &inquiry, 0)?;
         self.ruling(cleared, candidate, &inquiry)
+    }
+
+    /// Whether a candidate brings nothing new, or has a record of its own from its fork point. Most landings
+    /// end here, before the caller has to work out what the destination holds.
+    pub fn is_plainly_cleared(&self, candidate: &Candidate) -> Result<bool> {
+        self.team().look_at(candidate.commit);
+        if self.records.acceptance(candidate.tree)?.is_some() {
+            return Ok(true);
+        }
+        // What keeps the fork point from being known, `judge` will say.
+        let Ok(fork) = self.fork(candidate) else { return Ok(false) };
+        if self.repo.tree_of(fork)? == candidate.tree {
+            return Ok(true);
+        }
+        match self.own_verdict(candidate, fork)? {
+            Some(stamp) if self.trunk.fault.is_none() => {
+                self.clears(&stamp, candidate, fork, &Inquiry::default())
+            }
+            _ => Ok(false),
+        }
+    }
+
+    /// Whether a pass for the candidate from `base` would clear it.
+    pub fn would_clear_from(&self, base: ObjectId, candidate: &Candidate, held: &[ObjectId]) -> Result<bool> {
+        let fork = self.fork(candidate)?;
+        Ok(self.own_verdict(candidate, fork)?.is_none()
+            && self.rests_on_cleared(base, candidate, fork, &Inquiry::given(held), 0)?)
     }
 
     /// The rule without clause 1, as bare `gate` has it: a verdict is always wanted.
@@ -126,6 +185,8 @@ impl<'a> Clearance<'a> {
             return Ok(None);
         }
         match self.derived(candidate, fork, &Inquiry::default(), 0)? {
+            // A person's word is no verdict.
+            Some(Cleared::AcceptedReplay { .. }) => Ok(None),
             // Else no review could ever replace a verdict that the team refuses.
             Some(_) if self.falls_short_of_team(candidate)? => Ok(None),
             carried => Ok(carried),
@@ -139,16 +200,22 @@ impl<'a> Clearance<'a> {
         Ok(acceptance.settled || !self.repo.is_reachable(commit, &self.trunk.settled)?)
     }
 
-    fn fork(&self, candidate: &Candidate) -> Result<ObjectId> {
-        self.trunk.fork_point(self.repo, candidate.tips())
+    pub fn fork(&self, candidate: &Candidate) -> Result<ObjectId> {
+        if let Some(&fork) = self.forks.borrow().get(candidate.tips()) {
+            return Ok(fork);
+        }
+        let fork = self.trunk.fork_point(self.repo, candidate.tips())?;
+        self.forks.borrow_mut().insert(candidate.tips().into(), fork);
+        Ok(fork)
     }
 
     fn clear(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<Option<Cleared>> {
         if let Some(acceptance) = self.records.acceptance(candidate.tree)? {
             return Ok(Some(Cleared::Accepted(acceptance)));
         }
-        if let (Some(commit), Some(onto)) = (candidate.commit, inquiry.onto)
-            && self.repo.is_ancestor(commit, onto)?
+        if let Some(commit) = candidate.commit
+            && let [shared] = self.repo.merge_bases(commit, &inquiry.held)?[..]
+            && self.repo.tree_of(shared)? == candidate.tree
         {
             return Ok(Some(Cleared::Settled));
         }
@@ -242,21 +309,10 @@ impl<'a> Clearance<'a> {
         {
             return Ok(Some(Cleared::CleanMerge));
         }
-        if !self.trunk.settings.replay {
-            return Ok(None);
+        if let Some(cleared) = self.without_strays(candidate, fork, inquiry, depth)? {
+            return Ok(Some(cleared));
         }
-        let replays = |stamp: &Stamp| self.replays(stamp, fork, candidate.tree).unwrap_or(false);
-        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?)?;
-        let mut original = same_paths.into_iter().chain(self.records.of_tree(candidate.tree)?).find(replays);
-        if original.is_none() {
-            original = self.records.recent()?.into_iter().find(replays);
-        }
-        let vouched = self.records.replayed_by_signer(candidate.tree, fork)?;
-        let newest = vouched.into_iter().chain(original).max_by(|a, b| a.time.cmp(&b.time));
-        match newest {
-            Some(stamp) if self.clears(&stamp, candidate, fork, inquiry)? => Ok(Some(Cleared::Replay(stamp))),
-            _ => Ok(None),
-        }
+        if self.trunk.settings.replay { self.replayed(candidate, fork, inquiry, depth) } else { Ok(None) }
     }
 
     fn merges_cleared_parents(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<bool> {
@@ -269,19 +325,6 @@ impl<'a> Clearance<'a> {
             }
         }
         Ok(true)
-    }
-
-    /// Whether the stamp's change, moved onto `fork`, gives exactly `tree`.
-    fn replays(&self, stamp: &Stamp, fork: ObjectId, tree: ObjectId) -> Result<bool> {
-        let Stamp { base, tree: reviewed, .. } = *stamp;
-        if base == fork || !self.repo.has_object(base) || !self.repo.is_ancestor(base, fork)? {
-            return Ok(false);
-        }
-        // Work that was reviewed uncommitted may never have become objects. Undoing the move rebuilds them.
-        if !self.repo.has_object(reviewed) && self.repo.clean_merge(fork, base, tree)? != Some(reviewed) {
-            return Ok(false);
-        }
-        Ok(self.repo.clean_merge(base, fork, reviewed)? == Some(tree))
     }
 
     fn ruling(&self, cleared: Option<Cleared>, candidate: &Candidate, inquiry: &Inquiry) -> Result<Ruling> {
@@ -307,7 +350,8 @@ impl<'a> Clearance<'a> {
         if self.merges_cleared_parents(candidate, inquiry, 0)? {
             return Ok(Reason::EditedMerge);
         }
-        let earlier = self.repo.commits_between(&[fork], &candidate.parents)?.into_iter().take(MAX_LOOK_BACK);
+        let parent = candidate.parents.first().copied().unwrap_or(fork);
+        let earlier = self.repo.first_parents(parent, fork, MAX_LOOK_BACK)?.into_iter();
         let of_earlier = earlier
             .filter_map(|commit| self.repo.tree_of(commit).ok())
             .flat_map(|tree| self.records.of_tree(tree).unwrap_or_default());

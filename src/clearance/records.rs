@@ -1,22 +1,32 @@
 //! Where the rule looks for verdicts and acceptances: this clone's store, and the team's notes.
 //! It reads them nowhere else. A signature is checked only where it could change the answer.
 
+use std::cell::OnceCell;
 use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::git::ObjectId;
-use crate::store::{Acceptance, Stamp, Store};
+use crate::store::{Acceptance, RECENT, Stamp, Store};
 use crate::team::{Claim, Record, Replay, Team};
-
-/// How many of the latest verdicts are tried when none is for the same paths, and how many of the team's.
-const RECENT: usize = 16;
 
 pub(super) struct Records<'a> {
     pub store: &'a Store,
     pub team: Team<'a>,
+    recent: OnceCell<Result<Vec<Stamp>>>,
+    recent_acceptances: OnceCell<Result<Vec<Acceptance>>>,
 }
 
-impl Records<'_> {
+/// The records on a change that a signer has replayed.
+pub(super) struct Original {
+    pub stamp: Option<Stamp>,
+    pub acceptance: Option<Acceptance>,
+}
+
+impl<'a> Records<'a> {
+    pub fn new(store: &'a Store, team: Team<'a>) -> Self {
+        Self { store, team, recent: OnceCell::new(), recent_acceptances: OnceCell::new() }
+    }
+
     /// One that allows a rewind comes first.
     pub fn acceptance(&self, tree: ObjectId) -> Result<Option<Acceptance>> {
         let mut found = self.store.acceptance(tree);
@@ -41,10 +51,20 @@ impl Records<'_> {
     }
 
     /// For a change whose paths are no longer the same: trunk renamed one, or took part of the change.
-    pub fn recent(&self) -> Result<Vec<Stamp>> {
-        let own = self.store.recent_stamps(RECENT)?;
-        let claims = own.iter().flat_map(|stamp| self.team.claims(&stamp.tree.to_string())).collect();
-        self.newest(own, claims, usize::MAX)
+    pub fn recent(&self) -> Result<&[Stamp]> {
+        let read = || {
+            let own = self.store.recent_stamps()?;
+            let claims = own.iter().flat_map(|stamp| self.team.claims(&stamp.tree.to_string())).collect();
+            self.newest(own, claims, usize::MAX)
+        };
+        self.recent.get_or_init(read).as_deref().map_err(Clone::clone)
+    }
+
+    pub fn recent_acceptances(&self) -> Result<&[Acceptance]> {
+        self.recent_acceptances
+            .get_or_init(|| self.store.recent_acceptances())
+            .as_deref()
+            .map_err(Clone::clone)
     }
 
     /// What signers have found a tree to be a clean replay of.
@@ -60,17 +80,17 @@ impl Records<'_> {
         Ok(replays)
     }
 
-    /// The verdicts on the changes whose replay onto `fork` gave `tree` in a signer's clone.
-    pub fn replayed_by_signer(&self, tree: ObjectId, fork: ObjectId) -> Result<Vec<Stamp>> {
-        let mut stamps = Vec::new();
-        for replay in self.replays(tree)?.into_iter().filter(|replay| replay.base == fork) {
-            stamps.extend(
-                self.of_tree(replay.original_tree)?
-                    .into_iter()
-                    .filter(|stamp| stamp.base == replay.original_base),
-            );
+    /// The changes whose replay gave `tree` in a signer's clone, each with the commit that it was put on.
+    pub fn replayed_by_signer(&self, tree: ObjectId) -> Result<Vec<(ObjectId, Original)>> {
+        let mut originals = Vec::new();
+        for Replay { base, original_tree, original_base, .. } in self.replays(tree)? {
+            let stamp = self.of_tree(original_tree)?.into_iter().find(|stamp| stamp.base == original_base);
+            originals.push((base, Original { stamp, acceptance: self.acceptance(original_tree)? }));
         }
-        Ok(stamps)
+        // The newest verdict decides.
+        originals
+            .sort_by_key(|(_, one)| std::cmp::Reverse(one.stamp.as_ref().map(|stamp| stamp.time.clone())));
+        Ok(originals)
     }
 
     /// The deciding verdict for each tree and base, the newest first.

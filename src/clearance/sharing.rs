@@ -41,7 +41,7 @@ impl Clearance<'_> {
             return Ok(false);
         }
         for (_, cleared) in self.grounds(candidate)? {
-            if let Cleared::Verdict(stamp) | Cleared::Replay(stamp) = cleared
+            if let Cleared::Verdict(stamp) | Cleared::Replay { original: stamp, .. } = cleared
                 && self.team().shortfall(&stamp)?.is_some()
             {
                 return Ok(true);
@@ -59,7 +59,8 @@ impl Clearance<'_> {
             let earlier = match &cleared {
                 Cleared::Verdict(stamp) => vec![stamp.base],
                 Cleared::CleanMerge => candidate.parents.clone(),
-                Cleared::Settled | Cleared::Accepted(_) | Cleared::Replay(_) => Vec::new(),
+                Cleared::Replay { onto, .. } | Cleared::AcceptedReplay { onto, .. } => vec![*onto],
+                Cleared::Settled | Cleared::Accepted(_) => Vec::new(),
             };
             for commit in earlier.into_iter().filter(|&id| id != self.repo.empty_tree() && seen.insert(id)) {
                 waiting.push(Candidate::of_commit(self.repo, commit)?);
@@ -69,28 +70,29 @@ impl Clearance<'_> {
         Ok(grounds)
     }
 
-    /// The rebases and squashes that a commit rests on, each with this clone's verdicts on its original.
+    /// The rebases and squashes that a commit rests on, each with this clone's records on its original.
     fn replays_under(&self, tip: ObjectId) -> Result<Vec<Outgoing>> {
         let (candidate, mut outgoing) = (Candidate::of_commit(self.repo, tip)?, Vec::new());
         // An original may have failed since its replay was published.
         let published = self.records.replays(candidate.tree)?.into_iter();
         let mut originals: Vec<_> = published.map(|replay| (tip, replay.original_tree)).collect();
         for (step, cleared) in self.grounds(&candidate)? {
-            let (Some(commit), Cleared::Replay(stamp)) = (step.commit, cleared) else { continue };
-            let replay = Replay {
-                tree: step.tree,
-                base: self.fork(&step)?,
-                original_tree: stamp.tree,
-                original_base: stamp.base,
+            let Some(commit) = step.commit else { continue };
+            let (base, original_tree, original_base) = match cleared {
+                Cleared::Replay { original, onto } => (onto, original.tree, original.base),
+                Cleared::AcceptedReplay { original, onto } => {
+                    (onto, original.tree, original.base.unwrap_or(onto))
+                }
+                _ => continue,
             };
-            outgoing.push((commit, Record::Replay(replay)));
-            originals.push((commit, stamp.tree));
+            outgoing.push((
+                commit,
+                Record::Replay(Replay { tree: step.tree, base, original_tree, original_base }),
+            ));
+            originals.push((commit, original_tree));
         }
         for (commit, tree) in originals {
-            let records = self.own_records(tree)?.into_iter();
-            outgoing.extend(
-                records.filter(|record| matches!(record, Record::Verdict(_))).map(|record| (commit, record)),
-            );
+            outgoing.extend(self.own_records(tree)?.into_iter().map(|record| (commit, record)));
         }
         Ok(outgoing)
     }
@@ -98,8 +100,9 @@ impl Clearance<'_> {
     fn own_records(&self, tree: ObjectId) -> Result<Vec<Record>> {
         let store = self.records.store;
         let readable = store.stamps(tree)?.into_iter().filter(|stamp| stamp.verdict != Verdict::Error);
-        let verdicts =
-            readable.map(|stamp| Record::Verdict(mask_data(&Stamp { findings_seen: None, ..stamp }).into()));
+        let verdicts = readable.map(|stamp| {
+            Record::Verdict(mask_data(&Stamp { findings_seen: None, checkout: None, ..stamp }).into())
+        });
         Ok(verdicts
             .chain(store.acceptance(tree).map(|accepted| Record::Acceptance(mask_data(&accepted))))
             .collect())

@@ -37,13 +37,15 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         None if args.staged => ("what is staged", Candidate::on_head(&repo, repo.staged_tree()?)?),
         None => ("the working tree", Candidate::on_head(&repo, repo.working_tree()?)?),
     };
-    let is_settled = |commit| repo.is_reachable(commit, &Trunk::despite_settings(&repo)?.settled);
-    let settled = candidate.commit.is_some_and(|commit| is_settled(commit).unwrap_or(false));
+    // An acceptance must work when nothing else does. Without these it allows less, never more.
+    let trunk = Trunk::despite_settings(&repo).ok();
+    let base = trunk.and_then(|trunk| trunk.fork_point(&repo, candidate.tips()).ok());
+    let settled = base.is_some() && base == candidate.commit;
     let reason = Masked::text(args.reason.trim()).as_str().into();
     let decision = Decision { by: repo.user(), time: store::now(), reason };
-    Store::of(&repo).accept(&Acceptance { tree: candidate.tree, settled, decision })?;
+    Store::of(&repo).accept(&Acceptance { tree: candidate.tree, settled, base, decision })?;
     ui.say(format_args!(
-        "Accepted {}. That exact content may land; any edit needs a review.",
+        "Accepted {}. That change may land, also after a clean rebase; any edit needs a review.",
         one_line(subject)
     ));
     Ok(0)

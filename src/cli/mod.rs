@@ -9,6 +9,7 @@ mod gate;
 mod generate;
 mod install;
 mod output;
+mod pause;
 mod relay;
 mod report;
 mod review;
@@ -52,6 +53,7 @@ enum Command {
     Dispute(dispute::Args),
     Waive(waive::Args),
     Accept(accept::Args),
+    Pause(pause::Args),
     Stats(stats::Args),
     Backtest(backtest::Args),
     Sync(sync::Args),
@@ -101,6 +103,7 @@ fn run(ui: &Ui) -> Result<u8> {
         Ok(Command::Dispute(args)) => dispute::run(&args, ui),
         Ok(Command::Waive(args)) => waive::run(&args, ui),
         Ok(Command::Accept(args)) => accept::run(&args, ui),
+        Ok(Command::Pause(args)) => pause::run(&args, ui),
         Ok(Command::Stats(args)) => stats::run(&args, ui),
         Ok(Command::Backtest(args)) => backtest::run(&args, ui),
         Ok(Command::Sync(args)) => sync::run(&args, ui),

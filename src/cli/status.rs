@@ -26,11 +26,19 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         ui.document(&Masked::json(&status));
         return Ok(0);
     }
-    let BranchStatus { branch, trunk, changed_files, working_tree, head, review, next, .. } = status;
+    let BranchStatus {
+        branch, trunk, changed_files, working_tree, head, review, running, paused, next, ..
+    } = status;
     let (branch, files) = (branch.unwrap_or("no branch".into()), count(changed_files, "file"));
     ui.say(format_args!("On {branch}, with {files} changed since the fork from {trunk}."));
     show("The working tree", &working_tree, ui);
     head.iter().for_each(|head| show("The last commit", head, ui));
+    if let Some(pause) = paused {
+        ui.say(format_args!("Even so, the hooks let unreviewed work land: {pause}."));
+    }
+    if running {
+        ui.say("A review of the working tree is running.");
+    }
     if let Some(report) = review {
         ui.say(format_args!(
             "Its review at {:.19} was {}: {}.",

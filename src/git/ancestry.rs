@@ -13,12 +13,15 @@ impl Repo {
         if ancestor == descendant || ancestor == self.empty_tree() {
             return Ok(true);
         }
-        Ok(descendant != self.empty_tree() && self.gix.is_ancestor(ancestor, descendant)?)
+        Ok(descendant != self.empty_tree() && self.is_reachable(ancestor, &[descendant])?)
     }
 
     /// Whether `commit` is an ancestor of any of `tips`.
     pub fn is_reachable(&self, commit: ObjectId, tips: &[ObjectId]) -> Result<bool> {
-        Ok(commit == self.empty_tree() || self.merge_bases(commit, tips)?.contains(&commit))
+        if commit == self.empty_tree() {
+            return Ok(true);
+        }
+        Ok(!tips.is_empty() && self.meeting_points(&[commit], tips)?.contains(&commit))
     }
 
     /// The nearest commit that `commit` shares with any of `others`.
@@ -31,7 +34,30 @@ impl Repo {
         if others.is_empty() {
             return Ok(Vec::new());
         }
-        Ok(self.gix.merge_bases_many(commit, others)?.into_iter().map(gix::Id::detach).collect())
+        let mut bases = self.meeting_points(&[commit], others)?;
+        for point in bases.clone() {
+            let rest: Vec<_> = bases.iter().copied().filter(|&other| other != point).collect();
+            if self.is_reachable(point, &rest)? {
+                bases = rest;
+            }
+        }
+        Ok(bases)
+    }
+
+    /// `start` and its first parents, the newest first, up to `most` of them. `end` is left out.
+    pub fn first_parents(&self, start: ObjectId, end: ObjectId, most: usize) -> Result<Vec<ObjectId>> {
+        let mut line = Vec::new();
+        let mut next = Some(start);
+        // A shallow clone lacks the last parent.
+        while let Some(commit) = next
+            && commit != end
+            && line.len() < most
+            && self.has_object(commit)
+        {
+            line.push(commit);
+            next = self.parents(commit)?.first().copied();
+        }
+        Ok(line)
     }
 
     /// The commits that `tips` reach and `known` does not, newest first.
@@ -45,7 +71,11 @@ impl Repo {
         known: &[ObjectId],
         tips: &[ObjectId],
     ) -> Result<Vec<(ObjectId, Vec<ObjectId>)>> {
-        let known = known.iter().copied().filter(|&id| id != self.empty_tree());
+        let mut known: Vec<_> = known.iter().copied().filter(|&id| id != self.empty_tree()).collect();
+        if known.len() > 1 {
+            // gix would read the history back to the oldest of them.
+            known = self.meeting_points(tips, &known)?;
+        }
         let walk = self.gix.rev_walk(tips.iter().copied()).with_hidden(known).all()?;
         walk.map(|commit| {
             let commit = commit?;

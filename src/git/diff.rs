@@ -40,7 +40,7 @@ impl Repo {
 
     /// A digest of the paths that differ. A clean rebase keeps it, unless trunk renamed one of them.
     pub fn change_key(&self, old: ObjectId, new: ObjectId) -> Result<String> {
-        Ok(text::digest(self.deltas(old, new)?.iter().map(|delta| &delta.path))[..32].into())
+        Ok(change_key(&self.deltas(old, new)?))
     }
 
     /// The changed files with their content, sorted by path, and with renames paired.
@@ -96,6 +96,11 @@ impl Repo {
         git.wait().and(read).context("cannot read a large file")?;
         Ok(opening)
     }
+}
+
+/// As [`Repo::change_key`].
+pub fn change_key(deltas: &[Delta]) -> String {
+    text::digest(deltas.iter().map(|delta| &delta.path))[..32].into()
 }
 
 fn delta(change: Change) -> Option<Delta> {

@@ -16,6 +16,7 @@ mod remote;
 mod scan;
 mod search;
 mod snapshot;
+mod walk;
 mod written;
 
 use std::cell::{OnceCell, RefCell};
@@ -23,7 +24,7 @@ use std::collections::HashMap;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-pub use diff::Delta;
+pub use diff::{Delta, change_key};
 pub use gix::ObjectId;
 pub use log::Logged;
 pub use notes::{Addition, NOTES_REF, Notes};
@@ -44,6 +45,8 @@ pub struct Repo {
     oversized: RefCell<HashMap<ObjectId, Oversized>>,
     /// The refs as git lists them, where they are in a format that gix cannot read.
     reftable: OnceCell<refs::Listing>,
+    /// The commits that walks have read.
+    graph: walk::Graph,
 }
 
 struct Oversized {
@@ -89,7 +92,12 @@ impl Repo {
             }
         }
         gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
-        Ok(Self { gix: gix.with_object_memory(), oversized: RefCell::default(), reftable: OnceCell::new() })
+        Ok(Self {
+            gix: gix.with_object_memory(),
+            oversized: RefCell::default(),
+            reftable: OnceCell::new(),
+            graph: walk::Graph::default(),
+        })
     }
 
     /// The git directory that all worktrees share.

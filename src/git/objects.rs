@@ -48,7 +48,12 @@ impl Repo {
     pub fn objects(&self) -> Objects {
         let mut gix = self.gix.clone();
         let unstored = gix.objects.take_object_memory().unwrap_or_default();
-        let repo = Self { gix, oversized: Default::default(), reftable: Default::default() };
+        let repo = Self {
+            gix,
+            oversized: Default::default(),
+            reftable: Default::default(),
+            graph: Default::default(),
+        };
         let oversized = self.oversized.borrow().keys().copied().collect();
         Objects { unstored, oversized, repo: Mutex::new(repo) }
     }

@@ -36,7 +36,12 @@ impl Readers {
                 Reading::Trees => TREE_CACHE_BYTES,
                 Reading::Blobs => 0,
             });
-            Repo { gix, oversized: Default::default(), reftable: Default::default() }
+            Repo {
+                gix,
+                oversized: Default::default(),
+                reftable: Default::default(),
+                graph: Default::default(),
+            }
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self(Mutex::new((0..cores.min(MOST_THREADS)).map(copy).collect()))

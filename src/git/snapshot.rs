@@ -10,7 +10,7 @@ use gix::objs::tree::{Editor, EntryKind};
 
 use super::scan::{Child, Folder, Suspect};
 use super::{ObjectId, Oversized, Repo};
-use crate::change::{Allowance, MAX_FILE_BYTES, OPENING_BYTES};
+use crate::change::{Allowance, MAX_FILE_BYTES, Mode, OPENING_BYTES};
 use crate::error::{Context, Error, Result};
 use crate::platform;
 
@@ -20,9 +20,10 @@ impl Repo {
         self.index_tree(&self.index()?)
     }
 
-    /// What `git add -A && git write-tree` would print.
+    /// What `git add -A && git write-tree` would print, but for this repository's own worktrees. Agents
+    /// keep theirs inside the checkout, where git would take each for a new submodule.
     pub fn working_tree(&self) -> Result<ObjectId> {
-        self.tree_after_adding(|_, _| true)
+        self.snapshot(&|path, is_tracked| is_tracked || !self.is_own_worktree(path), None)
     }
 
     /// The index's tree after staging the edits for which `wanted(path, is_tracked)` holds.
@@ -32,7 +33,49 @@ impl Repo {
 
     /// As [`Self::working_tree`], keeping the very bytes that were hashed for [`Self::blob`].
     pub fn capture_working_tree(&self) -> Result<ObjectId> {
-        self.snapshot(&|_, _| true, Some(Allowance::default()))
+        self.snapshot(
+            &|path, is_tracked| is_tracked || !self.is_own_worktree(path),
+            Some(Allowance::default()),
+        )
+    }
+
+    /// Those of `paths` that git has not been told of.
+    pub fn untracked<'p>(&self, mut paths: Vec<&'p str>) -> Result<Vec<&'p str>> {
+        if !paths.is_empty() {
+            let index = self.index()?;
+            paths.retain(|path| index.entry_by_path((*path).into()).is_none());
+        }
+        Ok(paths)
+    }
+
+    /// `tree` with more files, whose content need not be in the repository. Nothing if a path is taken.
+    pub fn with_files(&self, tree: ObjectId, files: &[(&str, Mode, ObjectId)]) -> Result<Option<ObjectId>> {
+        let start = self.gix.find_tree(tree)?;
+        let mut editor = Editor::new(start.decode()?.into(), &self.gix.objects, self.gix.object_hash());
+        for &(path, mode, id) in files {
+            let kind = match mode {
+                Mode::File => EntryKind::Blob,
+                Mode::Executable => EntryKind::BlobExecutable,
+                Mode::Link => EntryKind::Link,
+                Mode::Submodule => EntryKind::Commit,
+            };
+            editor.upsert(path.split('/'), kind, id).context(format_args!("cannot place {path}"))?;
+        }
+        let fuller = editor.write(|tree| self.gix.write_object(tree).map(gix::Id::detach))?;
+        let replaces = self.deltas(tree, fuller)?.iter().any(|delta| delta.old.is_some());
+        Ok(if replaces { None } else { Some(fuller) })
+    }
+
+    /// Whether a commit or tree has a file or folder at `path`.
+    pub fn has_path(&self, treeish: ObjectId, path: &str) -> Result<bool> {
+        Ok(self.gix.find_object(treeish)?.peel_to_tree()?.lookup_entry(path.split('/'))?.is_some())
+    }
+
+    fn is_own_worktree(&self, path: &str) -> bool {
+        let Some(folder) = self.workdir().map(|root| root.join(path)) else { return false };
+        let common = |repo: &Repo| repo.common_dir().canonicalize().ok();
+        folder.join(".git").is_file()
+            && Repo::discover(&folder).is_ok_and(|inner| common(&inner) == common(self))
     }
 
     fn index(&self) -> Result<State> {
@@ -118,8 +161,9 @@ impl Repo {
             let target = on_disk.read_link().map_err(unreadable)?;
             return Ok(Some((EntryKind::Link, self.gix.write_blob(platform::path_bytes(&target))?.detach())));
         }
+        // A sandbox hides a file by mounting a device over it. That is no edit, and git would not stage it.
         if !metadata.is_file() {
-            return Ok(None);
+            return Ok(staged);
         }
         let file = std::fs::File::open(&on_disk).map_err(unreadable)?;
         let mut bytes = Vec::new();

@@ -113,8 +113,9 @@ impl Gate {
         }
         let Some(source) = landing.source else { return Ok(()) };
         let clearance = self.clearance()?;
-        match clearance.judge(&Candidate::of_commit(&self.repo, source)?, old)? {
+        match clearance.judge(&Candidate::of_commit(&self.repo, source)?, old.as_slice())? {
             Ruling::Cleared(_) => Ok(()),
+            Ruling::Blocked(_) if !self.is_server && self.store.pause_in_force().is_some() => Ok(()),
             Ruling::Blocked(reason) => Err(self.block(&clearance, landing, source, &reason)?),
         }
     }

@@ -4,6 +4,7 @@
 //! All of it comes from trunk as last fetched, whatever base a review has. A change therefore cannot
 //! weaken its own review, and a laptop, the gate and CI read the same rules.
 
+mod branches;
 mod class;
 mod files;
 mod generated;
@@ -12,6 +13,7 @@ mod trunk;
 
 use std::cell::OnceCell;
 
+pub use branches::{Published, is_versioned};
 pub use class::{Class, Omission, Treatment};
 pub use files::{GUIDE_NAMES, LENS_FOLDER, PolicyFile, ROOT_GUIDES, SEMGREP_RULES, SIGNERS_FILE, team_file};
 pub use generated::is_lockfile;

@@ -1,8 +1,10 @@
 //! Trunk, the protected branches, and the commits that count as settled.
 
-use super::{Settings, team_file};
+use super::branches::{Published, is_long_lived};
+use super::{Globs, Settings, team_file};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
+use crate::text::one_line;
 
 #[derive(Clone)]
 pub struct Trunk {
@@ -10,12 +12,14 @@ pub struct Trunk {
     pub name: String,
     /// Absent until the branch has been fetched, or has a commit.
     pub tip: Option<ObjectId>,
-    /// The tips of trunk and of the protected branches of `origin` and `upstream`.
+    /// The tips of trunk and of the protected branches of `origin`, `upstream` and the first remote.
     pub settled: Vec<ObjectId>,
     /// The settings in force, with trunk's team file.
     pub settings: Settings,
     /// Why `settings` are only the defaults. [`Trunk::find`] never leaves one.
     pub fault: Option<Error>,
+    /// The `ungated` globs that name something. "Everything" means all that is not protected.
+    freed: Globs,
 }
 
 impl Trunk {
@@ -27,7 +31,8 @@ impl Trunk {
     /// For the gate, which must still let through what is settled or accepted when a settings file is broken.
     pub fn despite_settings(repo: &Repo) -> Result<Self> {
         let remotes = repo.remotes();
-        let shared = remotes.iter().filter(|remote| ["origin", "upstream"].contains(&remote.as_str()));
+        let shared =
+            remotes.iter().filter(|remote| Some(*remote) == remotes.first() || *remote == "upstream");
         Self::among(repo, &remotes, &Vec::from_iter(shared.map(|remote| format!("refs/remotes/{remote}/"))))
     }
 
@@ -51,18 +56,22 @@ impl Trunk {
             Ok(settings) => (settings, None),
             Err(fault) => (Settings::default(), Some(fault)),
         };
-        let mut settled = Vec::from_iter(tip);
+        let names_something =
+            |glob: &&str| !glob.trim_start_matches("refs/heads").chars().all(|c| "*/".contains(c));
+        let ungated = settings.ungated.patterns().iter().map(String::as_str);
+        let freed = Globs::built_in(&ungated.filter(names_something).collect::<Vec<_>>());
+        let mut trunk = Self { name, tip, settled: Vec::from_iter(tip), settings, fault, freed };
         for prefix in homes {
-            let mut branches = vec![format!("{prefix}{name}")];
-            if !settings.protected.patterns().is_empty() {
-                let all = repo.ref_names(prefix)?.into_iter();
-                branches.extend(all.filter(|full| settings.protected.matches_name(&full[prefix.len()..])));
-            }
-            for branch in branches {
-                settled.extend(repo.reference(&branch)?.filter(|id| Some(*id) != tip));
+            for full_name in repo.ref_names(prefix)? {
+                if trunk.protects(&full_name[prefix.len()..])
+                    && let Some(tip) = repo.reference(&full_name)?
+                    && !trunk.settled.contains(&tip)
+                {
+                    trunk.settled.push(tip);
+                }
             }
         }
-        Ok(Self { name, tip, settled, settings, fault })
+        Ok(trunk)
     }
 
     /// Trunk as it was at an earlier commit. The settings stay today's, since they say what may be sent.
@@ -72,7 +81,34 @@ impl Trunk {
     }
 
     pub fn protects(&self, branch: &str) -> bool {
+        let is_freed =
+            || self.freed.matches_name(branch) || self.freed.matches_name(&format!("refs/heads/{branch}"));
+        self.was_told_to_protect(branch) || (is_long_lived(branch) && !is_freed())
+    }
+
+    /// Whether a branch is protected whatever its name.
+    pub fn was_told_to_protect(&self, branch: &str) -> bool {
         branch == self.name || self.settings.protected.matches_name(branch)
+    }
+
+    /// Whether a push to this remote ref is a landing. With broken settings, any branch may be protected.
+    pub fn gates(&self, full_name: &str) -> bool {
+        let ungated = &self.settings.ungated;
+        match full_name.strip_prefix("refs/heads/") {
+            Some(branch) if self.fault.is_some() || self.protects(branch) => true,
+            Some(branch) => !(ungated.matches_name(branch) || ungated.matches_name(full_name)),
+            None => !full_name.starts_with("refs/notes/") && !ungated.matches_name(full_name),
+        }
+    }
+
+    /// The gated branches of one remote, or of all, as last fetched.
+    pub fn published(&self, repo: &Repo, remote: Option<&str>) -> Result<Vec<Published>> {
+        let mut branches = Vec::new();
+        for name in repo.remotes().iter().filter(|name| remote.is_none_or(|remote| remote == *name)) {
+            branches.extend(Published::on(repo, name)?);
+        }
+        branches.retain(|published| self.gates(&format!("refs/heads/{}", published.branch())));
+        Ok(branches)
     }
 
     /// The nearest settled ancestor of any of `commits`; with none, the empty tree.
@@ -87,15 +123,57 @@ impl Trunk {
         // Of several that are equally near, trunk's own comes first.
         let on_trunk =
             |id: &ObjectId| nearest.len() > 1 && repo.is_reachable(*id, self.tip.as_slice()).unwrap_or(false);
-        match nearest.iter().copied().max_by_key(|id| (on_trunk(id), *id)) {
-            Some(fork) => Ok(fork),
-            None if repo.is_shallow()? => {
-                Err(Error::new("this shallow clone lacks the commit at which the work left trunk")
-                    .hint("Run `git fetch --unshallow`, and try again."))
-            }
-            None => Ok(repo.empty_tree()),
+        if let Some(fork) = nearest.iter().copied().max_by_key(|id| (on_trunk(id), *id)) {
+            return Ok(fork);
         }
+        if let Some(fault) = unfetched_trunk(repo, tip)? {
+            return Err(fault);
+        }
+        if repo.is_shallow()? {
+            return Err(Error::new("this shallow clone lacks the commit at which the work left trunk")
+                .hint("Run `git fetch --unshallow`, and try again."));
+        }
+        Ok(repo.empty_tree())
     }
+}
+
+/// Work that shares history with a remote, and none with trunk, would be reviewed from the first commit.
+/// That is an error where this clone cannot know the remote's trunk.
+fn unfetched_trunk(repo: &Repo, tip: ObjectId) -> Result<Option<Error>> {
+    let Some(remote) = repo.remotes().into_iter().next() else { return Ok(None) };
+    let specs = repo.config_all(&format!("remote.{remote}.fetch"));
+    let is_single_branch = !specs.is_empty() && !specs.iter().any(|spec| spec.contains("refs/heads/*"));
+    let head = format!("refs/remotes/{remote}/HEAD");
+    let is_head_stale = repo.symbolic(&head)?.is_some() && repo.reference(&head)?.is_none();
+    if !is_single_branch && !is_head_stale {
+        return Ok(None);
+    }
+    // A clone of one tag has no branch at all.
+    let mut fetched = repo.tips_of_remote(&remote)?;
+    fetched.extend(repo.tips("refs/tags/")?);
+    if repo.merge_base(tip, &fetched)?.is_none() {
+        return Ok(None);
+    }
+    let remote = one_line(&remote);
+    let remote = shell_words::quote(&remote);
+    let deepen = if repo.is_shallow()? { " --unshallow" } else { "" };
+    let fetch = format!("git fetch{deepen} {remote} && git remote set-head {remote} --auto");
+    let error = if is_single_branch {
+        Error::new(
+            "this clone fetches only some branches, and the work shares no history with trunk as fetched",
+        )
+        .hint(format!("Run `git remote set-branches {remote} '*' && {fetch}`, and try again."))
+    } else {
+        Error::new(format!(
+            "{remote}/HEAD names a branch that is gone, so this clone does not know its trunk"
+        ))
+        .hint(format!("Run `{fetch}`, and try again."))
+    };
+    Ok(Some(
+        error.hint(format!(
+            "If the remote names no default branch, run `git remote set-head {remote} BRANCH`."
+        )),
+    ))
 }
 
 fn settings_at(repo: &Repo, tip: Option<ObjectId>) -> Result<Settings> {
@@ -124,7 +202,10 @@ fn fetched(repo: &Repo, remotes: &[String]) -> Result<Option<(String, ObjectId)>
             return Ok(Some(found));
         }
     }
-    Ok(None)
+    // A clone of one release branch takes its policy from there.
+    let Some(first) = remotes.first() else { return Ok(None) };
+    let long_lived = Published::on(repo, first)?.into_iter().find(|one| is_long_lived(one.branch()));
+    Ok(long_lived.map(|one| (one.branch().into(), one.tip)))
 }
 
 /// The first branch under `prefix` that has one of the names that trunks usually have.

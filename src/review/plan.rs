@@ -77,10 +77,9 @@ pub fn make(review: &Review, screened: &Screened, seating: &Seating) -> Result<N
         if let Some(conversation) = &request.automatic {
             notes.push(automatic::reserve(conversation, subject, &review.policy.settings)?);
         }
-        let name =
-            text::digest(seating.regular().iter().map(Reviewer::identity).chain([subject.key().to_string()]));
+        let panel = text::digest(seating.regular().iter().map(Reviewer::identity));
         let waiting = || review.ui.note("Waiting for the same review, which is running elsewhere.");
-        lock = Some(workspace.store.lock_or_tell(&format!("locks/{name:.16}"), waiting)?);
+        lock = Some(workspace.store.lock_review(&subject.key(), &panel, waiting)?);
     }
     let earlier = record::stored_report(&workspace.store, &subject.key());
     let earlier = earlier.filter(|report| !report.coverage.lacks_quorum());
@@ -199,7 +198,7 @@ fn carried_over(review: &Review) -> Result<Option<Stop>> {
     let clearance = Clearance::new(workspace.repo()?, &range.trunk, &workspace.store);
     Ok(match clearance.carried_over(&range.candidate)? {
         None => None,
-        Some(Cleared::Replay(stamp)) => {
+        Some(Cleared::Replay { original: stamp, .. }) => {
             let original =
                 record::stored_report(&workspace.store, &ReportKey::of_range(stamp.tree, stamp.base));
             // Reviewers have yet to check the change against an intent that is new.

@@ -9,7 +9,7 @@ use super::outcome::{
     Advice, BlastRadius, CallRecord, Check, Coverage, Disposition, Finding, Kind, Omission, Report,
     ReviewerReport, Verdict,
 };
-use super::plan::{Plan, Scope, Stop};
+use super::plan::{Plan, Stop};
 use super::round::{self, Answers, Panel, Preview};
 use super::screening::Screened;
 use super::verdict::{self, Circumstances, Facts, Judgement};
@@ -18,7 +18,7 @@ use crate::change::FileChange;
 use crate::clearance::{Clearance, Ruling};
 use crate::error::{Error, Result};
 use crate::mask::verbatim;
-use crate::store::{self, JournalPosition, ReportKey, Stamp, Store, Strictness, Waiver};
+use crate::store::{self, Checkout, JournalPosition, ReportKey, Stamp, Store, Strictness, Waiver};
 use crate::text;
 
 /// What the round, the challenge and the checks came to.
@@ -58,6 +58,8 @@ struct StampParts {
     strictness: Strictness,
     #[serde(default)]
     findings_seen: Option<JournalPosition>,
+    #[serde(default)]
+    checkout: Option<Checkout>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -85,7 +87,7 @@ impl Results {
         panel: &Panel,
     ) -> Result<Self> {
         let Review { request, subject, .. } = *review;
-        let is_narrow_range = tracker.scope() == Scope::Narrow && subject.range.is_some();
+        let is_narrow_range = !tracker.can_close_all() && subject.range.is_some();
         let (findings, findings_seen) = tracker.finish()?;
         round::remember_answered(review, &answers.answered)?;
         let (fixed, findings) =
@@ -222,7 +224,11 @@ pub(super) fn reviewed(
         Filed { report, request: review.request.clone(), circumstances: results.circumstances, stamp };
     let mut report = filed.store(review.workspace, &plan.key, &judgement)?;
     if report.stamped && report.verdict.passes() && has_uncleared_base(review)? {
-        let step = "The gate will still block, because the base has not passed. Run `gainsay review` without `--base`.";
+        let step = if review.subject.range.as_ref().is_some_and(|range| range.from_published) {
+            "This may be pushed to an unprotected branch. For a protected one, run `gainsay review` without `--base`."
+        } else {
+            "The gate will still block, because the base has not passed. Run `gainsay review` without `--base`."
+        };
         report.next.push(step.into());
     }
     Ok(report)
@@ -292,6 +298,7 @@ fn stamp_parts(review: &Review, plan: &Plan, results: &Results) -> Result<Option
             replaced_invariants: plan.instructions.replaces_invariants,
         },
         findings_seen: results.findings_seen,
+        checkout: Some(range.checkout.clone()),
     }))
 }
 
@@ -302,7 +309,7 @@ fn has_uncleared_base(review: &Review) -> Result<bool> {
     }
     let clearance = Clearance::new(review.workspace.repo()?, &range.trunk, &review.workspace.store);
     // This is only advice: what keeps the gate from answering, the gate will say.
-    Ok(matches!(clearance.judge(&range.candidate, None), Ok(Ruling::Blocked(_))))
+    Ok(matches!(clearance.judge(&range.candidate, &[]), Ok(Ruling::Blocked(_))))
 }
 
 impl Filed {
@@ -351,6 +358,7 @@ impl Filed {
                 time: store::now(),
                 strictness: parts.strictness.clone(),
                 findings_seen: parts.findings_seen,
+                checkout: parts.checkout.clone(),
             })?;
             report.stamped = true;
         }

@@ -7,7 +7,7 @@ use super::{Workspace, record};
 use crate::clearance::{Candidate, Clearance, Cleared, Ruling};
 use crate::error::Result;
 use crate::policy::{Activation, Trunk};
-use crate::store::{Decision, ReportKey, Waiver};
+use crate::store::{Decision, Pause, ReportKey, Waiver};
 
 #[derive(Serialize, Deserialize)]
 pub struct BranchStatus {
@@ -26,6 +26,12 @@ pub struct BranchStatus {
     pub head: Option<Judged>,
     /// The stored review of this very tree and base.
     pub review: Option<Report>,
+    /// Whether a review of the working tree is running now.
+    #[serde(default)]
+    pub running: bool,
+    /// The pause that is in force.
+    #[serde(default)]
+    pub paused: Option<Pause>,
     pub next: Vec<String>,
     pub activation: Activation,
 }
@@ -45,16 +51,16 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
     let clearance = Clearance::new(repo, &trunk, &workspace.store);
     let working = Candidate::on_head(repo, repo.working_tree()?)?;
     let base = trunk.fork_point(repo, &repo.next_parents()?)?;
-    let working_tree = judged(clearance.judge(&working, None)?);
+    let working_tree = judged(clearance.judge(&working, &[])?);
     let head = repo.head()?.filter(|_| working.commit.is_none());
     let head =
-        head.map(|head| clearance.judge(&Candidate::of_commit(repo, head)?, None).map(judged)).transpose()?;
+        head.map(|head| clearance.judge(&Candidate::of_commit(repo, head)?, &[]).map(judged)).transpose()?;
     let review = record::stored_report(&workspace.store, &ReportKey::of_range(working.tree, base));
-    let next = match &review {
+    let running = workspace.store.is_being_reviewed(working.tree);
+    let next = match workspace.store.last_review(working.tree, &[base]) {
         _ if working_tree.cleared => Vec::new(),
-        Some(report) if matches!(report.verdict, Verdict::Fail | Verdict::Inconclusive) => {
-            report.next.clone()
-        }
+        _ if running => vec!["Run `gainsay review`: it waits for the one that is running.".into()],
+        Some(past) if !past.verdict.passes() && !past.next.is_empty() => past.next,
         _ => vec!["Run `gainsay review`.".into()],
     };
     Ok(BranchStatus {
@@ -66,6 +72,8 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
         working_tree,
         head,
         review,
+        running,
+        paused: workspace.store.pause_in_force(),
         next,
         activation: trunk.settings.activation,
         trunk: trunk.name.clone(),
@@ -78,6 +86,10 @@ fn judged(ruling: Ruling) -> Judged {
         Ruling::Blocked(reason) => reason.to_string(),
         Ruling::Cleared(Cleared::Settled) => "brings nothing new".into(),
         Ruling::Cleared(Cleared::CleanMerge) => "is a clean merge of commits that passed".into(),
+        Ruling::Cleared(Cleared::AcceptedReplay { original, .. }) => {
+            accepted = Some(original.decision);
+            "is a clean replay of a change that a person accepted".into()
+        }
         Ruling::Cleared(Cleared::Accepted(acceptance)) => {
             accepted = Some(acceptance.decision);
             "was accepted by a person".into()
@@ -87,7 +99,7 @@ fn judged(ruling: Ruling) -> Judged {
             if stamp.verdict == Verdict::Exempt { "is exempt from review" } else { "passed its review" }
                 .into()
         }
-        Ruling::Cleared(Cleared::Replay(stamp)) => {
+        Ruling::Cleared(Cleared::Replay { original: stamp, .. }) => {
             waivers = stamp.waivers;
             "is a clean replay of a change that passed, so the verdict is carried over".into()
         }

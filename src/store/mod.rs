@@ -1,6 +1,9 @@
 //! State on disk: versioned JSON files, written atomically and private to the user.
 
+mod checkout;
 mod journal;
+mod pauses;
+mod reviews;
 mod verdicts;
 mod waivers;
 
@@ -12,8 +15,11 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+pub use checkout::{Checkout, Untracked};
 pub use journal::JournalPosition;
-pub use verdicts::{Acceptance, ReportKey, Stamp, Strictness, Verdict};
+pub use pauses::Pause;
+pub use reviews::PastReview;
+pub use verdicts::{Acceptance, RECENT, ReportKey, Stamp, Strictness, Verdict};
 pub use waivers::{Decision, Waiver};
 
 use crate::error::{Context, Error, Result};

@@ -5,7 +5,7 @@ use std::fmt;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, JournalPosition, Store, Waiver};
+use super::{Checkout, Decision, JournalPosition, Store, Waiver};
 use crate::error::Result;
 use crate::git::{ObjectId, hex};
 use crate::mask::verbatim;
@@ -13,6 +13,16 @@ use crate::policy::{Settings, Severity};
 
 /// The time of a stamp that cannot be read. It may have been the newest, so it sorts after all others.
 const UNKNOWN_TIME: &str = "9999";
+/// How many of the latest records a search for a replay's original reads, of each kind.
+pub const RECENT: usize = 16;
+const LATEST: &str = "latest";
+
+/// The trees that were stamped last, the newest first. Without it, every verdict's folder would be dated.
+#[derive(Serialize, Deserialize)]
+struct Latest {
+    #[serde(serialize_with = "verbatim")]
+    trees: Vec<String>,
+}
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
@@ -54,6 +64,9 @@ pub struct Stamp {
     /// Which of this clone's findings the review knew of. It means nothing elsewhere, and is not shared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub findings_seen: Option<JournalPosition>,
+    /// Not shared either.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub checkout: Option<Checkout>,
 }
 
 /// How strict a review was. A person's own settings and flags can make that differ from the team's policy.
@@ -77,6 +90,9 @@ pub struct Acceptance {
     /// Whether the commit was settled already. Only then can the person have meant a rewind to it.
     #[serde(default)]
     pub settled: bool,
+    /// The tree's fork point. With none, the acceptance does not carry over to a replay.
+    #[serde(default, with = "hex::optional", skip_serializing_if = "Option::is_none")]
+    pub base: Option<ObjectId>,
     #[serde(flatten)]
     pub decision: Decision,
 }
@@ -141,6 +157,7 @@ impl Stamp {
             time: UNKNOWN_TIME.into(),
             strictness: Strictness::default(),
             findings_seen: None,
+            checkout: None,
         }
     }
 }
@@ -172,6 +189,12 @@ impl Store {
         let Stamp { tree, base, change, .. } = stamp;
         // An index, so that a replay need not read every verdict.
         self.write(&format!("changes/{change}/{tree}-{base}"), &serde_json::Map::new())?;
+        let _alone = self.lock("locks/latest")?;
+        let mut trees = self.latest_trees()?;
+        trees.retain(|earlier| *earlier != tree.to_string());
+        trees.insert(0, tree.to_string());
+        trees.truncate(RECENT);
+        self.write(LATEST, &Latest { trees })?;
         self.write(&format!("verdicts/{tree}/{base}"), stamp)
     }
 
@@ -182,25 +205,39 @@ impl Store {
         Ok(bases.filter_map(|base| self.stamp_of(tree, base)).collect())
     }
 
-    /// The stamps of changes to the same paths.
+    /// The latest stamps of changes to the same paths.
     pub fn stamps_of_change(&self, change: &str) -> Result<Vec<Stamp>> {
-        let names = self.names(&format!("changes/{change}"))?;
-        let pairs = names.iter().filter_map(|name| name.rsplit('/').next()?.split_once('-'));
+        let names = self.newest_in(&format!("changes/{change}"))?;
+        let pairs = names.iter().filter_map(|name| name.split_once('-'));
         Ok(pairs.filter_map(|(tree, base)| self.stamp_of(tree.parse().ok()?, base.parse().ok()?)).collect())
     }
 
-    /// The stamps of the `count` trees that were stamped last.
-    pub fn recent_stamps(&self, count: usize) -> Result<Vec<Stamp>> {
-        let folders = self.entries("verdicts")?.into_iter();
-        let dated =
-            folders.filter_map(|entry| Some((entry.metadata().ok()?.modified().ok()?, entry.file_name())));
-        let mut dated: Vec<_> = dated.collect();
-        dated.sort_unstable();
+    /// The stamps of the trees that were stamped last.
+    pub fn recent_stamps(&self) -> Result<Vec<Stamp>> {
         let mut stamps = Vec::new();
-        for tree in dated.iter().rev().take(count).filter_map(|(_, name)| name.to_str()?.parse().ok()) {
+        for tree in self.latest_trees()?.iter().filter_map(|name| name.parse().ok()) {
             stamps.extend(self.stamps(tree)?);
         }
         Ok(stamps)
+    }
+
+    fn latest_trees(&self) -> Result<Vec<String>> {
+        match self.read(LATEST) {
+            Ok(Some(Latest { trees })) => Ok(trees),
+            // It is only an index.
+            Ok(None) | Err(_) => self.newest_in("verdicts"),
+        }
+    }
+
+    /// The bare names of what was written last in a folder, the newest first.
+    fn newest_in(&self, folder: &str) -> Result<Vec<String>> {
+        let dated = |entry: std::fs::DirEntry| {
+            let name = entry.file_name().to_str()?.trim_end_matches(".json").to_owned();
+            Some((entry.metadata().ok()?.modified().ok()?, name))
+        };
+        let mut entries: Vec<_> = self.entries(folder)?.into_iter().filter_map(dated).collect();
+        entries.sort_unstable();
+        Ok(entries.into_iter().rev().take(RECENT).map(|(_, name)| name).collect())
     }
 
     fn stamp_of(&self, tree: ObjectId, base: ObjectId) -> Option<Stamp> {
@@ -213,6 +250,14 @@ impl Store {
 
     pub fn accept(&self, acceptance: &Acceptance) -> Result<()> {
         self.write(&format!("accepted/{}", acceptance.tree), acceptance)
+    }
+
+    pub fn recent_acceptances(&self) -> Result<Vec<Acceptance>> {
+        Ok(self
+            .newest_in("accepted")?
+            .iter()
+            .filter_map(|name| self.acceptance(name.parse().ok()?))
+            .collect())
     }
 
     /// A damaged one counts as none, which clears nothing.

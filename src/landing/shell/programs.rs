@@ -258,7 +258,7 @@ fn gainsay(args: &[String], world: &mut World) -> Walked<()> {
     let options = Options::parse(args, "h|help reason=");
     match options.operand(0) {
         _ if options.has("help") => {}
-        Some(verb) if is_among(verb, "accept waive") || known(verb).is_none() => {
+        Some(verb) if is_among(verb, "accept waive pause") || known(verb).is_none() => {
             return Err(Doubt::ForPeople.into());
         }
         _ => world.print(UNKNOWN),

@@ -58,9 +58,9 @@ pub struct Settings {
     /// More environment variables to pass to every reviewer. Not in the team file.
     pub pass_env: Vec<String>,
 
-    /// Branches that are protected besides trunk, as globs. Lists from all settings files add up.
+    /// Branches that are protected besides trunk, `main`, `master`, `develop`, `dev` and versioned release branches, as globs. Lists from all settings files add up.
     pub protected: Globs,
-    /// Remote branches that may be pushed without a verdict, as globs. They are still scanned for secrets.
+    /// Remote branches that may be pushed without a verdict, as globs. They are still scanned for secrets. Any glob but a bare `*` or `**` also frees a branch that is protected only by its name.
     pub ungated: Globs,
     /// Whether a verdict carries over to a clean rebase or squash of the same change.
     pub replay: bool,

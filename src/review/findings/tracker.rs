@@ -20,6 +20,7 @@ use crate::review::outcome::Finding;
 use crate::review::plan::{Plan, Scope};
 use crate::review::prompt::Listed;
 use crate::review::round::{Answers, Raised};
+use crate::review::subject::Range;
 use crate::reviewer::RawRuling;
 use crate::source::Mark;
 use crate::store::JournalPosition;
@@ -91,8 +92,9 @@ impl<'a> Tracker<'a> {
             match tracker.locate(&record)? {
                 Some(location) => {
                     let status = record.life.status(&location.observation);
-                    let is_established =
-                        record.last_seen.was_whole || status.disposition == Disposition::Verified;
+                    let is_established = record.last_seen.was_whole
+                        || (status.disposition == Disposition::Verified
+                            && !tracker.sees_all_unpublished_work());
                     let is_out_of_reach =
                         plan.scope == Scope::Narrow && status.disposition.is_open() && is_established;
                     tracker.tracked.push(Tracked { record, location, raised: None, is_out_of_reach });
@@ -103,8 +105,17 @@ impl<'a> Tracker<'a> {
         Ok(tracker)
     }
 
-    pub(in crate::review) fn scope(&self) -> Scope {
-        self.plan.scope
+    /// Whether a fix of any finding here can be confirmed by running this same review again.
+    pub(in crate::review) fn can_close_all(&self) -> bool {
+        self.plan.scope == Scope::Whole
+            || (self.sees_all_unpublished_work() && !self.tracked.iter().any(|one| one.is_out_of_reach))
+    }
+
+    /// On a colleague's branch, such a review is all that a push needs, so it must be able to close what it raises.
+    fn sees_all_unpublished_work(&self) -> bool {
+        let is_from_published = |range: &Range| range.from_published && range.stamps;
+        !self.plan.instructions.is_partial
+            && self.review.subject.range.as_ref().is_some_and(is_from_published)
     }
 
     /// What the prompts say of earlier findings.

@@ -1,11 +1,14 @@
 //! A change from a base commit to the working tree, the index or a commit.
 
 use super::Subject;
-use crate::clearance::Candidate;
+use crate::clearance::{Candidate, untracked_in};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
-use crate::policy::Trunk;
+use crate::policy::{Published, Trunk};
 use crate::review::outcome::Kind;
+use crate::store::Checkout;
+use crate::text::{count, one_line};
+use crate::ui::Ui;
 
 pub enum Tip<'a> {
     Working,
@@ -22,6 +25,10 @@ pub struct Range {
     pub trunk: Trunk,
     /// Whether `base` is the fork point, so that a pass is all that the gate needs.
     pub from_fork_point: bool,
+    /// Whether `base` is later than that, and on a remote's gated branch, such as a colleague's.
+    pub from_published: bool,
+    /// What a pass keeps, so that it can carry over to a part of this change.
+    pub checkout: Checkout,
     /// Whether the verdict goes to the gate.
     pub stamps: bool,
     /// The branch that the work is on. Open findings follow it.
@@ -45,7 +52,21 @@ impl Range {
             Some(fork) if repo.is_ancestor(fork, base)? => fork,
             _ => base,
         };
-        Ok(Self { base, origin, candidate, trunk, from_fork_point: fork == Some(base), stamps: true, branch })
+        let from_published = base != origin && {
+            let tips: Vec<_> = trunk.published(repo, None)?.iter().map(|branch| branch.tip).collect();
+            repo.is_reachable(base, &tips)?
+        };
+        Ok(Self {
+            base,
+            origin,
+            from_fork_point: fork == Some(base),
+            from_published,
+            checkout: Checkout { head: candidate.tips().first().copied(), untracked: Vec::new() },
+            candidate,
+            trunk,
+            stamps: true,
+            branch,
+        })
     }
 
     pub fn tree(&self) -> ObjectId {
@@ -57,6 +78,28 @@ impl Range {
         self.candidate.tips().into()
     }
 
+    /// What to say before anything is spent, if the range holds commits of another remote branch.
+    fn warning(&self, repo: &Repo) -> Result<Option<String>> {
+        let Some(&tip) = self.candidate.tips().first() else { return Ok(None) };
+        let mut others = self.trunk.published(repo, None)?;
+        others.retain(|other| Some(other.branch()) != self.branch.as_deref());
+        let Some((other, shared)) = Published::nearest(repo, &others, tip, self.base)? else {
+            return Ok(None);
+        };
+        // A branch that has all of the work is a copy of it, or is built on it.
+        if Some(shared) == self.candidate.commit {
+            return Ok(None);
+        }
+        let commits = count(repo.commits_between(&[self.base], &[shared])?.len(), "commit");
+        let name = one_line(&other.name);
+        Ok(Some(format!(
+            "This review includes {commits} of {name}. To leave that out, add `--base {}`. If {} is a long-lived \
+             branch, list it under `protected` in the settings.",
+            shell_words::quote(&name),
+            one_line(other.branch()),
+        )))
+    }
+
     /// Commits that are not this change's to answer for.
     pub fn known(&self) -> Vec<ObjectId> {
         self.trunk.settled.iter().copied().chain([self.base]).collect()
@@ -64,6 +107,7 @@ impl Range {
 }
 
 pub fn subject(repo: &Repo, trunk: Trunk, tip: Tip, base: Option<&str>) -> Result<Subject> {
+    let is_working = matches!(tip, Tip::Working);
     let uncommitted = |tree| Candidate::on_head(repo, tree);
     let (name, candidate, branch) = match tip {
         Tip::Working => ("the working tree", uncommitted(repo.capture_working_tree()?)?, repo.branch()?),
@@ -75,14 +119,25 @@ pub fn subject(repo: &Repo, trunk: Trunk, tip: Tip, base: Option<&str>) -> Resul
         ),
     };
     let shared = base.map(|base| shared_base(repo, base, candidate.tips())).transpose()?;
-    let range = Range::new(repo, trunk, candidate, shared, branch)?;
+    let mut range = Range::new(repo, trunk, candidate, shared, branch)?;
     let start = match base {
         Some(base) => base.into(),
         None if range.base == repo.empty_tree() => "the beginning".into(),
         None => format!("its fork from {}", range.trunk.name),
     };
-    let subject = Subject::new(Kind::Change, format!("{name} since {start}"));
-    Ok(Subject { files: repo.changes(range.base, range.tree())?, range: Some(range), ..subject })
+    let mut subject = Subject::new(Kind::Change, format!("{name} since {start}"));
+    subject.files = repo.changes(range.base, range.tree())?;
+    if is_working {
+        range.checkout.untracked = untracked_in(repo, &subject.files)?;
+    }
+    if base.is_none()
+        && let Some(warning) = range.warning(repo)?
+    {
+        Ui.note(&warning);
+        subject.notes.push(warning);
+    }
+    subject.range = Some(range);
+    Ok(subject)
 }
 
 /// Where the change left `base`. What `base` has gained since is no part of the change.

@@ -1,0 +1,59 @@
+use jiff::{SignedDuration, Timestamp};
+
+use crate::error::Result;
+use crate::git::Repo;
+use crate::mask::Masked;
+use crate::store::{self, Decision, Pause, Store};
+use crate::ui::Ui;
+
+const LONGEST: SignedDuration = SignedDuration::from_hours(24);
+
+/// Let unreviewed work land from this clone for a stated time. For people: the agent hook blocks it.
+///
+/// Who, when, why and until when are recorded, and `status` shows them. Verdicts and waivers stay.
+/// Secrets and rewinds of a protected branch are still stopped, and a server or CI still wants a verdict.
+#[derive(clap::Args)]
+#[command(after_help = "\
+Examples:
+  gainsay pause --for 30m --reason 'The reviewers are down'
+  gainsay pause --end")]
+pub struct Args {
+    /// How long, such as 30m or 2h. At most 24h.
+    #[arg(long = "for", value_name = "TIME", value_parser = length, required_unless_present = "end")]
+    length: Option<SignedDuration>,
+    /// Why.
+    #[arg(long, value_name = "TEXT", value_parser = super::reason, required_unless_present = "end")]
+    reason: Option<String>,
+    /// End the pause now. An agent may do this.
+    #[arg(long, conflicts_with = "length")]
+    end: bool,
+}
+
+fn length(text: &str) -> Result<SignedDuration, &'static str> {
+    match text.trim().to_lowercase().parse::<SignedDuration>() {
+        Ok(length) if length.is_positive() && length <= LONGEST => Ok(length),
+        _ => Err("give a time between 1s and 24h, such as 30m"),
+    }
+}
+
+pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    let repo = Repo::current()?;
+    let store = Store::of(&repo);
+    if args.end && store.pause_in_force().is_none() {
+        ui.say("The gate is not paused.");
+        return Ok(0);
+    }
+    let reason = Masked::text(args.reason.as_deref().unwrap_or("ended early")).as_str().into();
+    let until = format!("{:.3}", Timestamp::now() + args.length.unwrap_or_default());
+    let pause = Pause { until, decision: Decision { by: repo.user(), time: store::now(), reason } };
+    store.pause(&pause)?;
+    if args.end {
+        ui.say("The pause has ended.");
+    } else {
+        ui.say(format_args!(
+            "Paused until {:.19}Z. To end it sooner, run `gainsay pause --end`.",
+            pause.until
+        ));
+    }
+    Ok(0)
+}
