@@ -1,4 +1,4 @@
-// Puts each shell command and each merge to gainsay's gate. opencode shows the model what a hook throws.
+// Puts each shell command, merge and write to a forge to gainsay's gate. opencode shows the model what a hook throws.
 import { execFile } from "node:child_process";
 
 const COMMAND = @COMMAND@;
@@ -20,7 +20,7 @@ function ask(payload) {
 
 export const Gainsay = async ({ directory }) => ({
   "tool.execute.before": async ({ tool }, { args }) => {
-    if (tool !== "bash" && !/merge/i.test(tool)) return;
+    if (tool !== "bash" && !/merge|push_files|(create|update|delete)_file|create_commit/i.test(tool)) return;
     const reason = await ask({ cwd: directory, tool_name: tool, tool_input: args });
     if (reason) throw new Error(reason);
   },

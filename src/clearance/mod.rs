@@ -156,6 +156,11 @@ impl<'a> Clearance<'a> {
         }
     }
 
+    /// How a commit is cleared for any destination, if it is.
+    pub fn grounds_of(&self, commit: ObjectId) -> Result<Option<Cleared>> {
+        self.clear(&Candidate::of_commit(self.repo, commit)?, &Inquiry::default(), 0)
+    }
+
     /// Whether a pass for the candidate from `base` would clear it.
     pub fn would_clear_from(&self, base: ObjectId, candidate: &Candidate, held: &[ObjectId]) -> Result<bool> {
         let fork = self.fork(candidate)?;

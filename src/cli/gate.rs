@@ -4,10 +4,10 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::error::{Context, Error, Result};
+use crate::gate::{self, Denial, Gate, Project, Role};
 use crate::git::Repo;
-use crate::landing::{self, Denial, Gate};
 use crate::ui::Ui;
-use crate::{platform, text};
+use crate::{install, platform, text};
 
 /// An agent waits 30 seconds for its hook, and some then run the command.
 const AGENT_DEADLINE: Duration = Duration::from_secs(20);
@@ -70,15 +70,15 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         (Some(Hook::PrePush), _) => {
             let remote = args.remote.first().cloned().unwrap_or("origin".into());
             let url = args.remote.get(1).unwrap_or(&remote).clone();
-            within(deadline, move || landing::pre_push::judge(&remote, &url, &input(deadline)?))
+            within(deadline, move || gate::pre_push::judge(&remote, &url, &input(deadline)?))
         }
-        (Some(Hook::PreReceive), _) => {
-            within(deadline, move || landing::pre_receive::judge(&input(deadline)?))
-        }
-        (None, Some((rev, onto))) => {
-            within(deadline, move || Gate::new(Repo::current()?, None).judge_revision(&rev, &onto))
-        }
-        (None, None) => within(deadline, || Gate::new(Repo::current()?, None).judge_working_tree()),
+        (Some(Hook::PreReceive), _) => within(deadline, move || gate::pre_receive::judge(&input(deadline)?)),
+        (None, Some((rev, onto))) => within(deadline, move || {
+            Gate::new(&Project::new(Repo::current()?), Role::Question).judge_revision(&rev, &onto)
+        }),
+        (None, None) => within(deadline, || {
+            Gate::new(&Project::new(Repo::current()?), Role::Question).judge_working_tree()
+        }),
     }?;
     Ok(0)
 }
@@ -87,8 +87,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
 fn answer_agent(ui: &Ui) -> Result<()> {
     let deadline = Instant::now() + AGENT_DEADLINE;
     let input = input(deadline)?;
-    let judged = super::guarded(|| match landing::agent::read(&input)? {
-        Some(call) => within(deadline, || landing::agent::judge(call)),
+    let judged = super::guarded(|| match gate::agent::read(&input)? {
+        Some(call) => within(deadline, || gate::agent::judge(call, install::has_pre_push)),
         None => Ok(()),
     });
     let Err(block) = judged else { return Ok(()) };

@@ -28,6 +28,12 @@ impl Repo {
         Some(held)
     }
 
+    /// The commits of this clone that the remote at `url` has tags for. `None` if it cannot be asked.
+    pub fn tagged_at(&self, url: &str) -> Option<std::collections::HashSet<ObjectId>> {
+        let listed = self.ask(&["ls-remote".into(), "--tags".into()], url)?;
+        Some(listed.into_iter().filter_map(|id| self.commit_of(id)).collect())
+    }
+
     /// The ids that start the lines of git's answer.
     fn ask(&self, args: &[String], url: &str) -> Option<Vec<ObjectId>> {
         let mut git = self.git_command();

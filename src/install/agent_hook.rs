@@ -19,7 +19,10 @@ const SECONDS: u32 = 30;
 
 /// Also read by Grok, whose `monitor` runs commands, and by Copilot CLI, which matches whole names.
 /// Neither starts the name of an MCP tool with `mcp__`.
-const CLAUDE_TOOLS: &str = "^(Bash|PowerShell|Monitor|monitor)$|.*[Mm]erge.*";
+const CLAUDE_TOOLS: &str = "^(Bash|PowerShell|Monitor|monitor)$|.*[Mm]erge.*|.*(push_files|(create|update|delete)_file|create_commit)";
+
+const GEMINI_TOOLS: &str =
+    "^run_shell_command$|^mcp_.*([Mm]erge|push_files|(create|update|delete)_file|create_commit)";
 
 /// What puts the hook in one of the agent's hook files. `folder` is searched for gainsay after PATH.
 pub fn edit(agent: Agent, folder: Option<&str>) -> Edit {
@@ -28,16 +31,12 @@ pub fn edit(agent: Agent, folder: Option<&str>) -> Edit {
         Agent::Claude => Edit::Hook(claude_entry(CLAUDE_TOOLS, &command)),
         Agent::Codex => Edit::Hook(Entry {
             event: "PreToolUse",
+            // A wider matcher would make Codex drop its trust in the entry, and skip the hook without a word.
             matcher: "^Bash$|^mcp__.*[Mm]erge",
             handler: blocking_handler(&command),
             check: loads::codex,
         }),
-        Agent::Gemini => Edit::Hook(Entry {
-            event: "BeforeTool",
-            matcher: "^run_shell_command$|^mcp_.*[Mm]erge",
-            handler: json!({"name": "gainsay", "type": "command", "command": command, "timeout": SECONDS * 1000}),
-            check: loads::gemini,
-        }),
+        Agent::Gemini => Edit::Hook(gemini_entry(GEMINI_TOOLS, &command)),
         Agent::Copilot => copilot_file(&command),
         Agent::Opencode => {
             let plugin = OPENCODE_PLUGIN.replace("@SECONDS@", &SECONDS.to_string());
@@ -56,8 +55,12 @@ pub fn command(agent: Agent, folder: Option<&str>) -> String {
 
 /// The entry of the first release, where it differs. It still gates, so doctor does not call it a fault.
 pub fn first_entry(agent: Agent) -> Option<Entry> {
-    let tools = "^(Bash|PowerShell|Monitor)$|^mcp__.*[Mm]erge";
-    (agent == Agent::Claude).then(|| claude_entry(tools, &as_line(PLAIN_SCRIPT, None)))
+    let command = as_line(PLAIN_SCRIPT, None);
+    match agent {
+        Agent::Claude => Some(claude_entry("^(Bash|PowerShell|Monitor)$|^mcp__.*[Mm]erge", &command)),
+        Agent::Gemini => Some(gemini_entry("^run_shell_command$|^mcp_.*[Mm]erge", &command)),
+        Agent::Codex | Agent::Copilot | Agent::Opencode => None,
+    }
 }
 
 fn as_line(script: &str, folder: Option<&str>) -> String {
@@ -68,6 +71,12 @@ fn as_line(script: &str, folder: Option<&str>) -> String {
 
 fn claude_entry(matcher: &'static str, command: &str) -> Entry {
     Entry { event: "PreToolUse", matcher, handler: blocking_handler(command), check: loads::claude }
+}
+
+fn gemini_entry(matcher: &'static str, command: &str) -> Entry {
+    let handler =
+        json!({"name": "gainsay", "type": "command", "command": command, "timeout": SECONDS * 1000});
+    Entry { event: "BeforeTool", matcher, handler, check: loads::gemini }
 }
 
 fn blocking_handler(command: &str) -> Value {

@@ -87,6 +87,11 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
     Ok(outcome)
 }
 
+/// Whether a push from here reaches the gate. Where that cannot be told, it does not.
+pub fn has_pre_push(repo: &Repo) -> bool {
+    Layout::of(repo).and_then(|layout| pre_push::reached(repo, &layout)).is_ok_and(|script| script.is_some())
+}
+
 pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
     let (layout, store) = (Layout::of(repo)?, Store::of(repo));
     let _lock = lock(&layout);

@@ -153,7 +153,7 @@ impl HookFile {
         if check.health == Health::Problem {
             return Some(check);
         }
-        let gap = "works, but is an earlier release's and misses some of Copilot's and Grok's tools";
+        let gap = "works, but is an earlier release's and misses some tools that can land";
         Some(self.finding(Health::Note, format!("the hook in {} {gap}. {}", self.name, self.update())))
     }
 

@@ -9,8 +9,8 @@ use serde_json::json;
 use tempfile::TempDir;
 
 use crate::error::{Context, Error, Result};
+use crate::gate::Denial;
 use crate::install::Agent;
-use crate::landing::Denial;
 use crate::process::{self, Finished, Job};
 use crate::text;
 

@@ -66,10 +66,9 @@ fn a_shallow_clone_of_one_branch_is_led_to_a_pass() {
     author.git(&format!("clone -q --depth=1 -b feature file://{}/origin.git ../ci", author.root.display()));
     let clone = author.at("../ci");
     clone.sync().expect(0);
-    for step in ["git fetch --unshallow", "git remote set-branches origin '*' && git fetch"] {
-        clone.judge("HEAD").expect(2).says(&format!("`{step}`"));
-        clone.sh(step).expect(0);
-    }
+    let step = "git remote set-branches origin '*' && git fetch --unshallow origin && git remote set-head origin --auto";
+    clone.judge("HEAD").expect(2).says(&format!("`{step}`"));
+    clone.sh(step).expect(0);
     clone.judge("HEAD").expect(0);
 }
 

@@ -1,0 +1,81 @@
+//! The hook that an agent runs before each tool call: simulates the call, and judges what it would land.
+
+use std::path::PathBuf;
+
+use super::judge::{Gate, Role};
+use super::landing::Landing;
+use super::payload::{self, Action, Call};
+use super::simulate::{self, Caller, Doubt, Route, Step};
+use crate::error::Result;
+use crate::git::Repo;
+
+/// Hosts set one of these for their hooks. The payload's own folder follows the agent's `cd`.
+const PROJECT_VARIABLES: [&str; 3] = ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR", "COPILOT_PROJECT_DIR"];
+
+/// The tool call in a hook's input, unless it plainly cannot land. Most calls end here, with no
+/// thread started and no parser paged in.
+pub fn read(input: &str) -> Result<Option<Call>> {
+    let call = payload::read(input)?;
+    Ok(match &call.action {
+        Action::Shell(line) if simulate::is_plainly_harmless(line) => None,
+        _ => Some(call),
+    })
+}
+
+/// `has_pre_push` says whether a push from a repository reaches the gate's own pre-push hook.
+pub fn judge(call: Call, has_pre_push: fn(&Repo) -> bool) -> Result<()> {
+    let home = PROJECT_VARIABLES.iter().find_map(std::env::var_os).map(PathBuf::from);
+    let caller = Caller { dir: call.dir, home, has_pre_push };
+    let forecast = match &call.action {
+        Action::Other => return Ok(()),
+        Action::Shell(line) => simulate::shell_line(line, &caller),
+        Action::PowerShell(line) => simulate::powershell_line(line, &caller),
+        Action::Forge(request) => simulate::forge_request(request, &caller),
+    };
+    for step in &forecast.steps {
+        judge_step(step, &caller)?;
+    }
+    forecast.obstacle.map_or(Ok(()), |obstacle| Err(obstacle.into()))
+}
+
+fn judge_step(Step { project, landings, route }: &Step, caller: &Caller) -> Result<()> {
+    let gate = Gate::new(project, Role::AgentHook(&caller.dir));
+    match route {
+        Route::Local => gate.judge_all(landings),
+        Route::Push { remote, skips_hook } => {
+            if *skips_hook {
+                // The way out of a secret is to rewrite a commit, so that commit must be made first.
+                let is_made =
+                    landings.iter().filter_map(|one| one.source).all(|id| project.repo.is_stored(id));
+                gate.scan(remote, landings)
+                    .map_err(|block| if is_made { block } else { Doubt::Commit.into() })?;
+            }
+            let Err(block) = gate.judge_all(landings) else { return Ok(()) };
+            if !landings.iter().any(Landing::is_of_a_tag) {
+                return Err(block);
+            }
+            // git leaves out the tags that the remote has, and no local ref says which those are.
+            let mut rest = landings.clone();
+            match gate.tagged_on(remote) {
+                Some(tagged) => {
+                    rest.retain(|one| !one.is_of_a_tag() || one.source.is_none_or(|id| !tagged.contains(&id)))
+                }
+                None if !skips_hook && (caller.has_pre_push)(&project.repo) => {
+                    rest.retain(|one| !one.is_of_a_tag())
+                }
+                None => return Err(block),
+            }
+            gate.judge_all(&rest)
+        }
+        Route::Forge(question) => {
+            let Err(block) = gate.judge_all(landings) else { return Ok(()) };
+            // What the request's base has already does not land, though this clone may not know it as settled.
+            let Some(base) = question.as_ref().and_then(|question| question.base(&project.repo)) else {
+                return Err(block);
+            };
+            landings
+                .iter()
+                .try_for_each(|landing| gate.judge(&Landing { old: Some(base), ..landing.clone() }))
+        }
+    }
+}

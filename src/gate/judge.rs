@@ -1,0 +1,270 @@
+//! Puts landings in one repository to the rule, and gathers the facts that a block is worded from.
+//!
+//! The rule knows commits. What depends on the destination is decided here: whether it is gated at all,
+//! what it holds already, and whether history would be dropped from it.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::landing::{Destination, Landing};
+use super::project::Project;
+use super::words::{self, Advice, Base, Blocked};
+use crate::clearance::{Candidate, Clearance, Cleared, Reason, Ruling};
+use crate::error::{Error, Result};
+use crate::git::{ObjectId, Repo};
+use crate::policy::{self, Published, Trunk};
+use crate::store::Store;
+use crate::team::Team;
+use crate::ui::Ui;
+
+/// Up to this many refs or commits are handled one by one; for more, one wider look is cheaper.
+pub(super) const FEW: usize = 16;
+
+/// Who is asking.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Role<'a> {
+    /// A person or a script wants to know whether something has passed, so a pause changes nothing.
+    Question,
+    PrePush,
+    /// With the folder in which printed commands will be run, which may be outside this worktree.
+    AgentHook(&'a Path),
+    Server,
+}
+
+pub struct Gate<'a> {
+    project: &'a Project,
+    pub(super) repo: &'a Repo,
+    pub(super) store: Store,
+    role: Role<'a>,
+    /// The team's notes, where a push brings newer ones than the ref has.
+    pub(super) notes: Option<ObjectId>,
+}
+
+impl<'a> Gate<'a> {
+    pub fn new(project: &'a Project, role: Role<'a>) -> Self {
+        Self { project, repo: &project.repo, store: Store::of(&project.repo), role, notes: None }
+    }
+
+    pub(super) fn trunk(&self) -> Result<&'a Trunk> {
+        self.project.trunk()
+    }
+
+    /// Bare `gate`.
+    pub fn judge_working_tree(&self) -> Result<()> {
+        let candidate = Candidate::on_head(self.repo, self.repo.working_tree()?)?;
+        let clearance = self.clearance()?;
+        match clearance.judge_bare(&candidate)? {
+            Ruling::Cleared(_) => Ok(()),
+            Ruling::Blocked(reason) => {
+                let blocked = Blocked { fork: clearance.fork(&candidate)?, candidate, reason, base: None };
+                Err(self.advice()?.on_working_tree(&blocked))
+            }
+        }
+    }
+
+    /// `gate --rev --onto`: a merge of `rev` into `onto`, which need not exist yet.
+    pub fn judge_revision(&self, rev: &str, onto: &str) -> Result<()> {
+        let source = Some(self.repo.commit_named(rev)?);
+        let branch = onto.trim_start_matches("refs/heads/").trim_start_matches("refs/remotes/");
+        if !self.project.is_gated(&format!("refs/heads/{}", branch.trim_start_matches("origin/")))? {
+            return Ok(());
+        }
+        let old =
+            self.repo.resolve(onto)?.or(self.repo.reference(&format!("refs/remotes/origin/{branch}"))?);
+        self.judge(&Landing { source, named: rev.into(), onto: Destination::Named(onto.into()), old })
+    }
+
+    /// Judges the refs of one push.
+    pub fn judge_all(&self, landings: &[Landing]) -> Result<()> {
+        if landings.len() <= FEW {
+            return landings.iter().try_for_each(|landing| self.judge(landing));
+        }
+        // One walk finds which of a thousand tags are settled.
+        let sources: Vec<_> = landings.iter().filter_map(|landing| landing.source).collect();
+        let new: HashSet<_> =
+            self.repo.commits_between(&self.trunk()?.settled, &sources)?.into_iter().collect();
+        let is_harmless =
+            |landing: &&Landing| landing.old.is_none() && landing.source.is_some_and(|id| !new.contains(&id));
+        landings.iter().filter(|landing| !is_harmless(landing)).try_for_each(|landing| self.judge(landing))
+    }
+
+    pub fn judge(&self, landing: &Landing) -> Result<()> {
+        if let Destination::Remote { full_name, forced, .. } = &landing.onto {
+            if !self.project.is_gated(full_name)? {
+                return Ok(());
+            }
+            if let Some(branch) = full_name.strip_prefix("refs/heads/")
+                && (*forced || landing.source.is_none())
+                && self.project.protects(branch)?
+            {
+                self.keeps_history(landing, branch)?;
+            }
+        }
+        let Some(source) = landing.source else { return Ok(()) };
+        let Err(block) = self.judge_content(landing, source) else { return Ok(()) };
+        match (self.role, self.store.pause_in_force()) {
+            // An agent's host takes any output for an answer.
+            (Role::AgentHook(_), Some(_)) => Ok(()),
+            (Role::PrePush, Some(pause)) => {
+                Ui.note(words::let_through(landing, &pause));
+                Ok(())
+            }
+            _ => Err(block),
+        }
+    }
+
+    /// The commits that a configured remote, or one on this machine, has tags for. Nothing if it cannot be asked.
+    pub(super) fn tagged_on(&self, remote: &str) -> Option<HashSet<ObjectId>> {
+        let configured =
+            ["pushurl", "url"].iter().find_map(|key| self.repo.config(&format!("remote.{remote}.{key}")));
+        let is_folder = self.repo.workdir().is_some_and(|root| root.join(remote).is_dir());
+        match configured {
+            Some(url) => self.repo.tagged_at(&url),
+            None if is_folder => self.repo.tagged_at(remote),
+            None => None,
+        }
+    }
+
+    fn judge_content(&self, landing: &Landing, source: ObjectId) -> Result<()> {
+        let clearance = self.clearance()?;
+        let candidate = Candidate::of_commit(self.repo, source)?;
+        if clearance.is_plainly_cleared(&candidate)? {
+            return Ok(());
+        }
+        let mut held = Vec::from_iter(landing.old.and_then(|old| self.repo.commit_of(old)));
+        let mut published = Vec::new();
+        match self.unprotected_remote(landing)? {
+            Some(_) if self.role == Role::Server => held.extend(self.gated_branches_here()?),
+            Some(remote) => published = self.trunk()?.published(self.repo, Some(remote))?,
+            None => {}
+        }
+        held.extend(published.iter().map(|branch| branch.tip));
+        let Ruling::Blocked(reason) = clearance.judge(&candidate, &held)? else { return Ok(()) };
+        let base = self.later_base(&clearance, &candidate, &published, &held)?;
+        let blocked = Blocked { fork: clearance.fork(&candidate)?, candidate, reason, base };
+        Err(self.block(&clearance, landing, &blocked)?)
+    }
+
+    /// The remote, if this is a push to an unprotected branch. That answers only for what is new there.
+    fn unprotected_remote<'l>(&self, landing: &'l Landing) -> Result<Option<&'l str>> {
+        if let Destination::Remote { remote, full_name, .. } = &landing.onto
+            && let Some(branch) = full_name.strip_prefix("refs/heads/")
+            && !self.project.protects(branch)?
+        {
+            return Ok(Some(remote));
+        }
+        Ok(None)
+    }
+
+    fn gated_branches_here(&self) -> Result<Vec<ObjectId>> {
+        let mut tips = Vec::new();
+        for name in self.repo.ref_names("refs/heads/")? {
+            if self.project.is_gated(&name)? {
+                tips.extend(self.repo.reference(&name)?);
+            }
+        }
+        Ok(tips)
+    }
+
+    /// A base from which a review would lift the block, and leave out what others have published.
+    fn later_base(
+        &self,
+        clearance: &Clearance,
+        candidate: &Candidate,
+        published: &[Published],
+        held: &[ObjectId],
+    ) -> Result<Option<Base>> {
+        let (Some(commit), false) = (candidate.commit, published.is_empty()) else { return Ok(None) };
+        let fork = clearance.fork(candidate)?;
+        let Some((branch, shared)) = Published::nearest(self.repo, published, commit, fork)? else {
+            return Ok(None);
+        };
+        // The answers of an earlier review are not paid for again, and a whole verdict lands anywhere.
+        if let Some(Cleared::Verdict(_)) = clearance.grounds_of(shared)? {
+            return Ok(None);
+        }
+        if clearance.would_clear_from(shared, candidate, held)? {
+            return Ok(Some(Base::Branch { name: branch.name.clone(), commit: shared }));
+        }
+        // Trunk has been merged in since, so the base is that merge.
+        for (steps, earlier) in self.repo.first_parents(commit, shared, FEW)?.into_iter().enumerate().skip(1)
+        {
+            if self.repo.parents(earlier)?.len() > 1
+                && clearance.would_clear_from(earlier, candidate, held)?
+            {
+                return Ok(Some(Base::Ancestor { steps, commit: earlier }));
+            }
+        }
+        Ok(None)
+    }
+
+    fn block(&self, clearance: &Clearance, landing: &Landing, blocked: &Blocked) -> Result<Error> {
+        let team = clearance.team();
+        let objections = || team.objections(blocked.commit());
+        if self.role == Role::Server {
+            return Ok(words::on_server(landing, &blocked.reason, &objections()?));
+        }
+        let error = self.advice()?.on_landing(landing, blocked);
+        // A push is the author's own, and needs no note. A merge may be anyone's.
+        Ok(match landing.onto {
+            Destination::Named(_) if team.exists() => words::on_notes(error, &objections()?),
+            _ => error,
+        })
+    }
+
+    fn keeps_history(&self, landing: &Landing, branch: &str) -> Result<()> {
+        let old = landing.old.and_then(|old| self.repo.commit_of(old));
+        let (commit, reason) = match (landing.source, old) {
+            (_, None) if landing.old.is_none() => return Ok(()),
+            (Some(source), Some(old)) if self.repo.is_ancestor(old, source)? => return Ok(()),
+            (Some(source), _) => (source, Reason::Rewinds),
+            (None, Some(old)) if self.is_finished_release(branch, old)? => return Ok(()),
+            (None, Some(old)) => (old, Reason::Deletes),
+            (None, None) => return Err(words::not_fetched(landing)),
+        };
+        let clearance = self.clearance()?;
+        if clearance.may_force(commit)? {
+            return Ok(());
+        }
+        match &self.trunk()?.fault {
+            Some(fault) if !self.trunk()?.protects(branch) => Err(fault.clone()),
+            _ => {
+                let candidate = Candidate::of_commit(self.repo, commit)?;
+                Err(self.block(
+                    &clearance,
+                    landing,
+                    &Blocked { candidate, fork: commit, reason, base: None },
+                )?)
+            }
+        }
+    }
+
+    /// git-flow deletes `release/1.2` once it is merged. That drops no commit, so it takes no person.
+    fn is_finished_release(&self, branch: &str, tip: ObjectId) -> Result<bool> {
+        let trunk = self.trunk()?;
+        if trunk.fault.is_some() || trunk.was_told_to_protect(branch) || !policy::is_versioned(branch) {
+            return Ok(false);
+        }
+        let mut lasting = Vec::from_iter(trunk.tip);
+        for other in trunk.published(self.repo, None)? {
+            if trunk.protects(other.branch()) && !policy::is_versioned(other.branch()) {
+                lasting.push(other.tip);
+            }
+        }
+        self.repo.is_reachable(tip, &lasting)
+    }
+
+    fn clearance(&self) -> Result<Clearance<'_>> {
+        let trunk = self.trunk()?;
+        let team = match self.notes {
+            Some(tip) => Team::with_notes(self.repo, trunk, self.repo.notes_at(Some(tip))),
+            None => Team::new(self.repo, trunk),
+        };
+        Ok(Clearance::with_team(self.repo, trunk, &self.store, team))
+    }
+
+    fn advice(&self) -> Result<Advice<'_>> {
+        let caller = if let Role::AgentHook(dir) = self.role { Some(dir) } else { None };
+        Ok(Advice::new(self.repo, self.trunk()?, &self.store, caller))
+    }
+}

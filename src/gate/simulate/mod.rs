@@ -1,0 +1,93 @@
+//! A model of the shell, of git and of the tools around it. It returns landings, and judges none.
+//!
+//! `shell` walks a line along every path, and keeps each `world` that it could lead to. `git`, `forge`,
+//! `jj` and `tools` say what their commands would do there: each works on a `site`, which is a repository
+//! under the `changes` that the line has made so far, and notes what would land. Where that cannot be
+//! known, the walk ends with a [`Doubt`]. A line is walked first with no repository, which settles nearly
+//! every line, and again with one only if it may land.
+
+mod changes;
+mod doubt;
+mod forge;
+mod gainsay;
+mod git;
+mod jj;
+mod options;
+mod question;
+mod repos;
+mod shell;
+mod site;
+mod tools;
+mod unknown;
+mod world;
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+pub use doubt::{Doubt, Forge};
+pub use forge::{Merge, Request, Write};
+pub use options::is_among;
+pub use repos::{Caller, Route, Step};
+pub use unknown::{is_plainly_harmless, known, mentions_landing};
+
+use self::doubt::{Stop, Walked};
+use self::repos::Repos;
+use self::world::World;
+use crate::error::Error;
+
+/// What a call would land, in order.
+#[derive(Default)]
+pub struct Forecast {
+    pub steps: Vec<Step>,
+    /// Why the call may land more than that.
+    pub obstacle: Option<Obstacle>,
+}
+
+pub enum Obstacle {
+    Doubt(Doubt),
+    /// A repository could not be read.
+    Fault(Error),
+}
+
+pub fn shell_line(line: &str, caller: &Caller) -> Forecast {
+    let walk = |repos: &Repos| shell::walk(line, World::starting_in(&caller.dir), repos);
+    // A fault of ours must not lock the agent out of its shell.
+    match catch_unwind(AssertUnwindSafe(|| walk(&Repos::closed(caller)))).unwrap_or(Err(Stop::TooComplex)) {
+        Ok(()) => Forecast::default(),
+        Err(Stop::TooComplex) if !mentions_landing(line) => Forecast::default(),
+        Err(Stop::MayLand) => {
+            let mut repos = Repos::open(caller);
+            repos.may_touch_hooks = ["hooks", "pre-push", "lefthook"].iter().any(|word| line.contains(word));
+            let walked = walk(&repos);
+            Forecast::of(repos.into_steps(), walked)
+        }
+        stopped => Forecast::of(Vec::new(), stopped),
+    }
+}
+
+/// PowerShell is not parsed, but a plain command means the same in both languages.
+pub fn powershell_line(line: &str, caller: &Caller) -> Forecast {
+    if line.chars().all(|c| c.is_alphanumeric() || " -_./:=+~^".contains(c)) {
+        shell_line(line, caller)
+    } else if mentions_landing(line) {
+        Forecast::of(Vec::new(), Err(Doubt::Syntax.into()))
+    } else {
+        Forecast::default()
+    }
+}
+
+pub fn forge_request(request: &Request, caller: &Caller) -> Forecast {
+    let repos = Repos::open(caller);
+    let walked = request.follow(&repos, &mut World::starting_in(&caller.dir));
+    Forecast::of(repos.into_steps(), walked)
+}
+
+impl Forecast {
+    fn of(steps: Vec<Step>, walked: Walked<()>) -> Self {
+        let obstacle = walked.err().map(|stop| match stop {
+            Stop::Doubt(doubt) => Obstacle::Doubt(doubt),
+            Stop::Fault(error) => Obstacle::Fault(error),
+            Stop::MayLand | Stop::TooComplex => Obstacle::Doubt(Doubt::Syntax),
+        });
+        Self { steps, obstacle }
+    }
+}

@@ -1,0 +1,168 @@
+//! The repositories that a line visits, each opened once, and the landings that the walk has met in them.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use super::doubt::{Doubt, Stop};
+use super::question::Question;
+use super::world::World;
+use crate::error::Result;
+use crate::gate::landing::Landing;
+use crate::gate::project::Project;
+use crate::git::Repo;
+
+const MAX_CONFIG_COUNT: usize = 200;
+
+/// The agent whose call this is.
+pub struct Caller {
+    pub dir: PathBuf,
+    /// The folder in which it was started, if its host says.
+    pub home: Option<PathBuf>,
+    /// Whether a push from a repository reaches the gate's pre-push hook.
+    pub has_pre_push: fn(&Repo) -> bool,
+}
+
+/// The landings of one command.
+pub struct Step {
+    pub project: Rc<Project>,
+    pub landings: Vec<Landing>,
+    pub route: Route,
+}
+
+#[derive(PartialEq)]
+pub enum Route {
+    Local,
+    Push {
+        remote: String,
+        skips_hook: bool,
+    },
+    /// With the way to learn the request's base, if what that holds does not land.
+    Forge(Option<Question>),
+}
+
+pub struct Repos<'a> {
+    caller: &'a Caller,
+    /// While closed, nothing is read but aliases.
+    pub is_open: bool,
+    /// Whether the line may remove or replace pre-push before it pushes.
+    pub may_touch_hooks: bool,
+    projects: RefCell<HashMap<PathBuf, Rc<Project>>>,
+    steps: RefCell<Vec<Step>>,
+}
+
+impl<'a> Repos<'a> {
+    pub fn closed(caller: &'a Caller) -> Self {
+        Self {
+            caller,
+            is_open: false,
+            may_touch_hooks: false,
+            projects: RefCell::default(),
+            steps: RefCell::default(),
+        }
+    }
+
+    pub fn open(caller: &'a Caller) -> Self {
+        Self { is_open: true, ..Self::closed(caller) }
+    }
+
+    /// What is unknown without the repository may be known with it.
+    pub fn unless_closed(&self, doubt: Doubt) -> Stop {
+        if self.is_open { doubt.into() } else { Stop::MayLand }
+    }
+
+    /// Many paths through a line meet the same landing.
+    pub fn note(&self, step: Step) {
+        let mut steps = self.steps.borrow_mut();
+        let is_same = |other: &Step| {
+            Rc::ptr_eq(&other.project, &step.project)
+                && other.landings == step.landings
+                && other.route == step.route
+        };
+        if !steps.iter().any(is_same) {
+            steps.push(step);
+        }
+    }
+
+    pub fn into_steps(self) -> Vec<Step> {
+        self.steps.into_inner()
+    }
+
+    pub fn project(&self, dir: &Path) -> Result<Rc<Project>> {
+        if let Some(project) = self.projects.borrow().get(dir) {
+            return Ok(project.clone());
+        }
+        let repo = Repo::discover(dir)?;
+        let mut projects = self.projects.borrow_mut();
+        // One for each worktree, because commits that the line makes live in its memory.
+        let same = projects.values().find(|other| other.repo.git_dir() == repo.git_dir()).cloned();
+        let project = same.unwrap_or_else(|| Rc::new(Project::new(repo)));
+        projects.insert(dir.into(), project.clone());
+        Ok(project)
+    }
+
+    /// Whether the gate has no business with a command in `project`, whose operands are `words`.
+    /// An agent that is in no repository has none that is another's.
+    pub fn is_foreign(&self, project: &Project, words: &[&str]) -> Result<bool> {
+        let home = self.caller.home.as_ref().unwrap_or(&self.caller.dir);
+        if project.repo.workdir() == Some(home) {
+            return Ok(false);
+        }
+        let Some(own) = self.own() else { return Ok(false) };
+        let root = project.repo.workdir().unwrap_or(project.repo.git_dir());
+        Ok(!(own.repo.common_dir() == project.repo.common_dir()
+            || words.iter().any(|word| own.is_at(word, root))
+            || project.has_asked()?
+            || project.is_same_project_as(&own)?))
+    }
+
+    /// Whether `OWNER/NAME` on a forge may be the project that a command runs in, or the agent's own.
+    pub fn may_be_gated(&self, project: &Project, name: &str) -> bool {
+        project.may_be_called(name) || self.own().is_some_and(|own| own.may_be_called(name))
+    }
+
+    pub fn will_reach_pre_push(&self, project: &Project) -> bool {
+        !self.may_touch_hooks && (self.caller.has_pre_push)(&project.repo)
+    }
+
+    pub fn root(&self, world: &World) -> Option<String> {
+        Some(self.project(&world.path(".")?).ok()?.repo.workdir()?.to_str()?.into())
+    }
+
+    pub fn config(&self, world: &World, key: &str) -> Option<String> {
+        overrides(world, key).pop().or_else(|| match self.nearest(world) {
+            Some(project) => project.repo.config(key),
+            None => Repo::user_config(key),
+        })
+    }
+
+    fn own(&self) -> Option<Rc<Project>> {
+        self.caller.home.iter().chain([&self.caller.dir]).find_map(|dir| self.project(dir).ok())
+    }
+
+    /// The repository in which git would start, or else the agent's.
+    fn nearest(&self, world: &World) -> Option<Rc<Project>> {
+        start(world).and_then(|dir| self.project(&dir).ok()).or_else(|| self.project(&self.caller.dir).ok())
+    }
+}
+
+/// The folder in which git would look for its repository.
+pub fn start(world: &World) -> Option<PathBuf> {
+    let path = world.path(&world.variable("GIT_DIR").unwrap_or(".".into()))?;
+    // A linked worktree's `.git` is a file.
+    if path.is_file() { path.parent().map(Into::into) } else { Some(path) }
+}
+
+pub fn config_count(world: &World) -> usize {
+    world.variable("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0).min(MAX_CONFIG_COUNT)
+}
+
+/// The values that the line gives a key of git's configuration, weakest first.
+pub fn overrides(world: &World, key: &str) -> Vec<String> {
+    let variable = |part, index| world.variable(&format!("GIT_CONFIG_{part}_{index}"));
+    let passed =
+        (0..config_count(world)).filter_map(|index| variable("KEY", index).zip(variable("VALUE", index)));
+    let all = world.disk.git.config.iter().cloned().chain(passed);
+    all.filter(|(given, _)| given.eq_ignore_ascii_case(key)).map(|(_, value)| value).collect()
+}

@@ -1,0 +1,112 @@
+//! The words of a block: one line of cause, the command that lifts it, and a person's way out.
+//!
+//! `advice` is for content that is not cleared, and `doubts` for a line that cannot be foreseen. This
+//! file has the blocks of a server, of a team and of the scan for secrets.
+
+mod advice;
+mod commands;
+mod doubts;
+
+use shell_words::quote;
+
+pub use advice::{Advice, Base, Blocked};
+
+use super::landing::{Destination, Landing};
+use crate::clearance::Reason;
+use crate::error::Error;
+use crate::guard::Refusal;
+use crate::store::Pause;
+use crate::team::Objection;
+use crate::text::{count, one_line};
+
+/// How many objections, or pieces of advice of one kind, one block spells out.
+const SHOWN: usize = 5;
+const REFUSALS_SHOWN: usize = 20;
+
+/// A ref name as one shell word. `~` means nothing to a shell inside a word.
+fn word(name: &str) -> String {
+    if quote(&name.replace('~', "")).starts_with('\'') { quote(name).into() } else { name.into() }
+}
+
+fn destination(onto: &Destination) -> String {
+    let name = match onto {
+        Destination::Named(name) => name.clone(),
+        Destination::Remote { remote, full_name, .. } => {
+            // A URL may hold a password.
+            let remote = if remote.contains([':', '/', '@']) { "the remote" } else { remote };
+            format!("{} on {remote}", full_name.trim_start_matches("refs/heads/").trim_start_matches("refs/"))
+        }
+    };
+    one_line(&name).into()
+}
+
+/// Adds what a team needs to know to a block.
+pub(super) fn on_notes(error: Error, objections: &[Objection]) -> Error {
+    objected(error, objections).hint(
+        "To use a verdict from another clone, run `gainsay sync` there after the review, and then here.",
+    )
+}
+
+/// The commands are for the clone that pushed, whose names for things a server cannot know.
+pub(super) fn on_server(landing: &Landing, reason: &Reason, objections: &[Objection]) -> Error {
+    let onto = destination(&landing.onto);
+    if matches!(reason, Reason::Rewinds | Reason::Deletes) {
+        return objected(Error::new(format!("blocked: {onto} {reason}.")), objections).hint(
+            "Only a person can allow that, with `gainsay accept REV --reason TEXT` and `gainsay sync --head REV`. \
+             REV is the commit to go back to, or the tip of the branch to delete.",
+        );
+    }
+    objected(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), objections)
+        .hint("In your clone, run `gainsay review` and then `gainsay sync`, and push again.")
+        .hint("If the commit is not checked out, add `--head REV` to both.")
+}
+
+fn objected(error: Error, objections: &[Objection]) -> Error {
+    objections.iter().take(SHOWN).fold(error, |error, objection| error.hint(objection))
+}
+
+/// `unknown` names the remote if nothing is known to be on it.
+pub(super) fn secrets(refusals: &[Refusal], unknown: Option<&str>) -> Error {
+    let mut error =
+        Error::new(format!("blocked: this push would publish {}.", count(refusals.len(), "secret")));
+    for refusal in refusals.iter().take(REFUSALS_SHOWN) {
+        error = error.hint(format!("  {refusal}"));
+    }
+    let mut steps = Vec::new();
+    let fixtures = refusals.iter().filter_map(Refusal::fixtures_hint);
+    add_distinct(&mut steps, refusals.iter().map(Refusal::fix));
+    steps.extend(refusals.first().map(Refusal::waiver));
+    if let Some(group) = refusals.get(REFUSALS_SHOWN).and_then(|refusal| refusal.group.as_ref()) {
+        let more = refusals.len() - REFUSALS_SHOWN;
+        steps.push(format!(
+            "There are {more} more. `gainsay waive {group} --list` prints them all, and waives nothing."
+        ));
+    }
+    add_distinct(&mut steps, fixtures);
+    if let Some(remote) = unknown {
+        steps.push(format!(
+            "If the remote has these commits already, run `git fetch {}` and push again.",
+            word(&one_line(remote))
+        ));
+    }
+    steps.iter().fold(error, Error::hint)
+}
+
+/// Many refusals share their advice.
+fn add_distinct(steps: &mut Vec<String>, more: impl Iterator<Item = String>) {
+    let most = steps.len() + SHOWN;
+    for step in more {
+        if steps.len() < most && !steps.contains(&step) {
+            steps.push(step);
+        }
+    }
+}
+
+pub(super) fn not_fetched(landing: &Landing) -> Error {
+    Error::new(format!("blocked: {} holds commits that this clone lacks.", destination(&landing.onto)))
+        .hint("Run `git fetch --all`, then try again.")
+}
+
+pub(super) fn let_through(landing: &Landing, pause: &Pause) -> String {
+    format!("gainsay: what goes to {} has not passed review. {pause}.", destination(&landing.onto))
+}
