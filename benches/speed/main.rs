@@ -3,12 +3,13 @@
 //!     cargo bench --bench speed -- [REPOSITORY...]
 //!
 //! Each repository is cloned first, and two of its own commits are reviewed. With none, a generated one of 1,300 files is used, and growth
-//! and limits are measured too.
+//! and limits are measured too. `--history` measures only the agent hook against a long history.
 
 #![allow(clippy::print_stdout)]
 
 mod growth;
 mod harness;
+mod history;
 
 use std::path::{Path, PathBuf};
 
@@ -152,6 +153,10 @@ fn main() {
             .map_or("generated".into(), |name| name.to_string_lossy());
         let (files, commits) = (bench.sh("git ls-files | wc -l"), bench.sh("git rev-list --count HEAD"));
         println!("{name}: {files} files, {commits} commits\n");
+        if std::env::args().any(|arg| arg == "--history") {
+            history::measure(&bench);
+            continue;
+        }
         bench.compare(&[
             row("git log", &["git", "log", "-n", "20000"]),
             Row {

@@ -131,13 +131,10 @@ impl<'a> Advice<'a> {
                 "Run `{review}`, which waits for that review and uses its answers. Then try again."
             )),
             Progress::Ended(past) => {
-                let mut error = because(&format_args!("{}: {}", outcome(&past), one_line(&past.reason)));
-                if past.verdict == Verdict::Refused {
-                    error = error
-                        .hint(format!("Run `{review}` to see why; while it is refused, nothing is sent."));
-                }
+                let (outcome, first_step) = outcome(&past, &review);
+                let cause = because(&format_args!("{outcome}: {}", one_line(&past.reason)));
                 let steps = past.next.iter().map(|step| commands.redirect(step));
-                steps.chain(open_findings(&past)).fold(error, Error::hint)
+                first_step.into_iter().chain(steps).chain(open_findings(&past)).fold(cause, Error::hint)
             }
             Progress::None if matches!(blocked.reason, Reason::Failed | Reason::OpenFinding(_)) => because(
                 &blocked.reason,
@@ -264,14 +261,20 @@ impl<'a> Advice<'a> {
     }
 }
 
-/// The predicate of a sentence about what was reviewed.
-fn outcome(past: &PastReview) -> &'static str {
+/// The predicate of a sentence about what was reviewed, and a step to put before the review's own.
+fn outcome(past: &PastReview, review: &str) -> (&'static str, Option<String>) {
     let needs_a_person = past.next.iter().any(|step| step.contains("`gainsay waive "));
     match past.verdict {
-        Verdict::Fail => "failed its review",
-        Verdict::Refused => "was refused a review",
-        _ if needs_a_person => "was reviewed, and awaits a fix or a person",
-        _ => "has a review that could not finish",
+        Verdict::Fail => ("failed its review", None),
+        Verdict::Refused => (
+            "was refused a review",
+            Some(format!("Run `{review}` to see why; while it is refused, nothing is sent.")),
+        ),
+        _ if needs_a_person => ("was reviewed, and awaits a fix or a person", None),
+        _ => (
+            "has a review that could not finish",
+            Some(format!("Run `{review}` again. If it ends the same way:")),
+        ),
     }
 }
 

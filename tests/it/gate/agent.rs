@@ -128,7 +128,7 @@ fn a_block_is_json_only_for_a_host_that_reads_it_and_exits_0_only_for_copilot() 
 fn a_line_that_commits_is_judged_by_the_tree_it_would_make() {
     let sandbox = on_feature();
     sandbox.reviewed("");
-    sandbox.write("feature.txt", "edited\n");
+    sandbox.write("feature.txt", "edited, and in need of new.txt\n");
     sandbox.write("src/new.txt", "new\n");
     let block = sandbox.unblocks("git add -A && git commit -m all && git push origin HEAD");
     assert_eq!(printed(&block), "gainsay review");

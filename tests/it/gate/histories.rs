@@ -1,13 +1,50 @@
 //! Random histories, made by real git. Every edit writes a line that occurs nowhere else, so what
 //! the reviewers were shown can be told apart from what they were not, without the gate's help.
+//! Many blocks are first met with a review that does not pass, and what is printed then must work too.
 
 use std::collections::HashSet;
 
 use super::merges::with_files;
 use super::printed;
-use crate::support::Sandbox;
+use crate::support::{Ran, Sandbox};
 
 const BRANCHES: [&str; 3] = ["main", "left", "right"];
+
+/// Faults the first changed file that the prompt names.
+const FAULT: &str = r#"[ $GAINSAY_PHASE = review ] || exit 1
+file=$(grep -Ewo 'new[0-9]+|one/a' "$prompt" | head -n 1)
+echo '{"verdict":"fail","findings":[{"file":"'${file:-top}'","severity":"high","claim":"This file loses data."}]}'"#;
+
+/// How a review can end without a pass, and what the next block must say.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+enum Setback {
+    Failure,
+    Undecided,
+    NoQuorum,
+    Refusal,
+}
+
+impl Setback {
+    const ALL: [Self; 4] = [Self::Failure, Self::Undecided, Self::NoQuorum, Self::Refusal];
+
+    fn arrange(self, sandbox: &Sandbox) {
+        match self {
+            Self::Failure => drop([sandbox.reviewer("a", FAULT), sandbox.reviewer("b", FAULT)]),
+            Self::Undecided => drop(sandbox.reviewer("a", FAULT)),
+            Self::NoQuorum => drop(sandbox.reviewer("a", "exit 1")),
+            Self::Refusal => sandbox.set("egress = 'local-only'"),
+        }
+    }
+
+    fn words(self) -> &'static str {
+        match self {
+            Self::Failure => "failed its review",
+            Self::Undecided => "awaits a fix or a person",
+            Self::NoQuorum => "could not finish",
+            Self::Refusal => "was refused",
+        }
+    }
+}
 
 struct History {
     sandbox: Sandbox,
@@ -17,6 +54,7 @@ struct History {
     log: Vec<String>,
     passed: usize,
     blocked: usize,
+    setbacks: HashSet<Setback>,
 }
 
 fn edits_in(text: &str) -> impl Iterator<Item = String> {
@@ -90,7 +128,7 @@ impl History {
             self.passed += 1;
         } else {
             self.blocked += 1;
-            assert!(self.run(printed(&block)), "{}\n{:#?}", block.stderr, self.log);
+            self.lift(line, &block);
             // A line may hold a second landing, with a block of its own.
             if line.contains("--squash") && self.sandbox.hook(line).stderr != block.stderr {
                 return self.land(line);
@@ -111,6 +149,30 @@ impl History {
         assert!(unseen.is_empty(), "{unseen:?} landed unseen\n{:#?}", self.log);
     }
 
+    /// Runs the printed review. Where that does not pass, does what the next block says.
+    fn lift(&mut self, line: &str, block: &Ran) {
+        let setback = Setback::ALL[self.blocked % Setback::ALL.len()];
+        self.log.push(format!("{setback:?}"));
+        setback.arrange(&self.sandbox);
+        let mut has_passed = self.run(printed(block));
+        self.sandbox.set("");
+        // Each open finding is waived by itself.
+        for _ in 0..8 {
+            if has_passed {
+                return;
+            }
+            let block = self.sandbox.hook(line);
+            assert!(!block.stderr.contains("not been reviewed"), "{}\n{:#?}", block.stderr, self.log);
+            if block.stderr.contains(setback.words()) {
+                self.setbacks.insert(setback);
+            }
+            let waiver = block.stderr.split('`').find(|piece| piece.starts_with("gainsay waive"));
+            has_passed =
+                block.code == 0 || self.run(waiver.unwrap_or_else(|| printed(&block))) && waiver.is_none();
+        }
+        panic!("{line} is a dead end\n{:#?}", self.log);
+    }
+
     fn edits_at(&self, revision: &str) -> Vec<String> {
         edits_in(&self.sandbox.sh(&format!("git grep -h mark {revision}")).stdout).collect()
     }
@@ -120,13 +182,17 @@ impl History {
 #[test]
 fn nothing_unseen_lands_and_the_printed_command_always_unblocks() {
     let (mut passed, mut blocked) = (0, 0);
-    for seed in 0..std::env::var("GAINSAY_HISTORIES").map_or(3, |count| count.parse().unwrap()) {
+    let mut setbacks = HashSet::new();
+    for seed in 0..std::env::var("GAINSAY_HISTORIES").map_or(4, |count| count.parse().unwrap()) {
         let (sandbox, random) = (with_files().gated(), fastrand::Rng::with_seed(seed));
         sandbox.git("branch right && git checkout -qb left");
         let log = vec![format!("seed {seed}")];
-        let mut history = History { sandbox, random, vouched: HashSet::new(), log, passed, blocked };
+        let mut history =
+            History { sandbox, random, vouched: HashSet::new(), log, passed, blocked, setbacks };
         (0..40).for_each(|_| history.step());
         (passed, blocked) = (history.passed, history.blocked);
+        setbacks = history.setbacks;
     }
+    assert_eq!(setbacks, HashSet::from(Setback::ALL));
     assert!(passed >= 5 && blocked >= 5, "{passed} passed, {blocked} blocked");
 }

@@ -1,6 +1,10 @@
 //! The gate, through the binary and with real git.
 
 mod agent;
+mod ancestry;
+mod bases;
+mod blocks;
+mod carrying;
 mod corpus;
 mod forge;
 mod histories;
@@ -9,6 +13,8 @@ mod merges;
 mod pushes;
 mod repositories;
 mod rule;
+mod tools;
+mod week;
 
 use crate::support::{PASS, Ran, Sandbox};
 

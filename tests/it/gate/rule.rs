@@ -3,10 +3,10 @@
 use super::{numbered_lines, on_feature, printed};
 use crate::support::Sandbox;
 
-const FAIL: &str = r#"{"verdict":"fail","findings":[{"file":"feature.txt","line":1,"severity":"high",
+pub const FAIL: &str = r#"{"verdict":"fail","findings":[{"file":"feature.txt","line":1,"severity":"high",
     "invariant":"No data is lost","claim":"This line loses the user's data.","quote":"feature"}]}"#;
 
-fn fails_review(sandbox: &Sandbox, args: &[&str]) {
+pub fn fails_review(sandbox: &Sandbox, args: &[&str]) {
     sandbox.review_by(&[&sandbox.answering("c", FAIL), &sandbox.answering("d", FAIL)], args).expect(1);
 }
 
