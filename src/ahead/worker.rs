@@ -13,7 +13,6 @@ use super::{Attempt, news, tip, tree_at_tip};
 use crate::clearance::{Candidate, Clearance, Ruling};
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
-use crate::landing::Gate;
 use crate::policy::Trunk;
 use crate::review::outcome::Report;
 use crate::review::{self, Request, Selector, Workspace};
@@ -84,11 +83,11 @@ fn more_commits_are_coming(repo: &Repo) -> Result<bool> {
 }
 
 fn gate_would_block(workspace: &Workspace, branch: &str, commit: ObjectId) -> Result<bool> {
-    if !Gate::new(Repo::current()?, None).is_gated(&format!("refs/heads/{branch}"))? {
-        return Ok(false);
-    }
     let repo = workspace.repo()?;
     let trunk = Trunk::find(repo)?;
+    if !trunk.gates(&format!("refs/heads/{branch}")) {
+        return Ok(false);
+    }
     let clearance = Clearance::new(repo, &trunk, &workspace.store);
-    Ok(matches!(clearance.judge(&Candidate::of_commit(repo, commit)?, None)?, Ruling::Blocked(_)))
+    Ok(matches!(clearance.judge(&Candidate::of_commit(repo, commit)?, &[])?, Ruling::Blocked(_)))
 }

@@ -104,6 +104,10 @@ fn is_part_of(repo: &Repo, part: &Delta, whole: &Delta) -> Result<bool> {
     if part.old == whole.old {
         return Ok(false);
     }
+    // Uncommitted content may have been hashed and not kept.
+    if [part.old, part.new, whole.old, whole.new].iter().flatten().any(|(_, id)| !repo.has_object(*id)) {
+        return Ok(true);
+    }
     let text = |side: Option<_>| match side {
         Some((mode, id)) => Ok(repo.side(mode, id)?.text().unwrap_or_default().to_owned()),
         None => Result::<String>::Ok(String::new()),

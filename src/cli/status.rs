@@ -37,7 +37,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         ui.say(format_args!("Even so, the hooks let unreviewed work land: {pause}."));
     }
     if running {
-        ui.say("A review of the working tree is running.");
+        ui.say("A review is running.");
     }
     if let Some(report) = review {
         ui.say(format_args!(

@@ -25,7 +25,7 @@ pub fn read(input: &str) -> Result<Option<Call>> {
 /// `has_pre_push` says whether a push from a repository reaches the gate's own pre-push hook.
 pub fn judge(call: Call, has_pre_push: fn(&Repo) -> bool) -> Result<()> {
     let home = PROJECT_VARIABLES.iter().find_map(std::env::var_os).map(PathBuf::from);
-    let caller = Caller { dir: call.dir, home, has_pre_push };
+    let caller = Caller { dir: call.dir, home, runs_git_hooks: call.runs_git_hooks, has_pre_push };
     let forecast = match &call.action {
         Action::Other => return Ok(()),
         Action::Shell(line) => simulate::shell_line(line, &caller),

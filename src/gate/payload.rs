@@ -22,6 +22,8 @@ const EDITORS: &str =
 pub struct Call {
     pub dir: PathBuf,
     pub action: Action,
+    /// Gemini CLI turns git's hooks off for every command, so there no push reaches pre-push.
+    pub runs_git_hooks: bool,
 }
 
 pub enum Action {
@@ -45,7 +47,8 @@ pub fn read(input: &str) -> Result<Call> {
     // Copilot may give the arguments as JSON in a string.
     let nested = arguments.as_str().and_then(|json| serde_json::from_str(json).ok());
     let arguments = nested.as_ref().unwrap_or(arguments);
-    Ok(Call { dir: directory(&payload, arguments), action: action(&payload, arguments)? })
+    let runs_git_hooks = tool_name(&payload) != "run_shell_command";
+    Ok(Call { dir: directory(&payload, arguments), action: action(&payload, arguments)?, runs_git_hooks })
 }
 
 /// In lower case, and empty if the payload names no tool.

@@ -31,6 +31,11 @@ impl Repo {
         self.snapshot(&wanted, None)
     }
 
+    /// As [`Self::tree_after_adding`], keeping the new content, so that the tree can be scanned and merged.
+    pub fn capture_after_adding(&self, wanted: impl Fn(&str, bool) -> bool) -> Result<ObjectId> {
+        self.snapshot(&wanted, Some(Allowance::default()))
+    }
+
     /// As [`Self::working_tree`], keeping the very bytes that were hashed for [`Self::blob`].
     pub fn capture_working_tree(&self) -> Result<ObjectId> {
         self.snapshot(

@@ -26,7 +26,7 @@ pub struct BranchStatus {
     pub head: Option<Judged>,
     /// The stored review of this very tree and base.
     pub review: Option<Report>,
-    /// Whether a review of the working tree is running now.
+    /// Whether a review of the working tree or of the last commit is running now.
     #[serde(default)]
     pub running: bool,
     /// The pause that is in force.
@@ -56,7 +56,9 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
     let head =
         head.map(|head| clearance.judge(&Candidate::of_commit(repo, head)?, &[]).map(judged)).transpose()?;
     let review = record::stored_report(&workspace.store, &ReportKey::of_range(working.tree, base));
-    let running = workspace.store.is_being_reviewed(working.tree);
+    let committed = repo.head()?.map(|head| repo.tree_of(head)).transpose()?;
+    let running =
+        committed.into_iter().chain([working.tree]).any(|tree| workspace.store.is_being_reviewed(tree));
     let next = match workspace.store.last_review(working.tree, &[base]) {
         _ if working_tree.cleared => Vec::new(),
         _ if running => vec!["Run `gainsay review`: it waits for the one that is running.".into()],

@@ -20,6 +20,7 @@ pub struct Caller {
     pub dir: PathBuf,
     /// The folder in which it was started, if its host says.
     pub home: Option<PathBuf>,
+    pub runs_git_hooks: bool,
     /// Whether a push from a repository reaches the gate's pre-push hook.
     pub has_pre_push: fn(&Repo) -> bool,
 }
@@ -43,7 +44,7 @@ pub enum Route {
 }
 
 pub struct Repos<'a> {
-    caller: &'a Caller,
+    pub caller: &'a Caller,
     /// While closed, nothing is read but aliases.
     pub is_open: bool,
     /// Whether the line may remove or replace pre-push before it pushes.

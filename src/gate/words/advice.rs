@@ -132,7 +132,8 @@ impl<'a> Advice<'a> {
             )),
             Progress::Ended(past) => {
                 let (outcome, first_step) = outcome(&past, &review);
-                let cause = because(&format_args!("{outcome}: {}", one_line(&past.reason)));
+                // The first thing in backticks is always a command to run.
+                let cause = because(&format_args!("{outcome}: {}", one_line(&past.reason).replace('`', "")));
                 let steps = past.next.iter().map(|step| commands.redirect(step));
                 first_step.into_iter().chain(steps).chain(open_findings(&past)).fold(cause, Error::hint)
             }

@@ -1,5 +1,8 @@
 //! Where a review starts, and how much a push answers for.
 
+use serde_json::json;
+
+use super::agent::send;
 use super::rule::FAIL;
 use super::{on_feature, printed};
 use crate::support::Sandbox;
@@ -139,6 +142,9 @@ fn a_review_and_its_push_are_one_line_where_pre_push_will_judge() {
     ] {
         sandbox.hook(unjudged).expect(2);
     }
+    let from_gemini =
+        json!({"cwd": sandbox.repo, "tool_name": "run_shell_command", "tool_input": {"command": line}});
+    send(&sandbox, &from_gemini).expect(2);
     sandbox.hook(line).expect(0);
     sandbox.sh(line).expect(0);
 }

@@ -168,6 +168,8 @@ fn a_secret_in_a_message_or_in_a_commit_of_the_same_line_stops_it_too() {
     sandbox.hook("git push --no-verify origin v1").expect(2).never_says(&token());
     sandbox.write("client.py", format!("token = '{}'\n", token()));
     sandbox.hook("git add -A && git commit -m x && git push --no-verify origin HEAD:wip").expect(2);
+    sandbox.write("client.py", "token = None\n");
+    sandbox.hook("git add -A && git commit -m x && git push --no-verify origin HEAD:wip").expect(0);
 }
 
 #[test]

@@ -64,6 +64,7 @@ fn push(site: &mut Site, options: &Options, skips_hook: bool) -> Walked<()> {
     let remote = site.remote_named(remote.as_deref());
     let is_off = |name| site.world.variable(name).is_some_and(|value| value == "0" || value == "false");
     let skips_hook = skips_hook
+        || !site.repos.caller.runs_git_hooks
         || !overrides(site.world, "core.hooksPath").is_empty()
         || is_off("HUSKY")
         || is_off("LEFTHOOK");

@@ -130,7 +130,7 @@ fn staged(site: &Site) -> Option<(ObjectId, ObjectId)> {
     let edits = match index.added[..] {
         _ if index.is_fresh => on_disk()?,
         [] => repo.staged_tree().ok()?,
-        _ => repo.tree_after_adding(is_added).ok()?,
+        _ => repo.capture_after_adding(is_added).ok()?,
     };
     match index.resting {
         None => Some((edits, edits)),
