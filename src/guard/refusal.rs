@@ -24,9 +24,12 @@ pub(super) const TAG_MESSAGE: &str = "(tag message)";
 const IN_REACH: &str = "A reviewer that may have tools could read it. Move it out of the working directory, \
     use built-in reviewers with `strict_egress` off, or declare that a command reads only its prompt: \
     `tool_free = true` under `[reviewer.NAME]` in your own settings.";
-const IN_HISTORY: &str = "A push publishes every commit, so a later fix is not enough, and this one cannot be \
-    undone without rewriting more than the work in hand. If the secret is real, a person must revoke it or rewrite \
-    that history.";
+const IN_HISTORY: &str = "A push publishes every commit, so a later fix is not enough, and undoing this one may \
+    rewrite what others have, or more than the work in hand. If the secret is real, a person must revoke it or \
+    rewrite that history.";
+/// Git keeps no record of which tags were pushed or fetched, so no command is offered.
+const IN_TAG: &str = "Others may have this tag already. If the secret is real, a person must revoke it, or make \
+    the tag again with another message.";
 
 /// It holds no value, and no digest of one but the salted id.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -102,23 +105,23 @@ impl Refusal {
         if self.rule == SECRET_FILE_IN_REACH {
             IN_REACH.into()
         } else if self.path == TAG_MESSAGE {
-            "Make the tag again with another message: `git tag -f -a -m TEXT NAME 'NAME^{}'`.".into()
+            IN_TAG.into()
         } else if let Some(amend) = self.undo.as_ref().filter(|undo| undo.ends_with(AMEND)) {
             let steps = match &*self.path {
-                MESSAGE => format!("Run `{amend} -m TEXT` with another message"),
+                MESSAGE => format!("Run `{amend} --only -m TEXT` with another message"),
                 _ if is_file => format!("{}, then `{amend} --no-edit`", self.untrack()),
                 _ => format!("Take the value out, stage the file, and run `{amend} --no-edit`"),
             };
             format!("{steps}. A push publishes every commit, so a later fix is not enough.")
         } else if let Some(undo) = &self.undo {
             let step = match &*self.path {
-                MESSAGE => "commit again with another message",
-                _ if is_file => "list the file in .gitignore and commit again",
-                _ => "take the value out and commit again",
+                MESSAGE => "Commit again with another message".into(),
+                _ if is_file => format!("{}, then commit again", self.untrack()),
+                _ => "Take the value out, stage the file, and commit again".into(),
             };
             format!(
                 "A push publishes every commit, so a later fix is not enough. On that commit's branch, `{undo}` \
-                 undoes the commits from there on and keeps your files: then {step}."
+                 undoes the commits from there on and keeps their changes staged. {step}."
             )
         } else if self.commit.is_some() {
             IN_HISTORY.into()

@@ -21,7 +21,7 @@ fn rewrites(output: &str) -> Vec<&str> {
     let commands = output.split('`').skip(1).step_by(2);
     commands
         .filter(|command| {
-            ["reset", "update-ref", "rebase", "amend"].iter().any(|verb| command.contains(verb))
+            ["reset", "update-ref", "rebase", "amend", "git tag"].iter().any(|verb| command.contains(verb))
         })
         .collect()
 }
@@ -34,9 +34,11 @@ fn one_reset_takes_back_the_work_in_hand_and_keeps_the_files() {
     sandbox.commit("a.txt", &Maker::new(90).token());
     let output = blocked(&sandbox, "git push origin HEAD");
     assert!(rewrites(&output).iter().all(|line| *line == command(&output, "git reset")), "{output}");
-    sandbox.sh(command(&output, "git reset")).expect(0);
+    sandbox.sh("echo staged > b.txt && git add b.txt && echo later > b.txt").expect(0);
+    sandbox.sh(&format!("{} && {}", command(&output, "git reset"), command(&output, "git rm"))).expect(0);
     assert_eq!(sandbox.git("rev-list --count origin/main..") + &sandbox.read(".env"), "1OWNER=marigold\n");
-    sandbox.write("a.txt", "work\n");
+    assert_eq!(sandbox.git("show :b.txt") + &sandbox.read("b.txt"), "stagedlater\n");
+    sandbox.sh("echo work > a.txt && git add a.txt").expect(0);
     sandbox.commit(".gitignore", ".env\n");
     sandbox.git("push -q origin HEAD");
 }
@@ -44,7 +46,7 @@ fn one_reset_takes_back_the_work_in_hand_and_keeps_the_files() {
 #[test]
 fn a_first_commit_is_amended() {
     let sandbox = ungated();
-    sandbox.git("checkout -q --orphan wip/b");
+    sandbox.git("checkout -q --orphan wip/b && git rm -qrf --ignore-unmatch .");
     sandbox.commit(".env", "OWNER=marigold\n");
     let output = blocked(&sandbox, "git push origin HEAD");
     sandbox.sh(&format!("{} && {}", command(&output, "git rm"), command(&output, "git commit"))).expect(0);
@@ -58,6 +60,12 @@ fn no_command_rewrites_what_is_published_or_shared_or_long_or_elsewhere() {
     for (steps, push) in [
         (
             "git init -q --bare ../new.git && git push -q --no-verify origin HEAD".into(),
+            "git push ../new.git HEAD",
+        ),
+        (
+            "git remote set-branches origin main && git push -q --no-verify origin HEAD \
+             && git clone -q --bare --single-branch -b main . ../new.git"
+                .into(),
             "git push ../new.git HEAD",
         ),
         (format!("git branch other && {work}"), "git push origin HEAD"),
@@ -77,6 +85,28 @@ fn no_command_rewrites_what_is_published_or_shared_or_long_or_elsewhere() {
         sandbox.sh(&command(&output, "gainsay waive").replace("TEXT", "fake")).expect(0);
         sandbox.sh(push).expect(0);
     }
+}
+
+#[test]
+fn no_command_rewrites_a_fetched_commit_or_a_tag() {
+    let sandbox = ungated();
+    let mut maker = Maker::new(92);
+    sandbox.git("clone -q . ../theirs");
+    sandbox.at("../theirs").commit("a.txt", &maker.token());
+    sandbox.git("pull -q --ff-only ../theirs wip/a");
+    assert_eq!(rewrites(&blocked(&sandbox, "git push origin HEAD")), [""; 0]);
+    sandbox.git(&format!("tag -a v1 -m {} main", maker.token()));
+    assert_eq!(rewrites(&blocked(&sandbox, "git push origin v1")), [""; 0]);
+}
+
+#[test]
+fn commits_that_were_rebased_here_are_still_the_work_in_hand() {
+    let sandbox = ungated();
+    sandbox.commit(".env", "OWNER=marigold\n");
+    sandbox.git("switch -q main && git commit -q --allow-empty -m on && git push -q --no-verify");
+    sandbox.git("rebase -q main wip/a");
+    sandbox.sh(command(&blocked(&sandbox, "git push origin HEAD"), "git reset")).expect(0);
+    assert_eq!(sandbox.git("rev-list --count origin/main.."), "0");
 }
 
 #[test]
