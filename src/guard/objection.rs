@@ -110,8 +110,8 @@ impl Guard {
         match self.holds(new.path, new.side)? {
             Some(Holds::Plaintext) => {
                 for old in earlier {
-                    // A file that was encrypted until now is new as plain text.
-                    if self.holds(old.path, old.side)?.is_some_and(|held| held != Holds::Ciphertext) {
+                    // A file that was empty, encrypted or something else until now is new as plain text.
+                    if self.holds(old.path, old.side)? == Some(Holds::Plaintext) {
                         return Ok(None);
                     }
                 }
