@@ -112,11 +112,17 @@ fn is_named_public(name: &str) -> bool {
 /// hand anyway, it settles which one a file is.
 pub(super) fn holds_only_public_blocks(path: &str, text: &str) -> bool {
     let mut labels = text.lines().filter_map(|line| line.strip_prefix("-----BEGIN ")).peekable();
-    matches!(words(&path.to_ascii_lowercase()).last(), Some("pem" | "key"))
-        && labels.peek().is_some()
+    let has_public_blocks = labels.peek().is_some()
         && labels.all(|label| {
             ["CERTIFICATE", "PUBLIC", "PARAMETERS", "CRL"].iter().any(|kind| label.contains(kind))
-        })
+        });
+    let mut records =
+        text.lines().filter(|line| !line.trim().is_empty() && !line.starts_with(';')).peekable();
+    let has_public_records = records.peek().is_some()
+        && records
+            .all(|line| line.starts_with("ssh-") || line.split_whitespace().any(|word| word == "DNSKEY"));
+    matches!(words(&path.to_ascii_lowercase()).last(), Some("pem" | "key"))
+        && (has_public_blocks || has_public_records)
 }
 
 fn file_name(path: &str) -> &str {

@@ -62,6 +62,7 @@ impl Guard {
         } else if goes_by_looks
             && (starts_with(&OTHER_FORMATS)
                 || names::is_trust_store(path)
+                || mask::is_catalog(path)
                 || is_plainly_no_secret(path, text)?)
         {
             Holds::SomethingElse
@@ -95,9 +96,13 @@ fn setting(line: &str) -> Option<(&str, &str)> {
 }
 
 fn sets_nothing(line: &str) -> bool {
+    let is_reference = |value: &str| {
+        value.strip_prefix('$').is_some_and(|name| copies::is_constant(name.trim_matches(['{', '}'])))
+    };
+    let is_no_value = |value: &str| value.is_empty() || is_reference(value);
     // A line of base64 ends in `=` too.
     matches!(line, "{}" | "[]")
-        || (copies::sets_variable(line) && setting(line).is_some_and(|(_, value)| value.is_empty()))
+        || (copies::sets_variable(line) && setting(line).is_some_and(|(_, value)| is_no_value(value)))
 }
 
 /// As sops and dotenvx leave a file.

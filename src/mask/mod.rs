@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub use data::{MaskedJson, mask_data, verbatim};
-pub use detect::{Certainty, Hit, LIBRARY_VERSION, is_sealed};
+pub use detect::{Certainty, Hit, LIBRARY_VERSION, is_catalog, is_sealed};
 pub use known::{known_digest, remember_setting};
 
 use crate::error::{Error, Result};

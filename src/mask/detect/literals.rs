@@ -10,8 +10,8 @@ use super::name::{Kind, Name, is_name_char};
 use super::random::{self, has_digit};
 use super::shape::{self, Shape};
 use super::{
-    REACH, Syntax, after, before, is_quote, is_token_char, leading, line_after, line_before, range_in,
-    trailing,
+    REACH, Syntax, after, before, ends_with_option, is_quote, is_token_char, leading, line_after,
+    line_before, range_in, trailing,
 };
 
 /// `odd` are the runs that may have been generated.
@@ -82,10 +82,11 @@ fn is_secret(text: &str, token: &str, syntax: Syntax) -> bool {
         head.trim_end().ends_with(['=', ':']) && !head.ends_with("::") && rest.trim().is_empty();
     if long_parts.all(is_hex_part) {
         let is_in_url = head.contains("://") && head.ends_with(['/', '=']);
+        let is_passed = is_in_url || ends_with_option(head);
         let holds_keys = matches!(syntax, Syntax::Code | Syntax::Settings | Syntax::Shell);
         return holds_keys
-            && (is_quoted || ends_a_setting || is_in_url)
-            && is_hex_key(text, token, is_in_url);
+            && (is_quoted || ends_a_setting || is_passed)
+            && is_hex_key(text, token, is_passed);
     }
     // With no quotes around it, it may be a name in the code.
     let is_odd = if is_quoted || (ends_a_setting && (has_digit(sample) || head.ends_with(':'))) {
@@ -110,8 +111,8 @@ pub(super) fn is_called_harmless(head: &str) -> bool {
 }
 
 /// The nearest name that says anything decides. With none, object ids and UUIDs are taken for what they
-/// seem, except where they could open something: in a call and in a URL.
-fn is_hex_key(text: &str, token: &str, is_in_url: bool) -> bool {
+/// seem, except where they could open something: in a call, or where they are passed in a URL or an option.
+fn is_hex_key(text: &str, token: &str, is_passed: bool) -> bool {
     let digits: usize = random::parts(token).filter(|part| is_hex_part(part)).map(str::len).sum();
     if digits < 32 || random::variety(token) < 10 {
         return false;
@@ -119,16 +120,21 @@ fn is_hex_key(text: &str, token: &str, is_in_url: bool) -> bool {
     let start = range_in(text, token).start;
     match nearest_name(before(text, start, 3 * REACH)) {
         Kind::Harmless => false,
-        kind if shape::is_uuid(token) => kind >= Kind::Token || is_in_url,
-        kind if kind >= Kind::Hint || !shape::is_object_id(token) => true,
+        kind if shape::is_uuid(token) => kind >= Kind::Token || is_passed,
+        kind if kind >= Kind::Login || !shape::is_object_id(token) => true,
         _ => {
-            let call = line_before(text, start).to_ascii_lowercase();
+            let call = line_before(text, start);
             let is_argument =
                 call.contains('(') && call.trim_end_matches(is_quote).trim_end().ends_with(['(', ',']);
-            is_argument
-                && !["assert", "expect", "equal", "git", "checkout"].iter().any(|word| call.contains(word))
+            is_argument && !is_about_ids(call)
         }
     }
+}
+
+/// Whether a line compares its arguments, or gives them to git.
+fn is_about_ids(line: &str) -> bool {
+    let line = line.to_ascii_lowercase();
+    ["assert", "expect", "equal", "git", "checkout"].iter().any(|word| line.contains(word))
 }
 
 /// What the last telling name on the last line of `head` says. An item of a list goes by the line that
@@ -137,9 +143,11 @@ fn nearest_name(head: &str) -> Kind {
     let is_name = |word: &&str| word.contains(char::is_alphabetic) && !random::is_hex(word);
     let names = |line| str::rsplit(line, |c| !is_name_char(c)).filter(is_name);
     let line = head.rsplit('\n').find(|line| names(line).next().is_some()).unwrap_or(head);
-    // In `createHmac("sha256", key)` the digest's name is only an argument.
+    // In `createHmac("sha256", key)` and `client(app_id, key)` the name is only another argument.
     let is_argument = |name: &str| {
-        line[range_in(line, name).end..].strip_prefix(is_quote).is_some_and(|rest| rest.starts_with(','))
+        let rest = &line[range_in(line, name).end..];
+        let is_id = name.to_ascii_lowercase().ends_with("id") && line.contains('(') && !is_about_ids(line);
+        rest.starts_with("\",") || rest.starts_with("',") || (is_id && rest.starts_with(','))
     };
     let mut kinds = names(line).filter(|name| !is_argument(name)).map(|name| Name::new(name).kind);
     kinds.find(|kind| *kind != Kind::Ordinary).unwrap_or(Kind::Ordinary)

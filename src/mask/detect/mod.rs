@@ -76,6 +76,11 @@ impl Syntax {
     }
 }
 
+/// Whether a path is that of a translation or a list of checksums.
+pub fn is_catalog(path: &str) -> bool {
+    Syntax::of(path) == Syntax::Catalog
+}
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
     /// It only looks like a secret. It is masked where it stands.
@@ -233,6 +238,14 @@ fn before(text: &str, at: usize, most: usize) -> &str {
 fn line_before(text: &str, at: usize) -> &str {
     let head = before(text, at, REACH);
     &head[memchr::memrchr(b'\n', head.as_bytes()).map_or(0, |end| end + 1)..]
+}
+
+/// Whether what comes after `head` is given to a command's option: `-p `, `/p ` or `-Dname=`.
+fn ends_with_option(head: &str) -> bool {
+    let Some(head) = head.trim_end_matches(is_quote).strip_suffix([' ', '=']) else { return false };
+    let option = trailing(head, |c| c != ' ');
+    let is_marked = option.starts_with('-') || (option.starts_with('/') && option.len() == 2);
+    is_marked && option.ends_with(char::is_alphabetic)
 }
 
 /// The line from `at` on, within reach.

@@ -7,7 +7,8 @@ use super::name::{Kind, Name};
 use super::random::{self, has_both_cases, has_digit};
 use super::shape::{self, Shape};
 use super::{
-    REACH, Syntax, after, is_quote, is_token_char, leading, line_after, line_before, range_in, trailing,
+    REACH, Syntax, after, ends_with_option, is_quote, is_token_char, leading, line_after, line_before,
+    range_in, runs, trailing,
 };
 
 /// The signs that people put in passwords, and seldom in names.
@@ -19,6 +20,7 @@ pub(super) fn find<'t>(text: &'t str, names: &[Name], syntax: Syntax) -> Vec<&'t
     let mut found = Vec::new();
     for string in strings(text).filter(|string| string.len() >= 8) {
         if is_wallet_phrase(string)
+            || is_grouped_code(string)
             || is_generated(string, 12)
             || (is_chosen(string) && stands_out(string, head(string)))
         {
@@ -26,6 +28,8 @@ pub(super) fn find<'t>(text: &'t str, names: &[Name], syntax: Syntax) -> Vec<&'t
         }
     }
     if syntax != Syntax::Catalog {
+        let words = runs(text, 8, |byte| byte.is_ascii_alphanumeric() || b"!@#$_".contains(&byte));
+        found.extend(words.map(|word| &text[word]).filter(|word| is_plainly_chosen(text, word)));
         for stretch in near(text, names) {
             found.extend(strings(stretch).filter(|string| is_generated(string, 0)));
             let words =
@@ -67,6 +71,17 @@ fn is_wallet_phrase(string: &str) -> bool {
         && shape::is_phrase(string, 12)
         && words().count().is_multiple_of(12)
         && words().all(|word| word.len() <= 8)
+}
+
+/// Random text in even groups, as app passwords and recovery codes are shown.
+fn is_grouped_code(string: &str) -> bool {
+    let groups = || string.split([' ', '-']);
+    let size = groups().next().map_or(0, str::len);
+    (4..=6).contains(&size)
+        && groups().all(|group| group.len() == size && group.bytes().all(|byte| byte.is_ascii_alphanumeric()))
+        && groups().count() >= 4
+        && !random::is_hex(&string.replace(' ', "-"))
+        && random::is_odder_than(&groups().collect::<String>(), 12)
 }
 
 /// Whether a string with signs came from a generator, by a margin of `bits`.
@@ -111,9 +126,8 @@ fn is_chosen(word: &str) -> bool {
         return false;
     }
     let number = trailing(word, |c| c.is_ascii_digit());
-    let is_size = matches!(number, "16" | "32" | "64" | "128" | "256" | "384" | "512");
     let is_numbered =
-        number.len() >= 2 && !is_size && shape::is_plain_word(&word[..word.len() - number.len()]);
+        number.len() >= 2 && !is_size(number) && shape::is_plain_word(&word[..word.len() - number.len()]);
     let has_word = random::parts(word).any(|part| part.len() >= 4 && part.contains(char::is_lowercase));
     let is_code = !word.starts_with(char::is_alphanumeric)
         || ["%2", "-$"].iter().any(|sign| word.contains(sign))
@@ -121,6 +135,27 @@ fn is_chosen(word: &str) -> bool {
         || word.ends_with('*')
         || random::is_jargon(word);
     (is_numbered || (word.contains(SIGNS) && has_word)) && !is_code
+}
+
+/// A capital, a word, a number and a sign make a password wherever they stand, with no quotes and no
+/// name. As the value of a command's option, it needs no sign.
+fn is_plainly_chosen(text: &str, word: &str) -> bool {
+    if !word.starts_with(char::is_uppercase) || !is_chosen(word) || !has_both_cases(word) {
+        return false;
+    }
+    let place = range_in(text, word);
+    // `Vector3!`, `UInt64!` and `Ann90@host` are a type and an address.
+    let own = word.split_once('@').filter(|(_, host)| host.starts_with(char::is_alphabetic));
+    let own = own.map_or(word, |(own, _)| own);
+    let digits: String = own.chars().filter(char::is_ascii_digit).collect();
+    digits.len() >= 2
+        && !is_size(&digits)
+        && !text[place.end..].starts_with(['=', '('])
+        && (own.contains(SIGNS) || ends_with_option(line_before(text, place.start)))
+}
+
+fn is_size(number: &str) -> bool {
+    matches!(number, "16" | "32" | "64" | "128" | "256" | "384" | "512")
 }
 
 /// Whether a chosen word is a password with no name near it. Without a sign it might be a name itself,

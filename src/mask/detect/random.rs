@@ -42,6 +42,8 @@ const JARGON: [&str; 14] = [
     "sha1", "sha2", "sha384", "sha512", "aes128", "aes256", "a128", "a256", "pbkdf", "x509", "base64",
     "25519", "pkcs", "secp",
 ];
+/// The letters in the formats of dates, and in those of packed structures.
+const LAYOUT_LETTERS: [&str; 2] = ["yYMdDEHhmsSfaTXZz", "xcbBhHiIlLqQfdsp"];
 /// How much of a value is looked at.
 pub(super) const SAMPLE: usize = 256;
 
@@ -128,7 +130,17 @@ fn written_bits([before_last, last]: [u8; 2], next: u8) -> i32 {
 
 pub(super) fn is_jargon(value: &str) -> bool {
     let lower = value.to_ascii_lowercase();
-    value.len() <= 32 && JARGON.iter().any(|term| lower.contains(term))
+    value.len() <= 32 && (JARGON.iter().any(|term| lower.contains(term)) || is_layout(value))
+}
+
+/// `yyyyMMdd` or `<4sHHI`: a format with a letter for each field, from a small alphabet.
+fn is_layout(value: &str) -> bool {
+    let is_spelled_with =
+        |alphabet: &&str| value.chars().filter(char::is_ascii_alphabetic).all(|c| alphabet.contains(c));
+    let repeats = value.as_bytes().windows(2).any(|pair| pair[0] == pair[1] && pair[0].is_ascii_alphabetic());
+    (repeats || value.starts_with(['<', '>', '!', '=']))
+        && LAYOUT_LETTERS.iter().any(is_spelled_with)
+        && value.contains(|c: char| c.is_ascii_alphabetic() && !c.is_ascii_hexdigit())
 }
 
 /// How many different characters a value has.

@@ -2,7 +2,7 @@
 
 use super::name::{Kind, Name, words};
 use super::random::{self, SAMPLE, is_separator};
-use super::{after, leading};
+use super::{after, is_quote, leading};
 use crate::mask::MASK;
 
 /// How digests start, and keys and data that are meant to be published.
@@ -57,7 +57,12 @@ pub(super) enum Shape {
 impl Shape {
     pub fn of(value: &str) -> Self {
         let value = after(value, 0, SAMPLE);
-        if is_filler(value) || is_public(value) || is_location(value) || names_a_variable(value) {
+        if is_filler(value)
+            || is_public(value)
+            || is_location(value)
+            || names_a_variable(value)
+            || is_spliced(value)
+        {
             Self::Placeholder
         } else if is_noise(value) {
             Self::Random
@@ -99,6 +104,17 @@ pub(super) fn is_varied(value: &str) -> bool {
 pub(super) fn is_escaped(value: &str) -> bool {
     let is_escape = |rest: &str| rest.bytes().take(2).filter(u8::is_ascii_hexdigit).count() == 2;
     value.matches('%').count() >= 2 && value.split('%').skip(1).all(is_escape)
+}
+
+/// Code between two strings, which looks like the content of one: `'"+name+"'` or `'a='.$name.'&b'`.
+pub(super) fn is_spliced(value: &str) -> bool {
+    const JOINS: [char; 5] = ['+', '.', '&', '|', '~'];
+    if let Some(code) = value.trim_start_matches('%').strip_prefix(is_quote) {
+        return code.trim_start().starts_with(JOINS);
+    }
+    let code = value.trim();
+    let is_joined = JOINS.iter().any(|&join| code.starts_with(join) && code.ends_with(join));
+    is_joined && !random::parts(code).any(random::is_random)
 }
 
 /// `xxxx`, `****`, `sk-...`, or what is already masked.
@@ -199,6 +215,8 @@ fn is_stand_in(value: &str) -> bool {
             | "include"
             | "same-origin"
             | "hidden"
+            | "hashed"
+            | "encrypted"
             | "masked"
             | "filtered"
             | "unknown"

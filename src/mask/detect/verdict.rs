@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::name::{Kind, Name, words};
 use super::random::{self, SAMPLE};
 use super::shape::{self, Shape};
-use super::{Certainty, Hit, after, before, encoded, is_token_char, line_before};
+use super::{Certainty, Hit, after, before, encoded, is_base64, is_quote, is_token_char, line_before};
 use crate::mask::MASK;
 
 /// Signs that a person made a value up.
@@ -13,8 +13,10 @@ const MADE_UP: [&str; 20] = [
     "test", "fake", "dummy", "example", "sample", "mock", "invalid", "s3cr", "passw", "p@ss", "p4ss", "pa$$",
     "123456", "abcdef", "abc123", "010203", "qwerty", "deadbeef", "xxxxx", "aaaaaaaa",
 ];
-/// How ciphertext and hashes of passwords start: sops, Jasypt, Spring, Vault, dotenvx, OpenSSL, KMS, Fernet, Ansible.
-const SEALED: [&str; 13] = [
+/// How ciphertext and hashes of passwords start: sops, Jasypt, Spring, Vault, dotenvx and the like.
+const SEALED: [&str; 15] = [
+    "EJ[",
+    "SCRAM-SHA-",
     "ENC[",
     "ENC(",
     "{cipher}",
@@ -30,7 +32,7 @@ const SEALED: [&str; 13] = [
     "{SSHA",
 ];
 /// How keys start that are made to be shipped to browsers and apps.
-const FOR_BROWSERS: [&str; 4] = ["AIza", "pk.eyJ", "sb_publishable_", "appl_"];
+const FOR_BROWSERS: [&str; 5] = ["AIza", "pub", "pk.eyJ", "sb_publishable_", "appl_"];
 /// Settings that stand beside such a key when its form does not show it.
 const BROWSER_SETTINGS: [&str; 4] = ["cf-beacon", "indexName", "authDomain", "search-only"];
 /// A longer value under a secret's name is ciphertext or a signed document as often as a key.
@@ -92,6 +94,7 @@ fn only_resembles_a_placeholder(value: &str) -> bool {
         && shape::is_varied(value)
         && random::is_odder_than(value, -4);
     let is_plainly_none = value.contains(MASK)
+        || shape::is_spliced(value)
         || value.contains("://")
         || ["${", "$(", "{{", "<%"].iter().any(|hole| value.contains(hole));
     value.matches("\\x").count() >= 6 || (is_jumbled && !is_plainly_none)
@@ -151,6 +154,7 @@ pub(super) fn is_harmless(text: &str, hit: &Hit) -> bool {
     is_made_up(value)
         || is_sealed(value)
         || is_for_browsers(text, range)
+        || is_checksum(text, range)
         || is_spent_jwt(value)
         || spells_words(value)
 }
@@ -172,7 +176,11 @@ pub fn is_sealed(value: &str) -> bool {
     let is_crypt_hash = value.starts_with('$')
         && value.split('$').count() >= 4
         && value[1..].find('$').is_some_and(|end| end <= 13);
-    is_crypt_hash || SEALED.iter().any(|opening| value.starts_with(opening))
+    let is_mysql_hash = value.strip_prefix('*').is_some_and(|hash| hash.len() == 40 && random::is_hex(hash));
+    // Maven and Jenkins put theirs in braces.
+    let in_braces = value.strip_prefix('{').unwrap_or_default().trim_end_matches('}');
+    let is_braced = in_braces.len() >= 40 && in_braces.bytes().all(is_base64);
+    is_crypt_hash || is_mysql_hash || is_braced || SEALED.iter().any(|opening| value.starts_with(opening))
 }
 
 fn is_for_browsers(text: &str, range: &Range<usize>) -> bool {
@@ -185,6 +193,21 @@ fn is_for_browsers(text: &str, range: &Range<usize>) -> bool {
     let around = [before(text, range.start, 200), after(text, range.end, 200)];
     random::is_hex(value)
         && BROWSER_SETTINGS.iter().any(|setting| around.iter().any(|side| side.contains(setting)))
+}
+
+/// Hex under a name such as `checksum/secret`, or next to a file's path that is given hex of its length.
+fn is_checksum(text: &str, range: &Range<usize>) -> bool {
+    let is_files_digest = |entry: &str| {
+        let Some((key, hex)) = entry.split_once(':') else { return false };
+        let hex = hex.trim().trim_matches(is_quote);
+        let names_a_file = key.rsplit_once('/').is_some_and(|(_, name)| name.contains('.'));
+        names_a_file && hex.len() == range.len() && random::is_hex(hex)
+    };
+    let group = line_before(text, range.start).split_once('/').map_or("", |(group, _)| group);
+    let around = [before(text, range.start, 200), after(text, range.end, 200)];
+    random::is_hex(&text[range.clone()])
+        && (group.trim_end_matches('s').ends_with("checksum")
+            || around.iter().flat_map(|side| side.split(['\n', ','])).any(is_files_digest))
 }
 
 /// Base64 of what a person typed, as `Basic` credentials in tests are.

@@ -186,3 +186,38 @@ fn a_chosen_password_in_parts_is_masked_where_it_recurs() {
         Bench::new().add("a.py", "password = 'quince-4120-Wharf'\nuse(quince-4120-Wharf, quince)");
     assert_eq!(shown, "password = '[masked]'\nuse([masked], quince)");
 }
+
+#[test]
+fn a_chosen_password_is_masked_in_any_command_or_setting_and_not_refused() {
+    let bench = Bench::new();
+    for (path, form, password) in [
+        ("setup.sh", "brokerctl create ann %", "Meadow1987!"),
+        ("setup.sh", "dbshell ann/%@sales", "Lantern77#"),
+        ("build.cmd", "sign /p % app.exe", "Copper2031"),
+        ("ci.yml", "run: unlock -w % store", "Thistle408"),
+        ("app.yml", "jelszó: %", "Walnut@2019"),
+        ("notes.md", "口令：%", "Saffron52$"),
+        ("relay", "mail.example.org ann:%", "Tr0mb0ne!x"),
+        ("a.xml", "<Text>%</Text>", "Pebble#314"),
+        ("a.js", "encode('ann:%')", "Juniper2040!"),
+        ("a.py", "mailer.start(sender, '%')", "qzvk wjxh pfbm ytgd"),
+    ] {
+        let (shown, screening) = bench.add(path, &form.replace('%', password));
+        assert!(shown.contains("[masked]") && !shown.contains(&password[..6]), "{shown}");
+        assert_eq!(screening.refusals, []);
+    }
+}
+
+#[test]
+fn hex_is_masked_after_an_id_in_a_call_and_as_an_option() {
+    let (bench, mut maker) = (Bench::new(), Maker::new(9));
+    for form in [
+        "index = Search(project_id, '{h32}')",
+        "scanner -Dserver.login={h40} src",
+        "upload -k {h8}-{h4}-{h4}-{h4}-{h12} report.xml",
+    ] {
+        let secret = maker.fill(form);
+        let (shown, _) = bench.add("a.sh", &secret.text);
+        assert!(!secret.shows_in(&shown), "{shown}");
+    }
+}

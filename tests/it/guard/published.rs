@@ -24,6 +24,13 @@ fn ciphertext_checksums_browser_keys_and_translations_are_not_refused() {
         ),
         ("Podfile.lock", "SPEC CHECKSUMS:\n  AppAuth: {h40}\n  JWTToken: {h40}\n  OnePassword: {h40}\n"),
         ("manifest.json", "\"src/auth/token.js\": \"{h64}\""),
+        ("pod.yaml", "checksum/db-password: {h64}\n"),
+        ("assets.json", "{\n \"js/app.js\": \"{h32}\",\n \"new-password\": \"{h32}\"\n}"),
+        ("servers.xml", "<passphrase>{{b43}=}</passphrase>"),
+        ("prod.ejson", "\"api_key\": \"EJ[1:{b43}=:{b32}:{b40}]\""),
+        ("roles.sql", "ALTER ROLE ann PASSWORD 'SCRAM-SHA-256$4096:{b22}==${b43}=:{b43}=';"),
+        ("users.yml", "password: '*5D869DA34E18E7287C1DAAD50E0B8EA0F506CE69'"),
+        ("logs.ts", "const clientToken = 'pub{h32}';"),
         ("firebase.js", "const config = { apiKey: 'AIzaSy{a33}' };"),
         ("site.js", "algolia: {\n  appId: '{u10}',\n  apiKey: '{h32}',\n  indexName: 'docs',\n}"),
         ("a.sh", "NEXT_PUBLIC_MAPS_KEY={a32}\n"),
@@ -67,6 +74,8 @@ fn a_secret_name_on_a_harmless_file_withholds_it_and_refuses_only_a_sure_secret(
         ("b/.env", "DB_PASSWORD=ENC[AES256_GCM,data:{b32},type:str]\nsops_version=3.9.0\n"),
         ("c/.env", "DOTENV_PUBLIC_KEY=\"{h66}\"\nDB=\"encrypted:{b90}\"\n"),
         ("d/.env", "source venv/bin/activate\n"),
+        ("e/.env", "HOST=$HOST\nPASSWORD=\"${APP_PASSWORD}\"\n"),
+        ("i18n/fr/credentials.json", "{\"title\":\"Identifiants\"}\n"),
         ("prod.env", "$ANSIBLE_VAULT;1.1;AES256\n{d80}\n"),
         (
             "locales/de/credentials.json",
@@ -82,6 +91,7 @@ fn a_secret_name_on_a_harmless_file_withholds_it_and_refuses_only_a_sure_secret(
     }
     for (path, form) in [
         (".env", "A=ENC[AES256_GCM,data:{b32}]\nB=plain\n"),
+        (".env", "A=${B:-plum}\n"),
         ("master.key", "{h32}"),
         (".pgpass", "db:5432:app:ann:plum"),
     ] {
@@ -216,4 +226,32 @@ fn a_value_that_only_one_remote_has_passes_review_and_not_a_push_to_another() {
     sandbox.review(&[]).expect(0);
     sandbox.sh("git push public feature").expect(1).says("b.py");
     sandbox.git("push -q origin feature");
+}
+
+#[test]
+fn filling_in_a_tracked_file_that_held_no_value_makes_a_new_secret_file() {
+    for before in ["", "OWNER=\n", "OWNER=${OWNER}\n", "fill this in\n"] {
+        let bench = with_published(".env", before);
+        bench.sandbox.write(".env", "OWNER=marigold\n");
+        assert_eq!(refused(&bench), [".env (secret-file)"], "{before}");
+        bench.sandbox.git("rm -q .env && git commit -qm gone");
+        assert_eq!(places(&bench.history()), [".env (secret-file)"], "{before}");
+    }
+}
+
+#[test]
+fn public_keys_on_one_line_are_no_secret_files() {
+    let mut maker = Maker::new(79);
+    for form in
+        ["; zone key\nshop.test. 3600 IN DNSKEY 256 3 15 {b43}=\n", "ssh-ed25519 AAAAC3Nza{b59} ann\n"]
+    {
+        let (shown, screening) = Bench::new().add("zone.key", &maker.fill(form).text);
+        assert!(!shown.is_empty() && screening.refusals.is_empty(), "{form}");
+    }
+}
+
+#[test]
+fn a_key_beside_a_checksum_is_still_refused() {
+    let text = Maker::new(78).fill("checksum/config: {h64}\napi_key: {h64}\n").text;
+    assert_eq!(places(&Bench::new().add("a.yml", &text).1.refusals), ["a.yml:2 (secret-assignment)"]);
 }
