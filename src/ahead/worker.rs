@@ -85,7 +85,7 @@ fn more_commits_are_coming(repo: &Repo) -> Result<bool> {
 fn gate_would_block(workspace: &Workspace, branch: &str, commit: ObjectId) -> Result<bool> {
     let repo = workspace.repo()?;
     let trunk = Trunk::find(repo)?;
-    if !trunk.gates(&format!("refs/heads/{branch}")) {
+    if !trunk.gates(&format!("refs/heads/{branch}")) || workspace.store.pause_in_force().is_some() {
         return Ok(false);
     }
     let clearance = Clearance::new(repo, &trunk, &workspace.store);

@@ -115,7 +115,10 @@ fn a_commit_returns_while_its_review_runs_and_the_push_needs_no_more() {
     let ran = sandbox.sh("git add -A && git commit -qm change 2>&1 7>&1 | cat").expect(0);
     assert_eq!(ran.output(), "");
     sandbox.started(2);
-    sandbox.sh("git push -q origin HEAD").expect(1);
+    sandbox.sh("git push -q origin HEAD").expect(1).says("is being reviewed now");
+    sandbox.write("a.py", "x = 2\n");
+    sandbox.gainsay(&["status"]).says("A review is running");
+    sandbox.git("restore a.py");
     sandbox.git("switch -q main");
     sandbox.release();
     assert_eq!(sandbox.finish_ahead().len(), 2);
@@ -224,6 +227,10 @@ fn a_commit_that_the_gate_would_let_through_starts_nothing() {
     sandbox.git("switch -q --detach");
     sandbox.commit("c.py", "x = 3\n");
     sandbox.git("switch -qc empty main && git commit -q --allow-empty -m nothing");
+    assert_eq!(sandbox.finish_ahead(), []);
+
+    sandbox.gainsay(&["pause", "--for", "1h", "--reason", "an outage"]).expect(0);
+    sandbox.commit("d.py", "x = 4\n");
     assert_eq!(sandbox.finish_ahead(), []);
 }
 
