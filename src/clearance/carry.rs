@@ -7,7 +7,7 @@
 use super::replay::{self, Change};
 use super::{Candidate, Clearance, Cleared, Inquiry, strays};
 use crate::error::Result;
-use crate::git::{Delta, ObjectId};
+use crate::git::{self, Delta, ObjectId};
 use crate::store::{Acceptance, Stamp};
 
 /// How many commits back a candidate, or a reviewed stack, is split.
@@ -24,7 +24,8 @@ struct Split {
 }
 
 impl Clearance<'_> {
-    pub(super) fn replayed(
+    /// A replay that a signer has vouched for. Its original may never have been pushed.
+    pub(super) fn replayed_by_signer(
         &self,
         candidate: &Candidate,
         fork: ObjectId,
@@ -32,19 +33,33 @@ impl Clearance<'_> {
         depth: usize,
     ) -> Result<Option<Cleared>> {
         for (onto, original) in self.records.replayed_by_signer(candidate.tree)? {
-            if onto == fork || self.rests_on_cleared(onto, candidate, fork, inquiry, depth)? {
-                if let Some(original) = original.acceptance {
-                    return Ok(Some(Cleared::AcceptedReplay { original, onto }));
-                }
-                // A later verdict on another form of the same change overrules it.
-                let split = self.split(onto, candidate)?;
-                let newest = original.stamp.into_iter().chain(self.passed_as(&split, candidate)?);
-                if let Some(stamp) = newest.max_by(|a, b| a.time.cmp(&b.time)) {
-                    let clears = self.clears(&stamp, candidate, fork, inquiry)?;
-                    return Ok(clears.then_some(Cleared::Replay { original: stamp, onto }));
-                }
+            let has_only_lost_strays = original.stamp.as_ref().is_some_and(|stamp| stamp.base == onto);
+            if !(self.trunk.settings.replay || has_only_lost_strays)
+                || !self.is_ground(onto, candidate, fork, inquiry, depth)?
+            {
+                continue;
+            }
+            if let Some(original) = original.acceptance {
+                return Ok(Some(Cleared::AcceptedReplay { original, onto }));
+            }
+            // A later verdict on another form of the same change overrules it.
+            let verdicts =
+                original.stamp.into_iter().chain(self.verdict_on(&self.split(onto, candidate)?, candidate)?);
+            if let Some(stamp) = verdicts.max_by(|a, b| a.time.cmp(&b.time)) {
+                let clears = self.clears(&stamp, candidate, fork, inquiry)?;
+                return Ok(clears.then_some(Cleared::Replay { original: stamp, onto }));
             }
         }
+        Ok(None)
+    }
+
+    pub(super) fn replayed(
+        &self,
+        candidate: &Candidate,
+        fork: ObjectId,
+        inquiry: &Inquiry,
+        depth: usize,
+    ) -> Result<Option<Cleared>> {
         let own_commits = match candidate.parents.first() {
             Some(&parent) => self.repo.first_parents(parent, fork, MAX_SPLITS)?,
             None => Vec::new(),
@@ -58,18 +73,13 @@ impl Clearance<'_> {
             if onto != fork {
                 paths += split.deltas.len();
             }
-            let is_sound = || {
-                Result::<bool>::Ok(
-                    onto == fork || self.rests_on_cleared(onto, candidate, fork, inquiry, depth)?,
-                )
-            };
             if let Some(original) = self.accepted_as(&split)?
-                && is_sound()?
+                && self.is_ground(onto, candidate, fork, inquiry, depth)?
             {
                 return Ok(Some(Cleared::AcceptedReplay { original, onto }));
             }
-            if let Some(stamp) = self.passed_as(&split, candidate)?
-                && is_sound()?
+            if let Some(stamp) = self.verdict_on(&split, candidate)?
+                && self.is_ground(onto, candidate, fork, inquiry, depth)?
             {
                 let clears = self.clears(&stamp, candidate, fork, inquiry)?;
                 return Ok(clears.then_some(Cleared::Replay { original: stamp, onto }));
@@ -89,13 +99,25 @@ impl Clearance<'_> {
         for stamp in self.records.recent()?.iter().filter(|stamp| stamp.passes()) {
             let onto = stamp.base;
             if strays::restored(self.repo, stamp, candidate.tree)? == Some(stamp.tree)
-                && (onto == fork || self.rests_on_cleared(onto, candidate, fork, inquiry, depth)?)
+                && self.is_ground(onto, candidate, fork, inquiry, depth)?
                 && self.clears(stamp, candidate, fork, inquiry)?
             {
                 return Ok(Some(Cleared::Replay { original: stamp.clone(), onto }));
             }
         }
         Ok(None)
+    }
+
+    /// Whether all that the candidate has up to `onto` is cleared.
+    fn is_ground(
+        &self,
+        onto: ObjectId,
+        candidate: &Candidate,
+        fork: ObjectId,
+        inquiry: &Inquiry,
+        depth: usize,
+    ) -> Result<bool> {
+        Ok(onto == fork || self.rests_on_cleared(onto, candidate, fork, inquiry, depth)?)
     }
 
     fn split(&self, onto: ObjectId, candidate: &Candidate) -> Result<Split> {
@@ -112,8 +134,8 @@ impl Clearance<'_> {
     }
 
     /// The newest verdict on a change of which `split` is a replay, if any such change has passed.
-    fn passed_as(&self, split: &Split, candidate: &Candidate) -> Result<Option<Stamp>> {
-        let change_key = crate::git::change_key(&split.deltas);
+    fn verdict_on(&self, split: &Split, candidate: &Candidate) -> Result<Option<Stamp>> {
+        let change_key = git::change_key(&split.deltas);
         let mut stamps = self.records.of_change(&change_key)?;
         stamps.extend(self.records.of_tree(candidate.tree)?);
         stamps.extend(self.records.recent()?.iter().cloned());

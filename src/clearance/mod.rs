@@ -6,6 +6,7 @@
 //! finding stops it. No model is called, and nothing is written.
 
 mod carry;
+mod explain;
 mod reason;
 mod records;
 mod replay;
@@ -23,13 +24,11 @@ use crate::error::Result;
 use crate::findings::{self, FindingId};
 use crate::git::{ObjectId, Repo};
 use crate::policy::Trunk;
-use crate::store::{Acceptance, Stamp, Store, Verdict};
+use crate::store::{Acceptance, Stamp, Store};
 use crate::team::Team;
 
 /// The longest chain of verdicts and merges that is followed. Past it, one whole review is needed.
 const MAX_CHAIN: usize = 500;
-/// How many commits back a block looks for the state that was last reviewed.
-const MAX_LOOK_BACK: usize = 50;
 
 /// A commit, or one that is not made yet.
 #[derive(Debug, Clone)]
@@ -317,6 +316,9 @@ impl<'a> Clearance<'a> {
         if let Some(cleared) = self.without_strays(candidate, fork, inquiry, depth)? {
             return Ok(Some(cleared));
         }
+        if let Some(cleared) = self.replayed_by_signer(candidate, fork, inquiry, depth)? {
+            return Ok(Some(cleared));
+        }
         if self.trunk.settings.replay { self.replayed(candidate, fork, inquiry, depth) } else { Ok(None) }
     }
 
@@ -330,40 +332,5 @@ impl<'a> Clearance<'a> {
             }
         }
         Ok(true)
-    }
-
-    fn ruling(&self, cleared: Option<Cleared>, candidate: &Candidate, inquiry: &Inquiry) -> Result<Ruling> {
-        match cleared {
-            Some(cleared) => Ok(Ruling::Cleared(cleared)),
-            None => self.reason(candidate, inquiry).map(Ruling::Blocked),
-        }
-    }
-
-    fn reason(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Reason> {
-        let fork = self.fork(candidate)?;
-        let own = self.own_verdict(candidate, fork)?;
-        if let Some(id) = inquiry.open_finding.get() {
-            return Ok(Reason::OpenFinding(id.clone()));
-        }
-        if let Some(stamp) = own.as_ref().or(self.records.of_tree(candidate.tree)?.first()) {
-            return Ok(match stamp.verdict {
-                Verdict::Pass | Verdict::Exempt => Reason::WrongBase,
-                Verdict::Error => Reason::Damaged,
-                _ => Reason::Failed,
-            });
-        }
-        if self.merges_cleared_parents(candidate, inquiry, 0)? {
-            return Ok(Reason::EditedMerge);
-        }
-        let parent = candidate.parents.first().copied().unwrap_or(fork);
-        let earlier = self.repo.first_parents(parent, fork, MAX_LOOK_BACK)?.into_iter();
-        let of_earlier = earlier
-            .filter_map(|commit| self.repo.tree_of(commit).ok())
-            .flat_map(|tree| self.records.of_tree(tree).unwrap_or_default());
-        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?)?;
-        let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork);
-        let Some(last) = of_earlier.chain(same_base).next() else { return Ok(Reason::NotReviewed) };
-        let deltas = self.repo.deltas(last.tree, candidate.tree).ok();
-        Ok(Reason::Stale { paths: deltas.into_iter().flatten().map(|delta| delta.path).collect() })
     }
 }

@@ -27,10 +27,19 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         return Ok(0);
     }
     let BranchStatus {
-        branch, trunk, changed_files, working_tree, head, review, running, paused, next, ..
+        branch,
+        forked_from,
+        changed_files,
+        working_tree,
+        head,
+        review,
+        running,
+        paused,
+        next,
+        ..
     } = status;
     let (branch, files) = (branch.unwrap_or("no branch".into()), count(changed_files, "file"));
-    ui.say(format_args!("On {branch}, with {files} changed since the fork from {trunk}."));
+    ui.say(format_args!("On {branch}, with {files} changed since the fork from {forked_from}."));
     show("The working tree", &working_tree, ui);
     head.iter().for_each(|head| show("The last commit", head, ui));
     if let Some(pause) = paused {

@@ -12,7 +12,7 @@ use super::words::{self, Advice, Base, Blocked};
 use crate::clearance::{Candidate, Clearance, Cleared, Reason, Ruling};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
-use crate::policy::{self, Published, Trunk};
+use crate::policy::{Published, Trunk};
 use crate::store::Store;
 use crate::team::Team;
 use crate::ui::Ui;
@@ -242,12 +242,12 @@ impl<'a> Gate<'a> {
     /// git-flow deletes `release/1.2` once it is merged. That drops no commit, so it takes no person.
     fn is_finished_release(&self, branch: &str, tip: ObjectId) -> Result<bool> {
         let trunk = self.trunk()?;
-        if trunk.fault.is_some() || trunk.was_told_to_protect(branch) || !policy::is_versioned(branch) {
+        if !trunk.may_be_retired(branch) {
             return Ok(false);
         }
         let mut lasting = Vec::from_iter(trunk.tip);
         for other in trunk.published(self.repo, None)? {
-            if trunk.protects(other.branch()) && !policy::is_versioned(other.branch()) {
+            if trunk.protects(other.branch()) && !trunk.may_be_retired(other.branch()) {
                 lasting.push(other.tip);
             }
         }

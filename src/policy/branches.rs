@@ -15,7 +15,7 @@ pub(super) fn is_long_lived(branch: &str) -> bool {
 }
 
 /// Whether a name is made of a version, and of words such as `release` or `stable`.
-pub fn is_versioned(branch: &str) -> bool {
+pub(super) fn is_versioned(branch: &str) -> bool {
     let is_number = |part: &str| {
         let digits = part.strip_prefix(['v', 'V']).unwrap_or(part);
         !digits.is_empty() && digits.bytes().all(|byte| byte.is_ascii_digit())

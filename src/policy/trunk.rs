@@ -1,6 +1,6 @@
 //! Trunk, the protected branches, and the commits that count as settled.
 
-use super::branches::{Published, is_long_lived};
+use super::branches::{Published, is_long_lived, is_versioned};
 use super::{Globs, Settings, team_file};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
@@ -86,8 +86,12 @@ impl Trunk {
         self.was_told_to_protect(branch) || (is_long_lived(branch) && !is_freed())
     }
 
-    /// Whether a branch is protected whatever its name.
-    pub fn was_told_to_protect(&self, branch: &str) -> bool {
+    /// Whether it is a release branch that only its name protects, so that it may be deleted once it is merged.
+    pub fn may_be_retired(&self, branch: &str) -> bool {
+        self.fault.is_none() && is_versioned(branch) && !self.was_told_to_protect(branch)
+    }
+
+    fn was_told_to_protect(&self, branch: &str) -> bool {
         branch == self.name || self.settings.protected.matches_name(branch)
     }
 
@@ -109,6 +113,23 @@ impl Trunk {
         }
         branches.retain(|published| self.gates(&format!("refs/heads/{}", published.branch())));
         Ok(branches)
+    }
+
+    /// The name of a protected branch that has a fork point: trunk's, unless it is only on another.
+    pub fn branch_of(&self, repo: &Repo, fork: ObjectId) -> Result<String> {
+        if self.settled.len() > 1 && self.tip != Some(fork) {
+            let mut others = self.published(repo, None)?;
+            others.retain(|other| self.settled.contains(&other.tip) && self.protects(other.branch()));
+            if let Some(other) = others.iter().find(|other| other.tip == fork) {
+                return Ok(other.branch().into());
+            }
+            if !repo.is_reachable(fork, self.tip.as_slice())?
+                && let Some((other, _)) = Published::nearest(repo, &others, fork, repo.empty_tree())?
+            {
+                return Ok(other.branch().into());
+            }
+        }
+        Ok(self.name.clone())
     }
 
     /// The nearest settled ancestor of any of `commits`; with none, the empty tree.

@@ -14,6 +14,9 @@ pub struct BranchStatus {
     pub format: u32,
     pub branch: Option<String>,
     pub trunk: String,
+    /// The protected branch that has the fork point.
+    #[serde(default)]
+    pub forked_from: String,
     /// The fork point.
     pub base: String,
     /// The working tree's id.
@@ -68,6 +71,7 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
     Ok(BranchStatus {
         format: 1,
         branch: repo.branch()?,
+        forked_from: trunk.branch_of(repo, base)?,
         base: base.to_string(),
         tree: working.tree.to_string(),
         changed_files: repo.deltas(base, working.tree)?.len(),

@@ -191,8 +191,9 @@ impl Store {
         self.write(&format!("changes/{change}/{tree}-{base}"), &serde_json::Map::new())?;
         let _alone = self.lock("locks/latest")?;
         let mut trees = self.latest_trees()?;
-        trees.retain(|earlier| *earlier != tree.to_string());
-        trees.insert(0, tree.to_string());
+        let name = tree.to_string();
+        trees.retain(|earlier| *earlier != name);
+        trees.insert(0, name);
         trees.truncate(RECENT);
         self.write(LATEST, &Latest { trees })?;
         self.write(&format!("verdicts/{tree}/{base}"), stamp)

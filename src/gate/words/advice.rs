@@ -14,7 +14,7 @@ use super::commands::Commands;
 use super::{destination, word};
 use crate::clearance::{Candidate, Reason};
 use crate::error::{Error, Result};
-use crate::gate::landing::Landing;
+use crate::gate::landing::{Destination, Landing};
 use crate::git::{ObjectId, Repo};
 use crate::policy::Trunk;
 use crate::store::{PastReview, Store, Verdict};
@@ -104,6 +104,13 @@ impl<'a> Advice<'a> {
             _ => None,
         };
         match self.commands(name.as_deref(), blocked) {
+            Ok(Some(commands)) if blocked.reason == Reason::Deletes && self.is_a_release(landing) => {
+                let trunk = one_line(&self.trunk.name);
+                let step = format!(
+                    "If it is finished, merge it into {trunk} and push that. Then delete it as a command of its own."
+                );
+                self.explain(&subject, blocked, &commands).hint(step)
+            }
             Ok(Some(commands)) => self.explain(&subject, blocked, &Commands { base, ..commands }),
             Ok(None) => {
                 let head =
@@ -144,6 +151,11 @@ impl<'a> Advice<'a> {
             Progress::None => because(&blocked.reason).hint(format!("Run `{review}`, then try again.")),
         };
         error.hint(format!("A person, never an agent, can skip the review with `{accept}`."))
+    }
+
+    fn is_a_release(&self, landing: &Landing) -> bool {
+        let Destination::Remote { full_name, .. } = &landing.onto else { return false };
+        self.trunk.may_be_retired(full_name.trim_start_matches("refs/heads/"))
     }
 
     fn progress(&self, blocked: &Blocked) -> Progress {

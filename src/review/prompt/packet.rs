@@ -23,6 +23,8 @@ use crate::review::plan::Plan;
 use crate::reviewer::{Reviewer, Sight};
 use crate::text;
 
+/// How much that has been answered for is sent again beside a notice of dropped files.
+const MAX_REMAINING_BYTES: usize = 24_000;
 /// Below this much room for the change itself, a prompt is not worth sending.
 const MIN_ROOM: usize = 1024;
 /// The share of a prompt's room that is kept for context.
@@ -208,6 +210,11 @@ impl<'a> Packer<'a> {
                 spelled_out.extend(&unit.item.repeats);
             }
         }
+        for (assignment, units) in &mut groups {
+            if units.iter().all(|unit| unit.item.kind == ItemKind::Dropped) {
+                add_what_remains(assignment, units);
+            }
+        }
         // Each open finding is asked about once: beside its code if that is sent, and else in the first packet.
         let mut open = vec![Vec::new(); groups.len()];
         for finding in &self.extras.listed.open {
@@ -341,5 +348,23 @@ impl<'a> Packer<'a> {
         let advice =
             if self.review.subject.kind == Kind::Issue { include_str!("texts/advice-answer.md") } else { "" };
         format!("{}{advice}", include_str!("texts/findings-answer.md"))
+    }
+}
+
+/// The notice of dropped files asks whether the rest still works, so it is never sent alone. Files that
+/// name a dropped one come first.
+fn add_what_remains<'a>(assignment: &Assignment<'a>, units: &mut Vec<Unit<'a>>) {
+    let dropped = units.iter().flat_map(|unit| &unit.item.paths);
+    let stems: Vec<_> = dropped.filter_map(|path| std::path::Path::new(path).file_stem()?.to_str()).collect();
+    let mut rest: Vec<_> =
+        assignment.units.iter().filter(|unit| unit.item.kind != ItemKind::Dropped).collect();
+    rest.sort_by_key(|unit| (!stems.iter().any(|stem| unit.body.contains(stem)), unit.size()));
+    let mut left = assignment.room.saturating_sub(units.iter().map(Unit::size).sum());
+    for unit in rest {
+        let size = unit.size() + unit.item.repeats.iter().map(|edit| edit.len()).sum::<usize>();
+        if size <= left {
+            units.push(unit.clone());
+            left = (left - size).min(MAX_REMAINING_BYTES.saturating_sub(units.iter().map(Unit::size).sum()));
+        }
     }
 }

@@ -123,7 +123,7 @@ pub fn subject(repo: &Repo, trunk: Trunk, tip: Tip, base: Option<&str>) -> Resul
     let start = match base {
         Some(base) => base.into(),
         None if range.base == repo.empty_tree() => "the beginning".into(),
-        None => format!("its fork from {}", range.trunk.name),
+        None => format!("its fork from {}", range.trunk.branch_of(repo, range.base)?),
     };
     let mut subject = Subject::new(Kind::Change, format!("{name} since {start}"));
     subject.files = repo.changes(range.base, range.tree())?;

@@ -27,6 +27,7 @@ fn work_from_a_long_lived_branch_is_reviewed_from_there() {
         let sandbox = above(branch);
         sandbox.unblocks(&format!("git push origin HEAD:{branch}"));
         assert!(!was_sent(&sandbox, "heron"), "{branch}");
+        sandbox.gainsay(&["status"]).says(&format!("fork from {branch}"));
         sandbox.hook(&format!("git push origin :{branch}")).expect(2).says("deleted");
     }
 }

@@ -153,7 +153,9 @@ fn no_call_is_about_no_file() {
     sandbox.git("rm -q extra.txt && git commit -qm less");
     sandbox.take_prompts();
     sandbox.reviewed("");
-    for (name, prompt) in sandbox.take_prompts() {
-        assert!(prompt.contains("feature.txt") && !prompt.contains(" 0 files"), "{name}: {prompt}");
+    let prompts = sandbox.take_prompts();
+    assert_eq!(prompts.len(), 2);
+    for (name, prompt) in prompts {
+        assert!(prompt.contains("- extra.txt") && prompt.contains("## feature.txt"), "{name}: {prompt}");
     }
 }

@@ -46,6 +46,26 @@ fn a_replay_counts_only_while_trunk_allows_it() {
 }
 
 #[test]
+fn a_pass_without_its_stray_file_and_a_rebased_acceptance_reach_the_team() {
+    let author = team();
+    author.land(".gainsay.toml", "replay = false\n");
+    author.git("rebase -q origin/main");
+    author.commit("a.txt", "one\n");
+    author.write("PLAN.md", "notes\n");
+    author.review(&[]).expect(0);
+    author.publish();
+    author.ci().expect(0);
+
+    let author = team();
+    author.commit("a.txt", "one\n");
+    author.gainsay(&["accept", "--reason", "the reviewers are down"]).expect(0);
+    author.land("b.txt", "one\n");
+    author.git("rebase -q origin/main");
+    author.publish();
+    author.ci().expect(0);
+}
+
+#[test]
 fn commits_that_a_forge_makes_need_no_note_of_their_own() {
     let author = team();
     author.share("a.txt");

@@ -4,6 +4,7 @@ mod builtins;
 mod compound;
 mod programs;
 mod words;
+mod wrappers;
 
 use std::rc::Rc;
 

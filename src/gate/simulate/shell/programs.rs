@@ -1,27 +1,12 @@
 //! Programs: those that land, those that run another, and the rest.
 
+use super::wrappers::{self, Inner, READERS, program_name};
 use super::{Walker, Worlds};
 use crate::gate::simulate::doubt::{Doubt, Walked};
 use crate::gate::simulate::options::{Options, is_among};
-use crate::gate::simulate::unknown::{
-    SHELLS, SUSPECT, UNKNOWN, derived_from, is_landing_verb, known, mentions_landing,
-};
+use crate::gate::simulate::unknown::{SHELLS, SUSPECT, UNKNOWN, derived_from, is_landing_verb, known};
 use crate::gate::simulate::world::World;
 use crate::gate::simulate::{forge, gainsay, git, jj, tools};
-
-/// These run the command that follows their own options and operands.
-const WRAPPERS: &str = "sudo doas timeout gtimeout nohup nice ionice chrt taskset time stdbuf setsid flock unbuffer caffeinate \
-                        chronic command exec busybox watch su runuser script strace ssh-agent retry rtk";
-/// What these do is followed behind any program that may be a wrapper.
-const TOOLS: &str = "git gh glab hub gt jj gainsay";
-const RUNNERS: &str = "curl env xargs find parallel";
-/// These change no file.
-const READERS: &str = "echo printf ls grep egrep rg head tail wc cut tr uniq diff cmp date sleep wait jq basename dirname stat \
-                       file type which whereis whoami hostname uname id du df ps test true false less more nl column realpath \
-                       readlink printenv seq man tldr help hash tree clear tput";
-/// These may change files, but never run their operands on this machine.
-const INERT: &str = "touch mkdir rm rmdir mv cp ln chmod sed awk sort tar ssh docker podman kubectl apt apt-get brew \
-                     cargo go make pytest python python3 node";
 
 impl Walker<'_> {
     /// Follows a program, in a world whose shell state is thrown away afterwards.
@@ -111,53 +96,12 @@ impl Walker<'_> {
             }
             _ => {}
         }
-        let is_wrapper = is_among(name, WRAPPERS);
-        let is_reader = is_among(name, READERS);
-        // Any program may be a wrapper: `uv run git checkout main`.
-        let names_a_tool = || {
-            let is_tool = |word: &str| is_among(&program_name(word), TOOLS);
-            args.iter().any(|word| word.split_whitespace().any(is_tool))
-        };
-        if is_wrapper
-            || (!is_reader && !is_among(name, INERT) && (names_a_tool() || mentions_landing(&argv.join(" "))))
-        {
-            // Before `--` there may be names of programs that are not run: `mise exec node -- git push`.
-            let dashes =
-                args.windows(2).position(|pair| pair[0] == "--" && is_among(&program_name(&pair[1]), TOOLS));
-            let start = dashes
-                .filter(|&dashes| !args[..dashes].iter().any(|word| is_among(&program_name(word), TOOLS)));
-            for (at, word) in args.iter().enumerate() {
-                let is_value = is_among(&argv[at], "-u -g --user --with") && name != "rtk"
-                    || start.is_some_and(|start| at < start && !is_wrapper);
-                let inner = program_name(word);
-                let is_program = [TOOLS, SHELLS, WRAPPERS, RUNNERS, READERS, INERT]
-                    .iter()
-                    .any(|list| is_among(&inner, list));
-                if (is_program && !(is_value && name != "stdbuf"))
-                    || (is_wrapper && word.contains('/') && world.written(word).is_some())
-                {
-                    return self.deeper(|walker| walker.program(&args[at..], world));
-                }
-                let takes_script =
-                    argv[at].starts_with('-') && argv[at].ends_with('c') || argv[at] == "--command";
-                let is_line = word.split_once(' ').is_some_and(|(first, _)| is_among(first, TOOLS));
-                if ((is_wrapper || is_line) && takes_script && !is_among(name, "ionice taskset strace"))
-                    || argv[at] == "--run"
-                    || (name == "watch" && word.contains(' '))
-                {
-                    return self.new_shell(word, &argv[..1], world);
-                }
-                match (argv[at].as_str(), word.split_once('=')) {
-                    ("-D", _) if is_wrapper => world.enter(word),
-                    ("--chdir" | "--directory" | "--cwd" | "--cd", _) => world.enter(word),
-                    (_, Some(("--chdir" | "--directory" | "--cwd" | "--cd", dir))) => world.enter(dir),
-                    (_, Some((name, value))) if !name.starts_with('-') => world.export(name, value),
-                    _ if word.contains(SUSPECT) && is_wrapper => return Err(Doubt::Command.into()),
-                    _ if is_wrapper && known(word).is_none() => {
-                        self.deeper(|walker| walker.program(&args[at..], world.clone())).map(drop)?
-                    }
-                    _ => {}
-                }
+        for inner in wrappers::inside(name, argv, &mut world) {
+            match inner {
+                Inner::Command(argv) => return self.deeper(|walker| walker.program(argv, world)),
+                Inner::Script(script) => return self.new_shell(script, &argv[..1], world),
+                Inner::Guess(argv) => drop(self.deeper(|walker| walker.program(argv, world.clone()))?),
+                Inner::Suspect => return Err(Doubt::Command.into()),
             }
         }
         if name == "cargo"
@@ -182,7 +126,7 @@ impl Walker<'_> {
             let inputs = args.iter().map(String::as_str).chain(files.iter().map(|text| &**text));
             world.print(if is_among(name, "base64 xxd rev") { SUSPECT } else { derived_from(inputs) });
         }
-        world.disk.edited |= !is_reader;
+        world.disk.edited |= !is_among(name, READERS);
         Ok(vec![world])
     }
 
@@ -281,12 +225,6 @@ impl Walker<'_> {
         }
         Ok(vec![world])
     }
-}
-
-/// File names ignore letter case on macOS.
-fn program_name(path: &str) -> String {
-    let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-    name.trim_start_matches('=').trim_end_matches(".exe").into()
 }
 
 /// `cat` and `tee`.

@@ -1,0 +1,50 @@
+//! Finds the reason to give for a candidate that is not cleared. Nothing here can clear one.
+
+use super::{Candidate, Clearance, Cleared, Inquiry, Reason, Ruling};
+use crate::error::Result;
+use crate::store::Verdict;
+
+/// How many commits back a block looks for the state that was last reviewed.
+const MAX_LOOK_BACK: usize = 50;
+
+impl Clearance<'_> {
+    pub(super) fn ruling(
+        &self,
+        cleared: Option<Cleared>,
+        candidate: &Candidate,
+        inquiry: &Inquiry,
+    ) -> Result<Ruling> {
+        match cleared {
+            Some(cleared) => Ok(Ruling::Cleared(cleared)),
+            None => self.reason(candidate, inquiry).map(Ruling::Blocked),
+        }
+    }
+
+    fn reason(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Reason> {
+        let fork = self.fork(candidate)?;
+        let own = self.own_verdict(candidate, fork)?;
+        if let Some(id) = inquiry.open_finding.get() {
+            return Ok(Reason::OpenFinding(id.clone()));
+        }
+        if let Some(stamp) = own.as_ref().or(self.records.of_tree(candidate.tree)?.first()) {
+            return Ok(match stamp.verdict {
+                Verdict::Pass | Verdict::Exempt => Reason::WrongBase,
+                Verdict::Error => Reason::Damaged,
+                _ => Reason::Failed,
+            });
+        }
+        if self.merges_cleared_parents(candidate, inquiry, 0)? {
+            return Ok(Reason::EditedMerge);
+        }
+        let parent = candidate.parents.first().copied().unwrap_or(fork);
+        let earlier = self.repo.first_parents(parent, fork, MAX_LOOK_BACK)?.into_iter();
+        let of_earlier = earlier
+            .filter_map(|commit| self.repo.tree_of(commit).ok())
+            .flat_map(|tree| self.records.of_tree(tree).unwrap_or_default());
+        let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?)?;
+        let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork);
+        let Some(last) = of_earlier.chain(same_base).next() else { return Ok(Reason::NotReviewed) };
+        let deltas = self.repo.deltas(last.tree, candidate.tree).ok();
+        Ok(Reason::Stale { paths: deltas.into_iter().flatten().map(|delta| delta.path).collect() })
+    }
+}
