@@ -28,7 +28,9 @@ pub(super) fn find<'t>(text: &'t str, names: &[Name], syntax: Syntax) -> Vec<&'t
         }
     }
     if syntax != Syntax::Catalog {
-        let words = runs(text, 8, |byte| byte.is_ascii_alphanumeric() || b"!@#$_".contains(&byte));
+        let words = runs(text, 8, |byte| {
+            byte.is_ascii_alphanumeric() || matches!(byte, b'!' | b'@' | b'#' | b'$' | b'_')
+        });
         found.extend(words.map(|word| &text[word]).filter(|word| is_plainly_chosen(text, word)));
         for stretch in near(text, names) {
             found.extend(strings(stretch).filter(|string| is_generated(string, 0)));
@@ -81,7 +83,7 @@ fn is_grouped_code(string: &str) -> bool {
         && groups().all(|group| group.len() == size && group.bytes().all(|byte| byte.is_ascii_alphanumeric()))
         && groups().count() >= 4
         && !random::is_hex(&string.replace(' ', "-"))
-        && random::is_odder_than(&groups().collect::<String>(), 12)
+        && random::is_odder_than(&groups().collect::<String>(), 6)
 }
 
 /// Whether a string with signs came from a generator, by a margin of `bits`.
@@ -140,12 +142,13 @@ fn is_chosen(word: &str) -> bool {
 /// A capital, a word, a number and a sign make a password wherever they stand, with no quotes and no
 /// name. As the value of a command's option, it needs no sign.
 fn is_plainly_chosen(text: &str, word: &str) -> bool {
-    if !word.starts_with(char::is_uppercase) || !is_chosen(word) || !has_both_cases(word) {
+    let is_capitalised = word.starts_with(char::is_uppercase) && !word[1..].starts_with(char::is_uppercase);
+    if !is_capitalised || !is_chosen(word) || !has_both_cases(word) {
         return false;
     }
     let place = range_in(text, word);
-    // `Vector3!`, `UInt64!` and `Ann90@host` are a type and an address.
-    let own = word.split_once('@').filter(|(_, host)| host.starts_with(char::is_alphabetic));
+    // `Vector3!` and `Float64!` are types, and `Ann90@host` and `Page12#top` are addresses.
+    let own = word.split_once(['@', '#']).filter(|(_, place)| place.starts_with(char::is_alphabetic));
     let own = own.map_or(word, |(own, _)| own);
     let digits: String = own.chars().filter(char::is_ascii_digit).collect();
     digits.len() >= 2
