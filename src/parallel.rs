@@ -1,6 +1,9 @@
 //! Spreads work over the cores.
 
-use std::sync::Mutex;
+use std::sync::{LazyLock, Mutex};
+
+/// Asking takes several system calls.
+static CORES: LazyLock<usize> = LazyLock::new(|| std::thread::available_parallelism().map_or(1, usize::from));
 
 /// The results in the order of `items`. At most `useful_threads` work, the caller's among them.
 pub fn map<I: Send, T: Send>(
@@ -14,7 +17,7 @@ pub fn map<I: Send, T: Send>(
     let queue = Mutex::new(items.enumerate());
     let next = || queue.lock().expect("taking an item does not panic").next();
     let drain = || std::iter::from_fn(next).map(|(at, item)| (at, work(item))).collect::<Vec<_>>();
-    let threads = useful_threads.min(std::thread::available_parallelism().map_or(1, usize::from));
+    let threads = useful_threads.min(*CORES);
     let mut done = std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(drain)).collect();
         let mut done = drain();

@@ -58,6 +58,7 @@ impl Bench {
             None => bench.generate(),
         }
         bench.sh("git update-ref refs/remotes/origin/main HEAD; git config remote.origin.url ../origin.git
+                  git clone -q --bare --shared . ../origin.git
                   git symbolic-ref refs/remotes/origin/HEAD refs/remotes/origin/main; git switch -qc bench-work");
         bench.sh("mkdir .git/gainsay");
         std::fs::write(bench.repo.join(".git/gainsay/config.toml"), SETTINGS).unwrap();
@@ -183,7 +184,10 @@ impl Bench {
     }
 
     pub fn review(&self, name: &'static str, args: &str) -> Row {
-        Row { before: "rm -rf .git/gainsay/*/", ..self.gainsay(name, &format!("review {args}")) }
+        Row {
+            before: "cd .git/gainsay; rm -rf answers changes findings reports scanned verdicts",
+            ..self.gainsay(name, &format!("review {args}"))
+        }
     }
 
     pub fn told(&self, line: &str, row: Row) -> Row {

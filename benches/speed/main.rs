@@ -118,7 +118,7 @@ impl Bench {
 
     fn syncs(&self) {
         self.sh(r#"ssh-keygen -q -t ed25519 -N '' -f ../key; git config gpg.format ssh
-            git config user.signingkey "$HOME/key"; git clone -q --bare --shared . ../origin.git"#);
+            git config user.signingkey "$HOME/key""#);
         let before =
             "git update-ref -d refs/notes/gainsay; git -C ../origin.git update-ref -d refs/notes/gainsay";
         self.compare(&[

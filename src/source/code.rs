@@ -72,6 +72,10 @@ impl Code {
         Self { lines, outline: Outline::of(text), syntax }
     }
 
+    pub fn outline(&self) -> &Outline {
+        &self.outline
+    }
+
     /// The code among these line numbers.
     pub fn within(&self, numbers: Range<usize>) -> Range<usize> {
         let position = |number: usize| self.lines.partition_point(|line| line.number < number);

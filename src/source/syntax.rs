@@ -183,7 +183,7 @@ impl Syntax {
     }
 
     fn strip_line(&self, line: &str, open: &mut Open) -> String {
-        let mut kept = String::new();
+        let mut kept = String::with_capacity(line.len());
         let mut rest = line;
         let mut after_space = true;
         while let Some(next) = rest.chars().next() {
@@ -225,7 +225,7 @@ impl Syntax {
 
     /// Where words matter, so does the space before a comment: `$#` and `a--b` start none.
     fn starts_line_comment(&self, rest: &str, is_first: bool, after_space: bool) -> bool {
-        let starts_with_any = |starts: &[&str]| starts.iter().any(|start| rest.starts_with(start));
+        let starts_with_any = |starts: &[&str]| starts.iter().any(|start| opens(rest, start));
         let may_start = after_space || self.spacing == Spacing::Free;
         ((may_start && starts_with_any(self.line_comments))
             || (is_first && starts_with_any(self.whole_line_comments)))
@@ -246,8 +246,7 @@ impl Syntax {
             }
         }
         // With no space before it, `/*` may be part of a glob or a regular expression.
-        self.block_comment
-            .filter(|(start, end)| rest.starts_with(start) && (after_space || rest.contains(end)))
+        self.block_comment.filter(|(start, end)| opens(rest, start) && (after_space || rest.contains(end)))
     }
 
     /// Whether a space between these two characters can change what they mean.
@@ -257,9 +256,12 @@ impl Syntax {
             || (before == after && "+-&|<>=*/".contains(before))
     }
 
-    /// The length of the string, escape or character that `rest` begins with.
+    /// The length of the word, string, escape or character that `rest` begins with.
     fn token_length(&self, rest: &str, first: char, open: &mut Open) -> usize {
-        if let Some(quote) = self.long_quotes.iter().find(|quote| rest.starts_with(**quote)) {
+        if is_word_char(first) {
+            return rest.find(|c| !is_word_char(c)).unwrap_or(rest.len());
+        }
+        if let Some(quote) = self.long_quotes.iter().find(|quote| opens(rest, quote)) {
             open.string = Some(quote);
             return quote.len();
         }
@@ -273,6 +275,11 @@ impl Syntax {
         }
         first.len_utf8()
     }
+}
+
+/// `starts_with`, which is asked of every token and nearly always fails at the first byte.
+fn opens(text: &str, start: &str) -> bool {
+    text.as_bytes().first() == start.as_bytes().first() && text.starts_with(start)
 }
 
 /// The length of `text` up to and including the first `quote` that no backslash escapes.

@@ -7,13 +7,13 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Material;
 use super::symbols::Finder;
-use crate::change::Version;
+use crate::change::{FileChange, Version};
 use crate::error::Result;
 use crate::review::Review;
 use crate::review::outcome::Caller;
 use crate::review::sources::Sources;
-use crate::source::{Code, Outline, Reading};
-use crate::text;
+use crate::source::{Code, Reading, is_word_char};
+use crate::{parallel, text};
 
 /// How many files that hold one name are read, nearest first.
 const FILES_PER_NAME: usize = 6;
@@ -65,15 +65,19 @@ impl Uses {
             |path| extensions.contains(extension(path)),
             |content| finder.uses(content).map(|(name, _)| name.to_owned()).collect(),
         )?;
-        let mut reader = Reader { sources: review.sources, finder: &finder, files: BTreeMap::new() };
-        let mut ranked = Vec::new();
-        for (name, home) in homes {
-            let mut paths: Vec<_> =
-                found.iter().filter(|(_, names)| names.contains(name)).map(|(path, _)| path).collect();
-            paths.retain(|path| *path != home && family(home).contains(&extension(path)));
+        let nearest = |(name, home): (&&str, &&str)| {
+            let holders = found.iter().filter(|(_, names)| names.contains(*name));
+            let mut paths: Vec<_> = holders.map(|(path, _)| path.as_str()).collect();
+            paths.retain(|path| path != home && family(home).contains(&extension(path)));
             paths.sort_by_key(|path| distance(home, path));
             paths.truncate(FILES_PER_NAME);
-            ranked.extend(reader.uses_of(name, home, &paths)?.into_iter().enumerate());
+            paths
+        };
+        let candidates: Vec<_> = homes.iter().map(nearest).collect();
+        let files = Files::read(candidates.iter().flatten().copied().collect(), review.sources, &finder)?;
+        let mut ranked = Vec::new();
+        for ((name, home), paths) in homes.iter().zip(&candidates) {
+            ranked.extend(files.uses_of(name, home, paths).into_iter().enumerate());
         }
         ranked.sort_by_key(|(rank, _)| *rank);
         Ok(Self(ranked.into_iter().map(|(_, found)| found).collect()))
@@ -122,14 +126,9 @@ impl Uses {
     }
 }
 
-/// Reads each file once, for all names.
-struct Reader<'a> {
-    sources: &'a Sources<'a>,
-    finder: &'a Finder,
-    files: BTreeMap<String, FileUses>,
-}
+/// The files that may use a name, each read once for all names.
+struct Files<'a>(BTreeMap<&'a str, FileUses>);
 
-#[derive(Default)]
 struct FileUses {
     text: String,
     defined: BTreeSet<String>,
@@ -137,51 +136,58 @@ struct FileUses {
     used: BTreeMap<String, Vec<usize>>,
 }
 
-impl Reader<'_> {
-    fn uses_of(&mut self, name: &str, home: &str, paths: &[&String]) -> Result<Vec<Use>> {
+impl<'a> Files<'a> {
+    fn read(paths: BTreeSet<&'a str>, sources: &Sources, finder: &Finder) -> Result<Self> {
+        let mut texts = Vec::new();
         for path in paths {
-            if !self.files.contains_key(*path) {
-                self.files.insert((*path).clone(), self.read(path)?);
-            }
+            let changed = sources.changed(path);
+            let text = match changed {
+                Some(file) => file.new_text().to_owned(),
+                None => sources.unmasked(path)?.unwrap_or_default(),
+            };
+            texts.push((path, text, changed));
         }
+        let threads = texts.len() / 2;
+        let files = parallel::map(texts.into_iter(), threads, |(path, text, changed)| {
+            (path, FileUses::of(path, text, changed, finder))
+        });
+        Ok(Self(files.into_iter().collect()))
+    }
+
+    fn uses_of(&self, name: &str, home: &str, paths: &[&str]) -> Vec<Use> {
         // Where several files define a name, a user of the changed one names its file or its folder.
-        let is_ambiguous = paths.iter().any(|path| self.files[*path].defined.contains(name));
+        let is_ambiguous = paths.iter().any(|path| self.0[path].defined.contains(name));
         let home_words: Vec<_> = home.rsplit(['/', '.']).skip(1).take(2).collect();
         let mut uses = Vec::new();
-        for path in paths {
-            let file = &self.files[*path];
+        for &path in paths {
+            let file = &self.0[path];
             if !file.defined.contains(name)
                 && (!is_ambiguous || home_words.iter().any(|word| file.text.contains(word)))
             {
                 let lines = file.used.get(name).into_iter().flatten().take(USES_PER_FILE);
-                uses.extend(lines.map(|&line| Use { name: name.into(), path: (*path).clone(), line }));
+                uses.extend(lines.map(|&line| Use { name: name.into(), path: path.into(), line }));
             }
         }
-        Ok(uses)
+        uses
     }
+}
 
+impl FileUses {
     /// The lines that a change adds are in its diff already.
-    fn read(&self, path: &str) -> Result<FileUses> {
-        let changed = self.sources.changed(path);
-        let text = match changed {
-            Some(file) => file.new_text().to_owned(),
-            None => self.sources.unmasked(path)?.unwrap_or_default(),
-        };
-        let mut file = FileUses::default();
-        file.defined
-            .extend(Outline::of(&text).definitions().iter().map(|definition| definition.name.clone()));
-        for line in Code::of(path, &text, Reading::CodeOnly).lines {
-            let is_import = IMPORTS.iter().any(|start| line.text.starts_with(start));
-            let is_bare_name = line.text.trim_end_matches(',').chars().all(crate::source::is_word_char);
-            if !is_import && !is_bare_name && !changed.is_some_and(|file| file.adds_line(line.number)) {
-                let names: BTreeSet<_> =
-                    self.finder.uses(line.text.as_bytes()).map(|(name, _)| name).collect();
-                names
-                    .into_iter()
-                    .for_each(|name| file.used.entry(name.into()).or_default().push(line.number));
+    fn of(path: &str, text: String, changed: Option<&FileChange>, finder: &Finder) -> Self {
+        let code = Code::of(path, &text, Reading::CodeOnly);
+        let mut used = BTreeMap::<String, Vec<usize>>::new();
+        for line in &code.lines {
+            let names: BTreeSet<_> = finder.uses(line.text.as_bytes()).map(|(name, _)| name).collect();
+            let is_import = || IMPORTS.iter().any(|start| line.text.starts_with(start));
+            let is_bare_name = || line.text.trim_end_matches(',').chars().all(is_word_char);
+            let is_added = || changed.is_some_and(|file| file.adds_line(line.number));
+            if !(names.is_empty() || is_import() || is_bare_name() || is_added()) {
+                names.into_iter().for_each(|name| used.entry(name.into()).or_default().push(line.number));
             }
         }
-        Ok(FileUses { text, ..file })
+        let defined = code.outline().definitions().iter().map(|definition| definition.name.clone()).collect();
+        Self { text, defined, used }
     }
 }
 
