@@ -66,6 +66,7 @@ pub struct LookUp {
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
+#[schemars(rename = "LookUpTool")]
 pub enum Tool {
     Read,
     Search,

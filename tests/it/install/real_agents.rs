@@ -344,7 +344,8 @@ fn hears_of_a_background_review(agent: &str, with_the_prompt: bool) {
     };
     // The agent commits, and the review outlives that command.
     sandbox.write("auth.py", BUGGY);
-    let wait = "until grep -qs Verified .git/gainsay/reports/ahead/*.json; do sleep 0.1; done";
+    let wait =
+        "for _ in {1..600}; do grep -qs Verified .git/gainsay/reports/ahead/*.json && break; sleep 0.1; done";
     let counts = mentions(json!([
         {"shell": "git add -A && git commit -qm change"}, {"shell": wait}, {"shell": "true"}, {"shell": "true"},
     ]));
