@@ -76,6 +76,23 @@ pub enum Version {
     Old,
 }
 
+impl Version {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Self::New => "new",
+            Self::Old => "old",
+        }
+    }
+
+    #[must_use]
+    pub fn other(self) -> Self {
+        match self {
+            Self::New => Self::Old,
+            Self::Old => Self::New,
+        }
+    }
+}
+
 /// Lines of the old side that were replaced by lines of the new side, counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {

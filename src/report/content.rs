@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, HashSet};
 
 use super::findings::{self, decision};
 use super::page::{Block, Entry, Line, Page, Section, Tone, code, phrase, prose, sentence, words};
+use crate::change::Version;
 use crate::git::ObjectId;
-use crate::review::lookup::{LookUp, Side, Tool};
+use crate::review::lookup::{LookUp, Tool};
 use crate::review::outcome::{Advice, Check, Lead, Prompt, Report, ReviewerReport, ToolState, Verdict};
 use crate::review::stats::dollars;
 use crate::store::Waiver;
@@ -281,7 +282,7 @@ fn look_up(look_up: &LookUp) -> String {
     if let Some([first, last]) = look_up.lines {
         text += &format!(":{first}-{last}");
     }
-    if look_up.side == Side::Old {
+    if look_up.side == Version::Old {
         text += " (old)";
     }
     text

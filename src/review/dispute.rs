@@ -1,7 +1,7 @@
 //! `gainsay dispute`: repeats the review that showed a finding, with the author's rebuttal for its judge.
 
+use super::filed::Filed;
 use super::outcome::{Disposition, Report};
-use super::record::Filed;
 use super::{Dispute, Request, Selector, Workspace, subject};
 use crate::error::{Error, Result};
 use crate::findings;

@@ -5,6 +5,7 @@
 pub mod automatic;
 mod checks;
 mod dispute;
+mod filed;
 mod findings;
 mod intent;
 pub mod lookup;
@@ -27,10 +28,10 @@ mod waive;
 mod workspace;
 
 pub use dispute::dispute;
+pub use filed::last_report;
 pub use findings::merge;
 pub use intent::Intent;
 pub use plan::check_team_file;
-pub use record::last_report;
 pub use request::{Dispute, Request};
 pub use subject::{Selector, Subject};
 pub use waive::waive;

@@ -6,7 +6,7 @@ use super::outcome::{Kind, Prescan, Report, Unreviewed};
 use super::prompt::{Instructions, Material, Uses};
 use super::round::Seating;
 use super::screening::Screened;
-use super::{Review, automatic, prescan, record};
+use super::{Review, automatic, filed, prescan, record};
 use crate::clearance::{Clearance, Cleared};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
@@ -81,7 +81,7 @@ pub fn make(review: &Review, screened: &Screened, seating: &Seating) -> Result<N
         let waiting = || review.ui.note("Waiting for the same review, which is running elsewhere.");
         lock = Some(workspace.store.lock_review(&subject.key(), &panel, waiting)?);
     }
-    let earlier = record::stored_report(&workspace.store, &subject.key());
+    let earlier = filed::stored_report(&workspace.store, &subject.key());
     let earlier = earlier.filter(|report| !report.coverage.lacks_quorum());
     // The notice of dropped files is for content that has not been answered for.
     let dropped = if earlier.is_some() { Vec::new() } else { record::dropped_paths(review) };
@@ -200,7 +200,7 @@ fn carried_over(review: &Review) -> Result<Option<Stop>> {
         None => None,
         Some(Cleared::Replay { original: stamp, .. }) => {
             let original =
-                record::stored_report(&workspace.store, &ReportKey::of_range(stamp.tree, stamp.base));
+                filed::stored_report(&workspace.store, &ReportKey::of_range(stamp.tree, stamp.base));
             // Reviewers have yet to check the change against an intent that is new.
             let is_new_intent = request.intent.is_some()
                 && original.as_ref().is_some_and(|report| {

@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::outcome::{Report, Verdict};
-use super::{Workspace, record};
+use super::{Workspace, filed};
 use crate::clearance::{Candidate, Clearance, Cleared, Ruling};
 use crate::error::Result;
 use crate::policy::{Activation, Trunk};
@@ -58,7 +58,7 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
     let head = repo.head()?.filter(|_| working.commit.is_none());
     let head =
         head.map(|head| clearance.judge(&Candidate::of_commit(repo, head)?, &[]).map(judged)).transpose()?;
-    let review = record::stored_report(&workspace.store, &ReportKey::of_range(working.tree, base));
+    let review = filed::stored_report(&workspace.store, &ReportKey::of_range(working.tree, base));
     let committed = repo.head()?.map(|head| repo.tree_of(head)).transpose()?;
     let running =
         committed.into_iter().chain([working.tree]).any(|tree| workspace.store.is_being_reviewed(tree));

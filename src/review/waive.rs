@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::Workspace;
+use super::filed::Filed;
 use super::outcome::{Coverage, Disposition, Report};
-use super::record::Filed;
 use crate::error::Result;
 use crate::findings::{self, Event, Observation, Presence, Record, Registry, Stored};
 use crate::guard;

@@ -10,6 +10,7 @@ mod matching;
 pub mod merge;
 mod shown;
 mod tracker;
+mod work;
 
 pub(super) use challenge::challenge;
 pub use tracker::Tracker;

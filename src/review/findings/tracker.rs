@@ -6,13 +6,14 @@
 
 use std::cell::OnceCell;
 
+use super::work::Work;
 use super::{anchor, matching, shown};
 use crate::change::Version;
 use crate::error::Result;
 use crate::findings::{
-    self, Citation, Cited, Claim, Disposition, Event, FindingId, LastSeen, Life, Lineage, Location,
-    Observation, Occasion, Record, Registry, Relation, Ruling, RulingKind, RulingRecord, Sighting, Snapshot,
-    Statement, Status, Vote,
+    self, Citation, Cited, Claim, Disposition, Event, FindingId, LastSeen, Life, Location, Observation,
+    Occasion, Record, Registry, Relation, Ruling, RulingKind, RulingRecord, Sighting, Snapshot, Statement,
+    Status, Vote,
 };
 use crate::policy::Severity;
 use crate::review::Review;
@@ -54,15 +55,6 @@ pub(super) struct Raising {
     /// The line that the leading report names, counted from 0.
     pub line: Option<usize>,
     pub all_say_already_there: bool,
-}
-
-/// What identifies the work under review.
-#[derive(Default)]
-struct Work {
-    lineage: Lineage,
-    /// What a finding keeps of it.
-    branch: Option<Mark>,
-    tip: Option<Mark>,
 }
 
 impl Tracked {
@@ -439,35 +431,6 @@ impl<'a> Tracker<'a> {
 
     fn intent(&self) -> Option<Mark> {
         self.plan.instructions.intent.as_ref().map(|intent| findings::mark_of_words(intent.as_str()))
-    }
-}
-
-impl Work {
-    fn of(review: &Review) -> Result<Self> {
-        let Some(range) = &review.subject.range else { return Ok(Self::default()) };
-        let known: Vec<_> = range
-            .trunk
-            .settled
-            .iter()
-            .copied()
-            .filter(|_| range.origin != range.base || range.from_fork_point)
-            .chain([range.origin])
-            .collect();
-        let commits = review.workspace.repo()?.commits_between(&known, &range.tips())?;
-        let commits: Vec<_> = commits.iter().map(|commit| Mark::of([commit.to_string()])).collect();
-        // Work that is begun on a protected branch, or on none, often gets its own branch only later.
-        let by_base = Mark::of([range.origin.to_string()]);
-        let by_name = range.branch.as_ref().map(|name| Mark::of([name]));
-        let is_unnamed =
-            commits.is_empty() && range.branch.as_ref().is_none_or(|name| range.trunk.protects(name));
-        Ok(Self {
-            branch: if is_unnamed { Some(by_base) } else { by_name },
-            tip: commits.first().copied(),
-            lineage: Lineage {
-                branches: by_name.into_iter().chain([by_base]).collect(),
-                commits: commits.into_iter().collect(),
-            },
-        })
     }
 }
 

@@ -5,7 +5,8 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{LookUp, Side, Tool};
+use super::{LookUp, Tool};
+use crate::change::Version;
 use crate::error::{Error, Result};
 use crate::mask::Masked;
 use crate::reviewer::tools::ToolDefinition;
@@ -25,7 +26,7 @@ pub struct Read {
     pub path: String,
     pub start: Option<usize>,
     pub end: Option<usize>,
-    pub side: Side,
+    pub side: Version,
 }
 
 pub struct Search {
@@ -34,13 +35,13 @@ pub struct Search {
     /// Empty for the whole tree.
     pub path: String,
     pub context: usize,
-    pub side: Side,
+    pub side: Version,
 }
 
 pub struct List {
     /// Empty for the root.
     pub path: String,
-    pub side: Side,
+    pub side: Version,
 }
 
 pub fn definitions() -> Vec<ToolDefinition> {
@@ -205,10 +206,10 @@ impl Given {
         flag.ok_or_else(|| Error::new(format!("`{name}` must be true or false.")))
     }
 
-    fn side(&self) -> Result<Side> {
+    fn side(&self) -> Result<Version> {
         match &*self.text("side")?.trim().to_lowercase() {
-            "" | "new" => Ok(Side::New),
-            "old" => Ok(Side::Old),
+            "" | "new" => Ok(Version::New),
+            "old" => Ok(Version::Old),
             _ => Err(Error::new("`side` must be `new` (with the change) or `old` (before it).")),
         }
     }

@@ -1,5 +1,7 @@
 //! Finds the line that begins the definition around another, from indentation, in any language.
-//! A wrong guess costs a reviewer one line of context.
+//! A wrong guess costs a reviewer one line of context. Unlike an outline, it reads only the lines above a hit.
+
+use crate::source::{indent, words};
 
 /// No definition is looked for further up than this.
 const MAX_LINES_UP: usize = 2_000;
@@ -41,7 +43,7 @@ pub fn definition(lines: &[&str], at: usize) -> Option<usize> {
             continue;
         }
         depth = indent(lines[above]);
-        if STATEMENT_WORDS.contains(&first_word(code)) {
+        if words(code).next().is_some_and(|first| STATEMENT_WORDS.contains(&first)) {
             continue;
         }
         if defines(code) {
@@ -67,14 +69,6 @@ fn defines(code: &str) -> bool {
     code.ends_with('{')
         && !code.contains("=>")
         && code.split_once('(').is_some_and(|(name, _)| !name.contains(['=', '.']))
-}
-
-fn first_word(code: &str) -> &str {
-    code.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap_or_default()
-}
-
-fn indent(line: &str) -> usize {
-    line.len() - line.trim_start().len()
 }
 
 #[cfg(test)]

@@ -7,8 +7,8 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::Side;
 use super::export::Plan;
+use crate::change::Version;
 use crate::change::{self, MAX_FILE_BYTES};
 use crate::error::{Error, Result};
 use crate::git::{Blob, ObjectId, Objects, Reader, Repo, TreeFile};
@@ -80,15 +80,15 @@ impl<'a> Library<'a> {
     }
 
     /// Sorted by path.
-    pub(super) fn files(&self, side: Side) -> Result<&[TreeFile]> {
+    pub(super) fn files(&self, side: Version) -> Result<&[TreeFile]> {
         let catalogue = self.catalogue()?;
         Ok(match side {
-            Side::New => &catalogue.new,
-            Side::Old => &catalogue.old,
+            Version::New => &catalogue.new,
+            Version::Old => &catalogue.old,
         })
     }
 
-    pub(super) fn file(&self, side: Side, path: &str) -> Result<Option<&TreeFile>> {
+    pub(super) fn file(&self, side: Version, path: &str) -> Result<Option<&TreeFile>> {
         Ok(find(self.files(side)?, path))
     }
 

@@ -7,7 +7,8 @@ use std::cmp::Reverse;
 
 use super::arguments::List;
 use super::library::folders_of;
-use super::{Answer, Library, Role, Side};
+use super::{Answer, Library, Role};
+use crate::change::Version;
 use crate::error::{Error, Result};
 use crate::git::TreeFile;
 use crate::policy::Globs;
@@ -96,7 +97,7 @@ fn opened_within<'a>(room: usize, files: &'a [&'a TreeFile]) -> Vec<Entry<'a>> {
 }
 
 /// The files that a file's name, a folder or a glob stands for, sorted by path. Never empty.
-pub fn select<'l>(library: &'l Library, side: Side, path: &str) -> Result<Vec<&'l TreeFile>> {
+pub fn select<'l>(library: &'l Library, side: Version, path: &str) -> Result<Vec<&'l TreeFile>> {
     // Real names come first, because some look like globs: `app/[id]/page.tsx`.
     if let Some(file) = library.file(side, path)? {
         return Ok(vec![file]);

@@ -28,6 +28,7 @@ pub use role::Role;
 
 use self::arguments::Arguments;
 use self::export::Export;
+use crate::change::Version;
 use crate::error::{Error, Result};
 use crate::mask::{MASK, Masked};
 use crate::reviewer::tools::{ToolDefinition, Tools};
@@ -54,7 +55,7 @@ pub struct LookUp {
     /// What was searched for.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub pattern: Option<String>,
-    pub side: Side,
+    pub side: Version,
     /// The first and the last line that a `read` showed.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub lines: Option<[usize; 2]>,
@@ -73,31 +74,6 @@ pub enum Tool {
     List,
     /// The reviewer ran in a masked copy of the tree. What it read there is not known.
     Export,
-}
-
-/// The tree with the change, or the tree before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-#[schemars(rename = "LookUpSide")]
-pub enum Side {
-    New,
-    Old,
-}
-
-impl Side {
-    pub fn as_str(self) -> &'static str {
-        match self {
-            Self::New => "new",
-            Self::Old => "old",
-        }
-    }
-
-    fn other(self) -> Self {
-        match self {
-            Self::New => Self::Old,
-            Self::Old => Self::New,
-        }
-    }
 }
 
 /// What a tool found.
@@ -141,7 +117,7 @@ impl Visit<'_> {
                 tool: Tool::Export,
                 path: None,
                 pattern: None,
-                side: Side::New,
+                side: Version::New,
                 lines: None,
                 bytes: export.bytes,
                 masked: export.masked,

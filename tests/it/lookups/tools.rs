@@ -1,6 +1,7 @@
 //! What each tool answers.
 
-use gainsay::review::lookup::{Side, Tool};
+use gainsay::change::Version;
+use gainsay::review::lookup::Tool;
 use gainsay::reviewer::tools::Tools;
 use serde_json::json;
 
@@ -35,7 +36,7 @@ fn both_sides_can_be_read_and_uncommitted_files_too() {
             (log[0].path.as_deref(), log[0].lines, log[0].bytes),
             (Some("src/a.py"), Some([1, 2]), new.len())
         );
-        assert_eq!((log[1].side, log[2].bytes, log[3].pattern.as_deref()), (Side::Old, 0, Some("heron")));
+        assert_eq!((log[1].side, log[2].bytes, log[3].pattern.as_deref()), (Version::Old, 0, Some("heron")));
     });
 }
 

@@ -11,10 +11,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{recall, record_path, remember, writing};
 use crate::change::MAX_FILE_BYTES;
+use crate::change::Version;
 use crate::error::{Context, Result};
 use crate::git::{Reader, TreeFile};
+use crate::review::lookup::Library;
 use crate::review::lookup::library::Text;
-use crate::review::lookup::{Library, Side};
 use crate::{mask, text};
 
 /// Files and folders that an agent takes settings or orders from.
@@ -96,7 +97,7 @@ impl Plan {
         let earlier: Survey = recall(&path);
         let earlier = if earlier.rules == rules { earlier } else { Survey::default() };
 
-        let files = library.files(Side::New)?.iter().filter(|file| is_exported(&file.path));
+        let files = library.files(Version::New)?.iter().filter(|file| is_exported(&file.path));
         let files: Vec<_> = files.map(|file| (file, key(&file.path, file.id.as_slice()))).collect();
         // All is scanned before any is settled, so that a value found in one file is masked in all.
         let forms = library.for_each(&files, |reader, (file, key)| match earlier.files.get(key) {
