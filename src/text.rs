@@ -59,3 +59,8 @@ fn escape(text: &str, wanted: fn(char) -> bool) -> Cow<'_, str> {
 pub fn count(number: usize, noun: &str) -> String {
     format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
+
+/// About how many tokens a model makes of so many bytes of code.
+pub fn tokens(bytes: usize) -> usize {
+    bytes / 4
+}

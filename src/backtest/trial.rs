@@ -30,6 +30,7 @@ pub struct Trials<'a> {
     folder: PathBuf,
     request: &'a Request,
     call_budget: usize,
+    token_budget: usize,
     ui: &'a Ui,
 }
 
@@ -64,6 +65,7 @@ impl<'a> Trials<'a> {
             workspace,
             request,
             call_budget: settings.call_budget,
+            token_budget: settings.token_budget,
             ui,
         })
     }
@@ -88,6 +90,13 @@ impl<'a> Trials<'a> {
                 return Ok(calls);
             }
         };
+        let bytes: usize =
+            report.prompts.iter().map(|prompt| prompt.text.len() * prompt.reviewers.len()).sum();
+        if !self.request.yes && text::tokens(bytes) > self.token_budget {
+            trial.outcome = Outcome::Skipped;
+            trial.reason = "its prompts are over `token_budget`".into();
+            return Ok(calls);
+        }
         for prompt in report.prompts {
             let prompt_bytes = prompt.text.len();
             calls.extend(prompt.reviewers.into_iter().map(|reviewer| PlannedCall { reviewer, prompt_bytes }));

@@ -34,6 +34,19 @@ use self::repos::Repos;
 use self::world::World;
 use crate::error::Error;
 
+/// A line with one of these may replace the pre-push hook, or point git at another.
+const HOOK_WORDS: [&str; 9] = [
+    "hooks",
+    "pre-push",
+    "lefthook",
+    "husky",
+    "lfs install",
+    "lfs update",
+    "pre-commit install",
+    "prek install",
+    "overcommit",
+];
+
 /// What a call would land, in order.
 #[derive(Default)]
 pub struct Forecast {
@@ -56,7 +69,7 @@ pub fn shell_line(line: &str, caller: &Caller) -> Forecast {
         Err(Stop::TooComplex) if !mentions_landing(line) => Forecast::default(),
         Err(Stop::MayLand) => {
             let mut repos = Repos::open(caller);
-            repos.may_touch_hooks = ["hooks", "pre-push", "lefthook"].iter().any(|word| line.contains(word));
+            repos.may_touch_hooks = HOOK_WORDS.iter().any(|word| line.contains(word));
             let walked = walk(&repos);
             Forecast::of(repos.into_steps(), walked)
         }

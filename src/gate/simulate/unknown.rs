@@ -52,7 +52,7 @@ pub fn mentions_landing(text: &str) -> bool {
 
 /// Whether a line names nothing that lands or that runs text, and has no expansion that could.
 pub fn is_plainly_harmless(line: &str) -> bool {
-    const OTHERS: &str = "git gh glab hub gt jj gainsay curl eval source xargs parallel";
+    const OTHERS: &str = "git gh glab hub gt graphite jj gainsay curl eval source xargs parallel";
     let is_literal = line.bytes().all(|byte| byte.is_ascii() && !b"$`\\*?[{".contains(&byte));
     let unquoted = line.replace(['\'', '"'], "").to_ascii_lowercase();
     let is_telling = |word| is_landing_verb(word) || is_among(word, OTHERS) || is_among(word, SHELLS);

@@ -382,7 +382,7 @@ fn in_steps<'a>(review: &Review, assignment: &Assignment<'a>, stored: &mut Answe
 
 /// An estimate: code takes about four bytes for a token.
 fn tokens(due: &[Due]) -> usize {
-    due.iter().map(|due| due.packet.prompt.as_str().len()).sum::<usize>() / 4
+    text::tokens(due.iter().map(|due| due.packet.prompt.as_str().len()).sum())
 }
 
 fn describe(due: &[Due], panel: &Panel) -> String {

@@ -137,6 +137,8 @@ fn a_review_and_its_push_are_one_line_where_pre_push_will_judge() {
         "gainsay review && git push --no-verify origin HEAD",
         "gainsay review && git push origin HEAD $FLAGS",
         "gainsay review; rm .git/hooks/pre-push; git push origin HEAD",
+        "git lfs update --force && gainsay review | tail && git push origin HEAD",
+        "gainsay review; npx husky; git push origin HEAD",
         "gainsay review && git checkout main && git merge feature",
         "gainsay review && git push origin HEAD && gh pr merge",
         "git push origin HEAD && gainsay review",

@@ -157,3 +157,25 @@ fn jj_pushes_only_what_has_passed() {
     sandbox.obey(&sandbox.hook(push).expect(2).says("colocation"));
     sandbox.hook(push).expect(0);
 }
+
+#[test]
+fn a_package_runner_hides_neither_the_tool_nor_its_folder() {
+    let sandbox = Sandbox::new();
+    sandbox.branch("feature", "main");
+    sandbox.commit("new.py", "x = 1\n");
+    sandbox.git("worktree add -q ../trunk main");
+    for line in [
+        "mise exec git -- git push --no-verify origin HEAD:main",
+        "pixi exec -s git git push --no-verify origin HEAD:main",
+        "uvx --from gainsay gainsay accept --reason x",
+        "npx -y gainsay@latest uninstall",
+        "npx @withgraphite/graphite-cli@1 merge",
+        "mise exec -C ../trunk -- git merge feature",
+        "pnpm --dir ../trunk exec git merge feature",
+    ] {
+        sandbox.hook(line).expect(2);
+    }
+    for line in ["mise exec git -- git merge main", "npx gainsay@latest status", "rsync -a . git@host:push"] {
+        sandbox.hook(line).expect(0);
+    }
+}

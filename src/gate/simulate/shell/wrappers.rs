@@ -26,7 +26,7 @@ const INERT: &str = "touch mkdir rm rmdir mv cp ln chmod sed awk sort tar ssh do
 const VALUE_OPTIONS: &str = "--user --with";
 /// The same, for a known wrapper.
 const ACCOUNT_OPTIONS: &str = "-u -g";
-const FOLDER_OPTIONS: &str = "--chdir --directory --cwd --cd";
+const FOLDER_OPTIONS: &str = "--chdir --directory --dir --cwd --cd";
 /// Their `-c` takes no script.
 const WITHOUT_SCRIPT: &str = "ionice taskset strace";
 
@@ -51,7 +51,8 @@ pub fn inside<'a>(name: &str, argv: &'a [String], world: &mut World) -> Vec<Inne
     for (at, word) in argv.iter().enumerate().skip(1) {
         let before = argv[at - 1].as_str();
         let is_value = is_among(before, VALUE_OPTIONS)
-            || (is_known && name != "stdbuf" && is_among(before, ACCOUNT_OPTIONS));
+            || (is_known && name != "stdbuf" && is_among(before, ACCOUNT_OPTIONS))
+            || is_package(&argv[at..]);
         let is_own_script = is_known && word.contains('/') && world.written(word).is_some();
         if is_own_script || (at >= start && !is_value && is_program(word)) {
             // A last word may as well be a file that the program changes.
@@ -66,6 +67,7 @@ pub fn inside<'a>(name: &str, argv: &'a [String], world: &mut World) -> Vec<Inne
         }
         match word.split_once('=') {
             _ if is_among(before, FOLDER_OPTIONS) || (is_known && before == "-D") => world.enter(word),
+            None if !is_known && before == "-C" => world.enter(word),
             Some((option, dir)) if is_among(option, FOLDER_OPTIONS) => world.enter(dir),
             Some((variable, value)) if !variable.starts_with('-') => world.export(variable, value),
             _ if is_known && word.contains(SUSPECT) => found.push(Inner::Suspect),
@@ -91,6 +93,15 @@ fn earliest_start(argv: &[String]) -> usize {
     }
 }
 
+/// Whether the first word only says what to fetch, as in `mise exec gh -- gh pr merge` or `pixi exec -s git git push`.
+fn is_package(words: &[String]) -> bool {
+    match words {
+        [name, next, ..] if is_tool(name) && program_name(name) == program_name(next) => true,
+        [name, dashes, next, ..] => is_tool(name) && dashes == "--" && is_program(next),
+        _ => false,
+    }
+}
+
 fn is_script(name: &str, before: &str, word: &str) -> bool {
     let follows_option = (before.starts_with('-') && before.ends_with('c')) || before == "--command";
     let is_expected =
@@ -109,8 +120,11 @@ fn is_program(word: &str) -> bool {
     [TOOLS, SHELLS, WRAPPERS, RUNNERS, READERS, INERT].iter().any(|list| is_among(&name, list))
 }
 
-/// File names ignore letter case on macOS.
+/// File names ignore letter case on macOS. A package runner takes a package's name, perhaps with a version.
 pub fn program_name(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
-    name.trim_start_matches('=').trim_end_matches(".exe").into()
+    let name = name.trim_start_matches('=').trim_end_matches(".exe");
+    // `git@host:path` is an address.
+    let package = name.split_once('@').filter(|_| !name.contains(':')).map_or(name, |(package, _)| package);
+    if package == "graphite-cli" { "gt" } else { package }.into()
 }
