@@ -36,8 +36,8 @@ pub(super) fn gives(repo: &Repo, original: Change, moved: Change, deltas: &[Delt
         return Ok(false);
     }
     match repo.clean_merge(original.base, moved.base, original.tree)? {
-        Some(tree) if tree == moved.tree => Ok(true),
-        _ => Ok(in_steps(repo, original, moved.base)? == Some(moved.tree)),
+        Some(tree) => Ok(tree == moved.tree),
+        None => Ok(in_steps(repo, original, moved.base)? == Some(moved.tree)),
     }
 }
 
@@ -70,8 +70,11 @@ fn may_give(repo: &Repo, original: Change, onto: ObjectId, deltas: &[Delta]) -> 
     if deltas.len() > originals.len() {
         return Ok(false);
     }
+    let may_rename = originals.iter().any(|original| original.new.is_none());
     for delta in deltas {
         let could_be = match originals.binary_search_by(|one| one.path.cmp(&delta.path)) {
+            // A new file arrives as it was written.
+            Ok(at) if originals[at].old.is_none() && !may_rename => delta.new == originals[at].new,
             Ok(at) => is_part_of(repo, delta, &originals[at])?,
             Err(_) => has_moved_twin(repo, delta, &originals, onto)?,
         };
