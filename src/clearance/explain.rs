@@ -2,6 +2,7 @@
 
 use super::{Candidate, Clearance, Cleared, Inquiry, Reason, Ruling};
 use crate::error::Result;
+use crate::findings;
 use crate::store::Verdict;
 
 /// How many commits back a block looks for the state that was last reviewed.
@@ -43,7 +44,11 @@ impl Clearance<'_> {
             .flat_map(|tree| self.records.of_tree(tree).unwrap_or_default());
         let same_paths = self.records.of_change(&self.repo.change_key(fork, candidate.tree)?)?;
         let same_base = same_paths.into_iter().filter(|stamp| stamp.base == fork);
-        let Some(last) = of_earlier.chain(same_base).next() else { return Ok(Reason::NotReviewed) };
+        let Some(last) = of_earlier.chain(same_base).next() else {
+            // A review that failed on another base has no verdict here, but its findings still stand.
+            let open = findings::open_in(self.records.store, self.repo, fork, candidate.tree, None)?;
+            return Ok(open.map_or(Reason::NotReviewed, Reason::OpenFinding));
+        };
         let deltas = self.repo.deltas(last.tree, candidate.tree).ok();
         Ok(Reason::Stale { paths: deltas.into_iter().flatten().map(|delta| delta.path).collect() })
     }

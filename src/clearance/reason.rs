@@ -15,7 +15,7 @@ pub enum Reason {
         paths: Vec<String>,
     },
     Failed,
-    /// It passed, and a later review found fault with code that it brings.
+    /// A review of other content found fault with code that it brings.
     OpenFinding(FindingId),
     /// Its verdict cannot be read.
     Damaged,

@@ -18,7 +18,7 @@ pub use class::{Class, Omission, Treatment};
 pub use files::{GUIDE_NAMES, LENS_FOLDER, PolicyFile, ROOT_GUIDES, SEMGREP_RULES, SIGNERS_FILE, team_file};
 pub use generated::is_lockfile;
 pub use settings::*;
-pub use trunk::Trunk;
+pub use trunk::{Trunk, single_branch_remote};
 
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};

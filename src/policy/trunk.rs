@@ -158,12 +158,18 @@ impl Trunk {
     }
 }
 
+/// The first remote, if this clone fetches only some of its branches.
+pub fn single_branch_remote(repo: &Repo) -> Option<String> {
+    let remote = repo.remotes().into_iter().next()?;
+    let specs = repo.config_all(&format!("remote.{remote}.fetch"));
+    (!specs.is_empty() && !specs.iter().any(|spec| spec.contains("refs/heads/*"))).then_some(remote)
+}
+
 /// Work that shares history with a remote, and none with trunk, would be reviewed from the first commit.
 /// That is an error where this clone cannot know the remote's trunk.
 fn unfetched_trunk(repo: &Repo, tip: ObjectId) -> Result<Option<Error>> {
     let Some(remote) = repo.remotes().into_iter().next() else { return Ok(None) };
-    let specs = repo.config_all(&format!("remote.{remote}.fetch"));
-    let is_single_branch = !specs.is_empty() && !specs.iter().any(|spec| spec.contains("refs/heads/*"));
+    let is_single_branch = single_branch_remote(repo).is_some();
     let head = format!("refs/remotes/{remote}/HEAD");
     let is_head_stale = repo.symbolic(&head)?.is_some() && repo.reference(&head)?.is_none();
     if !is_single_branch && !is_head_stale {

@@ -4,7 +4,7 @@ use super::Subject;
 use crate::clearance::{Candidate, untracked_in};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
-use crate::policy::{Published, Trunk};
+use crate::policy::{Published, Trunk, single_branch_remote};
 use crate::review::outcome::Kind;
 use crate::store::Checkout;
 use crate::text::{count, one_line};
@@ -84,7 +84,7 @@ impl Range {
         let mut others = self.trunk.published(repo, None)?;
         others.retain(|other| Some(other.branch()) != self.branch.as_deref());
         let Some((other, shared)) = Published::nearest(repo, &others, tip, self.base)? else {
-            return Ok(None);
+            return self.untracked_branch_warning(repo, tip);
         };
         // A branch that has all of the work is a copy of it, or is built on it.
         if Some(shared) == self.candidate.commit {
@@ -98,6 +98,28 @@ impl Range {
             shell_words::quote(&name),
             one_line(other.branch()),
         )))
+    }
+
+    /// A single-branch clone can hold a release branch with no remote-tracking ref, so none of it is settled.
+    fn untracked_branch_warning(&self, repo: &Repo, tip: ObjectId) -> Result<Option<String>> {
+        let Some(remote) = single_branch_remote(repo) else { return Ok(None) };
+        for full_name in repo.ref_names("refs/heads/")? {
+            let branch = &full_name["refs/heads/".len()..];
+            if self.trunk.protects(branch)
+                && repo.reference(&format!("refs/remotes/{remote}/{branch}"))?.is_none()
+                && let Some(shared) = repo.merge_base(tip, repo.reference(&full_name)?.as_slice())?
+                && !repo.is_ancestor(shared, self.base)?
+            {
+                let commits = count(repo.commits_between(&[self.base], &[shared])?.len(), "commit");
+                let [remote, branch] =
+                    [&remote, branch].map(|name| shell_words::quote(&one_line(name)).into_owned());
+                return Ok(Some(format!(
+                    "This review includes {commits} of {branch}, which this clone does not track. If {remote} has that \
+                     branch, leave it out with `git remote set-branches --add {remote} {branch} && git fetch {remote}`."
+                )));
+            }
+        }
+        Ok(None)
     }
 
     /// Commits that are not this change's to answer for.

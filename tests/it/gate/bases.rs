@@ -151,3 +151,16 @@ fn a_review_and_its_push_are_one_line_where_pre_push_will_judge() {
     sandbox.hook(line).expect(0);
     sandbox.sh(line).expect(0);
 }
+
+#[test]
+fn a_release_branch_that_the_clone_does_not_track_is_named_with_what_to_fetch() {
+    let sandbox = Sandbox::new();
+    sandbox.git("remote set-branches origin main && git switch -qc release/2.0");
+    sandbox.commit("theirs.py", "heron = 1\n");
+    sandbox.git("push -q origin release/2.0 && git switch -qc fix");
+    sandbox.commit("ours.py", "kestrel = 1\n");
+    let step = "git remote set-branches --add origin release/2.0 && git fetch origin";
+    sandbox.review(&["--dry-run"]).says(step).says("heron");
+    sandbox.sh(step).expect(0);
+    sandbox.review(&["--dry-run"]).says("kestrel").never_says("heron");
+}

@@ -248,3 +248,13 @@ fn to_move_or_comment_out_the_accused_line_is_an_edit_and_to_add_a_comment_is_no
         assert_eq!(report["next"].to_string().contains("was ruled fixed, but"), code == 1, "{report}");
     }
 }
+
+#[test]
+fn a_block_names_the_open_finding_after_a_rebase() {
+    let sandbox = buggy_branch();
+    let report = review(&sandbox, &failing(&[bug()]), &ruling("upheld"), 1);
+    sandbox.git("switch -q main");
+    sandbox.commit("later.txt", "later\n");
+    sandbox.git("push -q && git switch -q feature && git rebase -q main");
+    gate(&sandbox).expect(2).says(report["findings"][0]["id"].as_str().unwrap());
+}
