@@ -78,6 +78,20 @@ impl Guard {
         for (name, value) in text.lines().filter_map(|line| line.split_once(['=', ':'])) {
             mask::remember_setting(name.trim_matches([' ', '"']), value.trim_matches([' ', '"', '\'', ',']));
         }
+        // `.netrc` puts only white space between a name and its value.
+        let words = text.split(|c: char| c.is_whitespace() || "=:\"',".contains(c));
+        let words: Vec<_> = words.filter(|word| !word.is_empty()).collect();
+        for pair in words.windows(2) {
+            // Anywhere else, such a value may be an object's id.
+            let is_long_hex = pair[1].len() >= 32 && pair[1].bytes().all(|byte| byte.is_ascii_hexdigit());
+            if is_long_hex || pair[0] == "password" {
+                mask::remember_setting("password", pair[1]);
+            }
+        }
+        if path.contains("pgpass") {
+            let passwords = text.lines().filter_map(|line| line.splitn(5, ':').nth(4));
+            passwords.for_each(|password| mask::remember_setting("password", password));
+        }
         // A file that is one word, as Rails' `master.key` is, has no name for its value.
         if !text.trim().contains([' ', '\n', '=']) {
             mask::remember_setting("secret", text.trim());

@@ -4,7 +4,7 @@
 
 use std::sync::LazyLock;
 
-use regex::bytes::RegexSet;
+use regex::bytes::{Regex, RegexSet};
 
 use super::Status;
 use crate::mask::Masked;
@@ -118,7 +118,12 @@ impl Failure {
             RegexSet::new(SYMPTOMS.iter().map(|(_, pattern)| format!("(?i-u){pattern}")))
                 .expect("the patterns are valid")
         });
-        let first = PATTERNS.matches(message.as_bytes()).into_iter().next()?;
+        // A line's number is no HTTP status.
+        static PLACE: LazyLock<Regex> = LazyLock::new(|| {
+            Regex::new(r"(?i-u)\b(line|column|position) \d+|\.[a-z]+:\d+(:\d+)?").expect("it is valid")
+        });
+        let message = PLACE.replace_all(message.as_bytes(), b"");
+        let first = PATTERNS.matches(&message).into_iter().next()?;
         Some(SYMPTOMS[first].0.clone())
     }
 
@@ -194,6 +199,13 @@ fn without_colours(message: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::{Failure, LastLine};
+
+    #[test]
+    fn the_number_of_a_line_is_no_status() {
+        for message in ["SyntaxError at /opt/cli.js:429:17", "Cannot parse settings.json at line 401"] {
+            assert_eq!(Failure::described_by(message), None, "{message}");
+        }
+    }
 
     #[test]
     fn what_providers_say_is_classified() {

@@ -194,7 +194,12 @@ pub fn is_distinctive(value: &str, certainty: Certainty) -> bool {
         Shape::Mixed => {
             value.len() >= 10 && !shape::is_common(value) && !value.contains(['.', '/', ':', '='])
         }
-        Shape::Words => false,
+        // A passphrase, unless it is a sentence, a constant or the name of what it stands for.
+        Shape::Words => {
+            value.len() >= 16
+                && value.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'-')
+                && !["pass", "secret", "token", "key", "cred", "auth"].iter().any(|word| value.contains(word))
+        }
     }
 }
 

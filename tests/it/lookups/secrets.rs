@@ -90,6 +90,25 @@ fn a_value_of_a_tracked_secret_file_is_masked_wherever_it_recurs() {
 }
 
 #[test]
+fn so_is_one_that_has_no_name_or_no_digit() {
+    let [netrc, plain_name] = ["netrc", "plain"].map(|seed| gainsay::text::digest([seed])[..40].to_owned());
+    let pgpass = ["badger", "4471"].concat();
+    let phrase = ["silver", "walrus", "staple", "river"].join("-");
+    let sandbox = settled(&[
+        (".netrc", &format!("machine db.internal\n  login deployer\n  password {netrc}\n")),
+        (".pgpass", &format!("db.internal:5432:shop:deployer:{pgpass}\n")),
+        (".env", &format!("STRIPE={plain_name}\n")),
+        ("settings.py", &format!("PASSWORD = '{phrase}'\n")),
+        ("a.txt", &format!("deployer: {netrc} {pgpass} {plain_name} {phrase}\n")),
+    ]);
+    visiting(&sandbox, |visit| {
+        ask(visit, "read", json!({"path": "settings.py"}));
+        let shown = ask(visit, "read", json!({"path": "a.txt"}));
+        assert_holds(&shown, "deployer: [masked] [masked] [masked] [masked]");
+    });
+}
+
+#[test]
 fn a_search_answers_the_same_whatever_the_secret_is() {
     let secrets = [password(5), password(6).replace("quince", "Medlars")];
     let patterns = [
