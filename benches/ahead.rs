@@ -1,4 +1,7 @@
-//! Times the wait at a commit and at the push, with and without `--ahead`: `cargo bench --bench ahead`.
+//! Times the wait at a commit and at the push, with and without `--ahead`, in a clone of a repository:
+//!
+//!     cargo bench --bench ahead -- REPOSITORY
+//!
 //! The reviewers are scripts that take a fixed time. `docs/install.md` has the figures.
 
 #![allow(clippy::print_stdout)]
@@ -12,25 +15,29 @@ const RUNS: usize = 5;
 const REVIEWER: &str = r#"cat >/dev/null; sleep 3; echo '{"verdict": "pass", "findings": []}'"#;
 const SET_UP: &str =
     "git config --global user.name Bench; git config --global user.email bench@example.invalid
-    git init -q -b main; git commit -q --allow-empty -m base
-    git init -q --bare ../origin.git; git remote add origin ../origin.git; git push -qu origin main
-    git switch -qc work";
+    git config --global safe.directory '*'
+    git clone -q --bare \"$1\" ../origin.git; git clone -q ../origin.git .; git switch -qc work
+    mkdir .git/gainsay; printf 'reviewer.%s.tool_free = true\\n' a b > .git/gainsay/config.toml";
 
 fn main() {
+    let Some(source) = std::env::args().skip(1).find(|arg| !arg.starts_with('-')) else {
+        return println!("Name a repository: cargo bench --bench ahead -- REPOSITORY");
+    };
+    let source = &Path::new(&source).canonicalize().expect("a repository");
     println!(
         "| Installed | Commit | From the wish to push until it is done | News hook |\n|---|---|---|---|"
     );
-    measure("nothing", None, "git push -q origin HEAD");
-    measure("`install`", Some(""), "gainsay review && git push -q origin HEAD");
-    measure("`install --ahead`", Some("--ahead"), "git push -q origin HEAD");
+    measure(source, "nothing", None, "git push -q origin HEAD");
+    measure(source, "`install`", Some(""), "gainsay review && git push -q origin HEAD");
+    measure(source, "`install --ahead`", Some("--ahead"), "git push -q origin HEAD");
 }
 
-fn measure(name: &str, install_flags: Option<&str>, push: &str) {
+fn measure(source: &Path, name: &str, install_flags: Option<&str>, push: &str) {
     let home = tempfile::tempdir().unwrap();
     let home = home.path();
     std::fs::create_dir(home.join("repo")).unwrap();
     std::fs::write(home.join("reviewer"), REVIEWER).unwrap();
-    time(home, SET_UP);
+    time(home, &format!("set -- {}; {SET_UP}", shell_words::quote(&source.to_string_lossy())));
     if let Some(flags) = install_flags {
         let panel = r#"--reviewer "a=sh $HOME/reviewer a" --reviewer "b=sh $HOME/reviewer b""#;
         time(home, &format!("gainsay install {flags} {panel}"));

@@ -43,7 +43,7 @@ fn scripted_answer() -> serde_json::Value {
             serde_json::json!({"ruling": "upheld", "reason": "Line 3 still returns True"})
         }
         (Ok("challenge"), false) => {
-            serde_json::json!({"ruling": "fixed", "reason": "Line 3 now returns False"})
+            serde_json::json!({"ruling": "fixed", "reason": "Line 3 now returns False", "quote": "return False"})
         }
         (_, true) => serde_json::json!({"verdict": "fail", "findings": [bug]}),
         (_, false) => serde_json::json!({"verdict": "pass", "findings": []}),
