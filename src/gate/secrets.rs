@@ -33,7 +33,7 @@ impl Gate<'_> {
     /// For a push that is not running yet. Only a remote that this clone has never fetched from is asked,
     /// and only if it is configured or on this machine: the line may never be allowed to run.
     pub fn scan(&self, remote: &str, landings: &[Landing]) -> Result<()> {
-        self.scan_with(remote, landings, |tips| {
+        self.scan_with(remote, landings, None, |tips| {
             let configured =
                 ["pushurl", "url"].iter().find_map(|key| self.repo.config(&format!("remote.{remote}.{key}")));
             let fetched = self.fetched_from(remote)?;
@@ -50,13 +50,25 @@ impl Gate<'_> {
 
     /// For pre-push, which git starts once it has reached `url`.
     pub fn scan_push(&self, remote: &str, url: &str, landings: &[Landing]) -> Result<()> {
-        self.scan_with(remote, landings, |tips| self.held_by(remote, url, tips, landings))
+        let trunk = self.believed_trunk(remote, url, landings)?;
+        self.scan_with(remote, landings, trunk, |tips| self.held_by(remote, url, tips, landings))
+    }
+
+    /// One of the commits that [`Self::held_by`] would give, found without reading a thousand refs.
+    fn believed_trunk(&self, remote: &str, url: &str, landings: &[Landing]) -> Result<Option<ObjectId>> {
+        let Some(asked) = self.asked(remote) else { return Ok(None) };
+        if self.has_moved(remote, url, landings)? {
+            return Ok(None);
+        }
+        let tip = self.repo.reference(&format!("refs/remotes/{remote}/{}", self.trunk()?.name))?;
+        Ok(tip.filter(|tip| !asked.disowned.contains(&tip.to_string())))
     }
 
     fn scan_with(
         &self,
         remote: &str,
         landings: &[Landing],
+        trunk: Option<ObjectId>,
         held_by_remote: impl FnOnce(&[ObjectId]) -> Result<Vec<ObjectId>>,
     ) -> Result<()> {
         let repo = self.repo;
@@ -68,9 +80,10 @@ impl Gate<'_> {
         let tips: Vec<_> = commits.iter().copied().chain(tags).collect();
         let mut held: Vec<_> = landings.iter().filter_map(|landing| repo.commit_of(landing.old?)).collect();
         let guard = Guard::new(&self.trunk()?.settings, &self.store)?;
-        // Most pushes add a few clean commits to a branch, and then it does not matter what else is there.
+        // Most pushes add a few clean commits to a branch or to trunk, and then it does not matter what else is there.
         let are_updates = landings.iter().all(|landing| landing.old.is_some_and(|old| held.contains(&old)));
-        if are_updates
+        held.extend(trunk.filter(|_| !are_updates));
+        if (are_updates || trunk.is_some())
             && repo.commits_between(&held, &commits)?.len() <= FEW
             && guard.is_plainly_clean(repo, &held, &tips)?
         {
@@ -107,11 +120,8 @@ impl Gate<'_> {
         landings: &[Landing],
     ) -> Result<Vec<ObjectId>> {
         let mut fetched = self.fetched_from(remote)?;
-        let digest = text::digest([&self.store.salt()?, url]);
-        let asked = self.asked(remote);
-        let has_moved = asked.as_ref().is_some_and(|asked| asked.url != digest)
-            || self.lacks_a_fetched_branch(remote, landings)?;
-        if let Some(asked) = asked
+        let has_moved = self.has_moved(remote, url, landings)?;
+        if let Some(asked) = self.asked(remote)
             && !has_moved
         {
             fetched.retain(|tip| !asked.disowned.contains(&tip.to_string()));
@@ -131,9 +141,20 @@ impl Gate<'_> {
             let disowned =
                 fetched.iter().filter(|tip| lacking.contains(*tip)).map(ObjectId::to_string).collect();
             // Without the record, the remote is asked again.
-            let _ = self.store.write(&record_name(remote), &Asked { url: digest, disowned });
+            let _ = self.store.write(&record_name(remote), &Asked { url: self.digest_of(url)?, disowned });
         }
         Ok(held)
+    }
+
+    /// Whether the remote may be another server than the one that was asked, or fetched from.
+    fn has_moved(&self, remote: &str, url: &str, landings: &[Landing]) -> Result<bool> {
+        let digest = self.digest_of(url)?;
+        Ok(self.asked(remote).is_some_and(|asked| asked.url != digest)
+            || self.lacks_a_fetched_branch(remote, landings)?)
+    }
+
+    fn digest_of(&self, url: &str) -> Result<String> {
+        Ok(text::digest([&self.store.salt()?, url]))
     }
 
     /// Whether git found no branch where this clone remembers one.
