@@ -153,6 +153,14 @@ fn make_home(launch: &Launch, request: &Request) -> Result<(), Failure> {
             *path.split('/').skip(1).fold(&mut settings, |table, key| &mut table[key]) = value.clone();
         }
     }
+    // With a key and another address, but no chosen login, gemini picks a kind that it then rejects.
+    let is_set = |name| setting(name).is_some();
+    if user.pointer("/security/auth/selectedType").is_none()
+        && is_set("GEMINI_API_KEY")
+        && !(is_set("GOOGLE_GENAI_USE_VERTEXAI") || is_set("GOOGLE_GENAI_USE_GCA"))
+    {
+        settings["security"]["auth"]["selectedType"] = "gemini-api-key".into();
+    }
     launch.write(".gemini/settings.json", settings.to_string())?;
     launch.link(&home().join(".gemini"), ".gemini", &LOGIN_FILES)?;
     // Gemini loads the nearest `.env` above its folder. Even an empty one ends that search.

@@ -148,6 +148,16 @@ fn inside_claude_code_its_token_can_be_given_under_another_name() {
 
 #[test]
 #[ignore = "needs .ci/tools"]
+fn gemini_needs_only_a_key_to_reach_another_address() {
+    let sandbox = world("gemini");
+    let mock = Mock::passing(&sandbox);
+    sandbox.write("../home/.gemini/settings.json", r#"{"privacy": {"usageStatisticsEnabled": false}}"#);
+    let variables = [("GOOGLE_GEMINI_BASE_URL", &*mock.url), ("GEMINI_API_KEY", KEY)];
+    review_with(&sandbox, "gemini", &variables, &[]).expect(0);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
 fn vertex_is_reached_when_gemini_is_set_to_use_it() {
     let sandbox = world("gemini");
     let mock = Mock::passing(&sandbox);
