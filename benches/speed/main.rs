@@ -112,6 +112,8 @@ impl Bench {
             row("git status", &["git", "status"]),
             self.gainsay("install", "install"),
             self.gainsay("doctor", "doctor"),
+            self.gainsay("pause", "pause --for 1m --reason timing"),
+            self.gainsay("generate", "generate settings"),
             self.gainsay("uninstall", "uninstall"),
         ]);
     }
