@@ -21,6 +21,7 @@ pub mod process;
 pub mod report;
 pub mod review;
 pub mod reviewer;
+pub mod share;
 pub mod source;
 pub mod store;
 pub mod team;

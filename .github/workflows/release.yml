@@ -1,3 +1,4 @@
+# A tag vVERSION builds the release. docs/releasing.md has the steps, and what must be set up once.
 name: Release
 
 on:
@@ -12,20 +13,25 @@ jobs:
     strategy:
       matrix:
         include:
-          - { runner: ubuntu-24.04, target: x86_64-unknown-linux-musl }
-          - { runner: ubuntu-24.04-arm, target: aarch64-unknown-linux-musl }
-          - { runner: macos-15, target: aarch64-apple-darwin }
-          - { runner: macos-15-intel, target: x86_64-apple-darwin }
+          # A static binary runs with any libc, so its wheel is tagged for both kinds of Linux.
+          - { runner: ubuntu-24.04, platform: linux-x86_64, target: x86_64-unknown-linux-musl, tags: manylinux_2_17 musllinux_1_1 }
+          - { runner: ubuntu-24.04-arm, platform: linux-aarch64, target: aarch64-unknown-linux-musl, tags: manylinux_2_17 musllinux_1_1 }
+          - { runner: macos-15, platform: macos-aarch64, target: aarch64-apple-darwin, tags: pypi }
+          - { runner: macos-15-intel, platform: macos-x86_64, target: x86_64-apple-darwin, tags: pypi }
     runs-on: ${{ matrix.runner }}
     env:
+      PLATFORM: ${{ matrix.platform }}
       TARGET: ${{ matrix.target }}
+      TAGS: ${{ matrix.tags }}
       RUSTUP_TOOLCHAIN: "1.95"
     steps:
       - uses: actions/checkout@v5
         with:
           persist-credentials: false
-      - name: Install the toolchain
-        run: rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+      - name: Install the tools
+        run: |
+          rustup toolchain install "$RUSTUP_TOOLCHAIN" --profile minimal --target "$TARGET"
+          pipx install maturin==1.17.3
       - name: Install a C compiler for musl
         if: runner.os == 'Linux'
         run: |
@@ -35,38 +41,68 @@ jobs:
       - name: Test
         run: cargo test --locked --target "$TARGET"
       - name: Build
-        run: cargo build --locked --release --target "$TARGET"
-      - name: Pack
         run: |
-          gainsay=target/$TARGET/release/gainsay
-          test "$("$gainsay" --version)" = "gainsay ${GITHUB_REF_NAME#v}"
-          folder=gainsay-$GITHUB_REF_NAME-$TARGET
-          mkdir -p "$folder/completions"
-          cp -R "$gainsay" README.md LICENSE runbook.md docs "$folder"
-          "$gainsay" generate man >"$folder/gainsay.1"
-          "$gainsay" generate completions bash >"$folder/completions/gainsay.bash"
-          "$gainsay" generate completions fish >"$folder/completions/gainsay.fish"
-          "$gainsay" generate completions zsh >"$folder/completions/_gainsay"
-          tar -czf "$folder.tar.gz" "$folder"
-      - uses: actions/upload-artifact@v4
+          read -ra tags <<<"$TAGS"
+          packaging/build.sh "$PLATFORM" dist --profile dist --target "$TARGET" --compatibility "${tags[@]}"
+          test "$("target/$TARGET/dist/gainsay" --version)" = "gainsay ${GITHUB_REF_NAME#v}"
+      - uses: actions/upload-artifact@v7
         with:
-          name: ${{ matrix.target }}
-          path: gainsay-*.tar.gz
+          name: built-${{ matrix.platform }}
+          path: dist
           if-no-files-found: error
 
-  publish:
+  release:
     needs: build
     runs-on: ubuntu-24.04
     permissions:
       contents: write
     steps:
-      - uses: actions/download-artifact@v4
+      - uses: actions/checkout@v5
         with:
+          persist-credentials: false
+      - uses: actions/download-artifact@v8
+        with:
+          pattern: built-*
           merge-multiple: true
-      - name: Publish
+          path: dist
+      - name: Assemble
+        run: |
+          url=$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME
+          packaging/assemble.sh dist "${GITHUB_REF_NAME#v}" "$url"
+      - name: Publish on GitHub
         env:
           GH_TOKEN: ${{ github.token }}
-          GH_REPO: ${{ github.repository }}
+        run: gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes dist/*
+      - uses: actions/upload-artifact@v7
+        with:
+          name: release
+          path: dist
+
+  registries:
+    needs: release
+    if: vars.PUBLISH_PACKAGES == 'true'
+    runs-on: ubuntu-24.04
+    environment: registries
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v8
+        with:
+          name: release
+          path: dist
+      - name: Set the wheels apart
+        run: mkdir wheels && mv dist/*.whl wheels
+      - uses: pypa/gh-action-pypi-publish@release/v1
+        with:
+          packages-dir: wheels
+      - uses: actions/setup-node@v6
+        with:
+          node-version: 24
+          package-manager-cache: false
+      - name: Publish on npm
         run: |
-          sha256sum gainsay-*.tar.gz >SHA256SUMS
-          gh release create "$GITHUB_REF_NAME" --verify-tag --generate-notes gainsay-*.tar.gz SHA256SUMS
+          tar -xzf dist/gainsay-*.tgz
+          cd package
+          # npm checks this against the workflow that vouches for the package.
+          npm pkg set "repository.url=git+$GITHUB_SERVER_URL/$GITHUB_REPOSITORY.git"
+          npm publish

@@ -1,13 +1,12 @@
 # Checks that a pull request has a signed, passing verdict. It calls no model, needs no secret, and
-# runs nothing from the pull request. Make `verdict` a required check.
+# runs none of the pull request's code. Make `verdict` a required check.
 #
-# Set two repository variables: GAINSAY_SOURCE, the URL of gainsay's git repository, and
-# GAINSAY_REV, the full id of the commit to build.
+# Set the repository variable GAINSAY_RELEASE to the URL from which a release's files are downloaded.
+# GitHub runs a pull request's own copy of this file, so have CODEOWNERS guard .github/workflows.
 name: gainsay
 
 on:
-  # Unlike pull_request, this runs trunk's copy of this file, so a change cannot edit its own check.
-  pull_request_target:
+  pull_request:
     types: [opened, synchronize, reopened, edited]
   merge_group:
 
@@ -17,27 +16,22 @@ permissions:
 jobs:
   verdict:
     runs-on: ubuntu-24.04
-    timeout-minutes: 30
+    timeout-minutes: 15
     env:
-      GAINSAY_SOURCE: ${{ vars.GAINSAY_SOURCE }}
-      GAINSAY_REV: ${{ vars.GAINSAY_REV }}
       TRUNK: ${{ github.event.repository.default_branch }}
       # The change's own head, not the trial merge that GitHub makes of it.
       HEAD: ${{ github.event.pull_request.head.sha || github.event.merge_group.head_sha }}
       TARGET: ${{ github.event.pull_request.base.ref || github.event.merge_group.base_ref }}
       FORK: ${{ github.event.pull_request.head.repo.full_name != github.repository && github.event.pull_request.head.repo.clone_url || '' }}
     steps:
-      - uses: actions/cache@v4
-        id: cache
-        with:
-          path: ~/.cargo/bin/gainsay
-          key: gainsay-${{ runner.os }}-${{ runner.arch }}-${{ vars.GAINSAY_REV }}
       - name: Install gainsay
-        if: steps.cache.outputs.cache-hit != 'true'
+        env:
+          GAINSAY_RELEASE: ${{ vars.GAINSAY_RELEASE }}
         run: |
-          : "${GAINSAY_SOURCE:?set this repository variable}" "${GAINSAY_REV:?set this repository variable}"
-          rustup toolchain install 1.95 --profile minimal
-          cargo +1.95 install --locked --git "$GAINSAY_SOURCE" --rev "$GAINSAY_REV" gainsay
+          : "${GAINSAY_RELEASE:?set this repository variable}"
+          curl --fail --silent --show-error --location --retry 3 --output "$RUNNER_TEMP/install.sh" "$GAINSAY_RELEASE/install.sh"
+          GAINSAY_INSTALL_DIR="$RUNNER_TEMP/bin" sh "$RUNNER_TEMP/install.sh"
+          echo "$RUNNER_TEMP/bin" >>"$GITHUB_PATH"
       # The read-only token stays in the checkout, for the fetches below.
       - uses: actions/checkout@v5
         with:

@@ -24,8 +24,18 @@ impl Clearance<'_> {
     fn reason(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Reason> {
         let fork = self.fork(candidate)?;
         let own = self.own_verdict(candidate, fork)?;
-        if let Some(id) = inquiry.open_finding.get() {
-            return Ok(Reason::OpenFinding(id.clone()));
+        let has_failed_here = match &own {
+            Some(stamp) => !stamp.passes() && self.records.is_own(stamp)?,
+            None => false,
+        };
+        // The obstacle may be to a commit below the candidate, whose code the candidate has since changed.
+        if !has_failed_here
+            && let Some(dissent) = self.opinion(candidate, fork, candidate.tree)?.dissent.into_iter().next()
+        {
+            return Ok(Reason::Dissent(dissent.into()));
+        }
+        if let Some(obstacle) = inquiry.obstacle.get() {
+            return Ok(obstacle.clone());
         }
         if let Some(stamp) = own.as_ref().or(self.records.of_tree(candidate.tree)?.first()) {
             return Ok(match stamp.verdict {

@@ -3,10 +3,12 @@
 //! A commit is cleared by a record of its own, or through commits that are cleared in turn: a verdict's
 //! base, a merge's parents, the commit under a replay. `records` finds verdicts and acceptances, `carry`
 //! finds one that carries over, and every pass then goes through [`Clearance::clears`], where an open
-//! finding stops it. No model is called, and nothing is written.
+//! finding or a teammate's `dissent` stops it. No model is called, and nothing is written.
 
 mod carry;
+mod dissent;
 mod explain;
+mod grounds;
 mod reason;
 mod records;
 mod replay;
@@ -16,12 +18,15 @@ mod strays;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
-pub use reason::Reason;
+use dissent::Failures;
+pub use dissent::TeamOpinion;
+pub use grounds::Overrides;
+pub use reason::{Dissent, Reason, TeamFinding};
 use records::Records;
 pub use strays::untracked_in;
 
 use crate::error::Result;
-use crate::findings::{self, FindingId};
+use crate::findings;
 use crate::git::{ObjectId, Repo};
 use crate::policy::Trunk;
 use crate::store::{Acceptance, Stamp, Store};
@@ -90,6 +95,7 @@ pub struct Clearance<'a> {
     forks: RefCell<HashMap<Vec<ObjectId>, ObjectId>>,
     /// Where each reviewed stack can be split, by its tree and base.
     layers: RefCell<HashMap<(ObjectId, ObjectId), Vec<ObjectId>>>,
+    failures: OnceCell<Result<Failures>>,
 }
 
 /// What one judgement knows as it follows bases and parents.
@@ -98,8 +104,8 @@ struct Inquiry {
     /// Commits that the landing need not answer for, with their ancestors.
     held: Vec<ObjectId>,
     cleared: RefCell<HashMap<ObjectId, bool>>,
-    /// The first finding that kept a pass from counting.
-    open_finding: OnceCell<FindingId>,
+    /// The first finding or dissent that kept a pass from counting.
+    obstacle: OnceCell<Reason>,
 }
 
 impl Inquiry {
@@ -120,6 +126,7 @@ impl<'a> Clearance<'a> {
             records: Records::new(store, team),
             forks: RefCell::default(),
             layers: RefCell::default(),
+            failures: OnceCell::new(),
         }
     }
 
@@ -282,7 +289,8 @@ impl<'a> Clearance<'a> {
             && self.is_cleared(base, inquiry, depth)?)
     }
 
-    /// A pass counts unless a finding has opened since, about code that the candidate brings.
+    /// A pass counts unless a finding has opened since, about code that the candidate brings, or a teammate's
+    /// failure stands.
     fn clears(
         &self,
         stamp: &Stamp,
@@ -295,8 +303,14 @@ impl<'a> Clearance<'a> {
         }
         let open =
             findings::open_in(self.records.store, self.repo, fork, candidate.tree, stamp.findings_seen)?;
-        let Some(id) = open else { return Ok(true) };
-        inquiry.open_finding.get_or_init(|| id);
+        let obstacle = match open {
+            Some(id) => Reason::OpenFinding(id),
+            None => match self.opinion(candidate, fork, stamp.tree)?.dissent.into_iter().next() {
+                Some(dissent) => Reason::Dissent(dissent.into()),
+                None => return Ok(true),
+            },
+        };
+        inquiry.obstacle.get_or_init(|| obstacle);
         Ok(false)
     }
 

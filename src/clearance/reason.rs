@@ -3,6 +3,10 @@
 use std::fmt;
 
 use crate::findings::FindingId;
+use crate::git::ObjectId;
+use crate::policy::Severity;
+use crate::team::Signer;
+use crate::text::one_line;
 
 /// How many paths a reason names.
 const NAMED_PATHS: usize = 3;
@@ -17,6 +21,8 @@ pub enum Reason {
     Failed,
     /// A review of other content found fault with code that it brings.
     OpenFinding(FindingId),
+    /// It has a pass, and the team's notes hold something against it.
+    Dissent(Box<Dissent>),
     /// Its verdict cannot be read.
     Damaged,
     /// It passed against a base that leaves out commits, or that is behind the fork point.
@@ -28,6 +34,80 @@ pub enum Reason {
     /// It would drop commits from a protected remote branch.
     Rewinds,
     Deletes,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Dissent {
+    Finding(TeamFinding),
+    /// A failure that lists no finding.
+    Failure(Signer),
+    /// The commit whose note it is.
+    DamagedNote(ObjectId),
+}
+
+/// A teammate's open finding, at the place where the change has its code.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct TeamFinding {
+    pub id: FindingId,
+    pub file: String,
+    pub line: Option<usize>,
+    pub severity: Severity,
+    pub signer: Signer,
+}
+
+impl Dissent {
+    /// What lifts it. No review by anyone else does.
+    pub fn steps(&self) -> Vec<String> {
+        match self {
+            Self::Finding(TeamFinding { id, signer, .. }) => {
+                let name = plain(&signer.name);
+                vec![
+                    format!(
+                        "Fix those lines, then run `gainsay review`. Notes hold no claim, so ask {name} for it."
+                    ),
+                    format!(
+                        "If it is wrong or fixed already, {name} can close it by a review or a dispute, or a person can \
+                         run `gainsay waive {id} --reason TEXT`. Then run `gainsay sync`, in both clones."
+                    ),
+                ]
+            }
+            Self::Failure(signer) => vec![format!(
+                "Ask {} what failed, fix it, and run `gainsay review`. If it passes there now, run `gainsay sync`, in \
+                 both clones.",
+                plain(&signer.name)
+            )],
+            Self::DamagedNote(commit) => vec![format!(
+                "Upgrade gainsay, and have whoever reviewed it run `gainsay sync` again. If the note stays damaged, a \
+                 person can mend it with `git notes --ref gainsay edit {commit}` and push that ref."
+            )],
+        }
+    }
+}
+
+/// Agents run what a block has in backticks, and these words come from a note.
+fn plain(text: &str) -> String {
+    one_line(text).replace('`', "'")
+}
+
+/// A predicate, as for [`Reason`].
+impl fmt::Display for Dissent {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Finding(TeamFinding { id, file, line, severity, signer }) => {
+                let (name, file) = (plain(&signer.name), plain(file));
+                let line = line.map(|line| format!(":{line}")).unwrap_or_default();
+                write!(
+                    f,
+                    "failed its review by {name}, whose {} finding {id} at {file}{line} is open",
+                    severity.as_str()
+                )
+            }
+            Self::Failure(signer) => write!(f, "failed its review by {}", plain(&signer.name)),
+            Self::DamagedNote(_) => f.write_str(
+                "has a note that is damaged, or from a newer gainsay, and may hold a failed review",
+            ),
+        }
+    }
 }
 
 /// The predicate of a sentence whose subject is what would land.
@@ -45,6 +125,7 @@ impl fmt::Display for Reason {
             }
             Self::Failed => f.write_str("failed its review"),
             Self::OpenFinding(id) => write!(f, "brings the code of finding {id}, which is open"),
+            Self::Dissent(dissent) => dissent.fmt(f),
             Self::Damaged => f.write_str("has a verdict that is damaged, or from a newer gainsay"),
             Self::WrongBase => {
                 f.write_str("was reviewed against a base that does not cover all that would land")

@@ -2,12 +2,13 @@
 //! It reads them nowhere else. A signature is checked only where it could change the answer.
 
 use std::cell::OnceCell;
+use std::cmp::Reverse;
 use std::collections::HashSet;
 
 use crate::error::Result;
 use crate::git::ObjectId;
 use crate::store::{Acceptance, RECENT, Stamp, Store};
-use crate::team::{Claim, Record, Replay, Team};
+use crate::team::{Posting, Record, Replay, Team, Topic};
 
 pub(super) struct Records<'a> {
     pub store: &'a Store,
@@ -30,10 +31,15 @@ impl<'a> Records<'a> {
     /// One that allows a rewind comes first.
     pub fn acceptance(&self, tree: ObjectId) -> Result<Option<Acceptance>> {
         let mut found = self.store.acceptance(tree);
-        for claim in self.team.claims(&tree.to_string()) {
-            if let Record::Acceptance(acceptance) = claim.record()
+        let postings = match self.team.postings(&Topic::Tree(tree)) {
+            // An acceptance must work when nothing else does.
+            Err(_) if found.is_some() => return Ok(found),
+            postings => postings?,
+        };
+        for posting in postings {
+            if let Record::Acceptance(acceptance) = posting.record()
                 && found.as_ref().is_none_or(|found| acceptance.settled && !found.settled)
-                && self.team.admits(&claim)?
+                && self.team.admits(&posting)?
             {
                 found = Some(acceptance.clone());
             }
@@ -42,22 +48,31 @@ impl<'a> Records<'a> {
     }
 
     pub fn of_tree(&self, tree: ObjectId) -> Result<Vec<Stamp>> {
-        self.newest(self.store.stamps(tree)?, self.team.claims(&tree.to_string()), usize::MAX)
+        self.deciding(self.store.stamps(tree)?, &self.team.postings(&Topic::Tree(tree))?, usize::MAX)
     }
 
     /// The verdicts on changes to the same paths.
     pub fn of_change(&self, change: &str) -> Result<Vec<Stamp>> {
-        self.newest(self.store.stamps_of_change(change)?, self.team.claims(change), RECENT)
+        let postings = self.team.postings(&Topic::Change(change.into()))?;
+        self.deciding(self.store.stamps_of_change(change)?, &postings, RECENT)
     }
 
     /// For a change whose paths are no longer the same: trunk renamed one, or took part of the change.
     pub fn recent(&self) -> Result<&[Stamp]> {
         let read = || {
             let own = self.store.recent_stamps()?;
-            let claims = own.iter().flat_map(|stamp| self.team.claims(&stamp.tree.to_string())).collect();
-            self.newest(own, claims, usize::MAX)
+            let mut postings = Vec::new();
+            for stamp in &own {
+                postings.extend(self.team.postings(&Topic::Tree(stamp.tree))?);
+            }
+            self.deciding(own, &postings, usize::MAX)
         };
         self.recent.get_or_init(read).as_deref().map_err(Clone::clone)
+    }
+
+    /// Whether this clone has a verdict of its own on the same tree and base.
+    pub fn is_own(&self, stamp: &Stamp) -> Result<bool> {
+        Ok(self.store.stamps(stamp.tree)?.iter().any(|own| own.base == stamp.base))
     }
 
     pub fn recent_acceptances(&self) -> Result<&[Acceptance]> {
@@ -70,9 +85,9 @@ impl<'a> Records<'a> {
     /// What signers have found a tree to be a clean replay of.
     pub fn replays(&self, tree: ObjectId) -> Result<Vec<Replay>> {
         let mut replays = Vec::new();
-        for claim in self.team.claims(&tree.to_string()) {
-            if let Record::Replay(replay) = claim.record()
-                && self.team.admits(&claim)?
+        for posting in self.team.postings(&Topic::Tree(tree))? {
+            if let Record::Replay(replay) = posting.record()
+                && self.team.admits(&posting)?
             {
                 replays.push(replay.clone());
             }
@@ -88,31 +103,33 @@ impl<'a> Records<'a> {
             originals.push((base, Original { stamp, acceptance: self.acceptance(original_tree)? }));
         }
         // The newest verdict decides.
-        originals
-            .sort_by_key(|(_, one)| std::cmp::Reverse(one.stamp.as_ref().map(|stamp| stamp.time.clone())));
+        originals.sort_by_key(|(_, one)| Reverse(one.stamp.as_ref().map(|stamp| stamp.time.clone())));
         Ok(originals)
     }
 
-    /// The deciding verdict for each tree and base, the newest first.
-    fn newest(&self, own: Vec<Stamp>, claims: Vec<Claim>, most_claims: usize) -> Result<Vec<Stamp>> {
-        let claimed = claims.iter().filter_map(|claim| match claim.record() {
-            Record::Verdict(stamp) => Some((&**stamp, Some(claim))),
-            _ => None,
-        });
-        let mut all: Vec<_> = own.iter().map(|stamp| (stamp, None)).chain(claimed).collect();
-        all.sort_by(|(a, _), (b, _)| b.time.cmp(&a.time).then(a.passes().cmp(&b.passes())));
-        let (mut stamps, mut decided, mut admitted) = (Vec::new(), HashSet::new(), 0);
-        for (stamp, claim) in all {
-            match claim {
-                _ if decided.contains(&(&stamp.tree, &stamp.base)) => continue,
-                // The limit must never leave a pass of this clone's standing over the team's newer failure.
-                Some(_) if admitted >= most_claims && stamp.passes() => continue,
-                Some(claim) if !self.team.admits(claim)? => continue,
-                _ => admitted += usize::from(claim.is_some()),
+    /// The deciding verdict for each tree and base, the newest first: this clone's own, or else the team's
+    /// newest pass, or else its newest failure. Clocks therefore decide nothing between people. A failure
+    /// that this puts behind a pass is not lost: `dissent` holds it against that pass.
+    fn deciding(
+        &self,
+        mut stamps: Vec<Stamp>,
+        postings: &[Posting],
+        most_passes: usize,
+    ) -> Result<Vec<Stamp>> {
+        let mut decided: HashSet<_> = stamps.iter().map(|stamp| (stamp.tree, stamp.base)).collect();
+        let mut posted: Vec<_> = postings.iter().filter_map(|one| Some((one.stamp()?, one))).collect();
+        posted.sort_by_key(|(stamp, _)| Reverse((stamp.passes(), &stamp.time)));
+        let mut passes = 0;
+        for (stamp, posting) in posted {
+            let is_needless =
+                decided.contains(&(stamp.tree, stamp.base)) || (stamp.passes() && passes >= most_passes);
+            if !is_needless && self.team.admits(posting)? {
+                passes += usize::from(stamp.passes());
+                decided.insert((stamp.tree, stamp.base));
+                stamps.push(stamp.clone());
             }
-            decided.insert((&stamp.tree, &stamp.base));
-            stamps.push(stamp.clone());
         }
+        stamps.sort_by(|a, b| b.time.cmp(&a.time).then(a.passes().cmp(&b.passes())));
         Ok(stamps)
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use super::grounds::Step;
 use super::{Candidate, Clearance, Cleared, Inquiry};
 use crate::error::Result;
 use crate::git::ObjectId;
 use crate::mask::mask_data;
 use crate::store::{Stamp, Verdict};
-use crate::team::{Outgoing, Record, Replay};
+use crate::team::{Outgoing, Record, Replay, Topic};
 
 /// How far back along trunk verdicts are still published. Each costs a signature, and no gate needs them.
 const SETTLED_COMMITS: usize = 100;
@@ -15,69 +16,59 @@ const SETTLED_COMMITS: usize = 100;
 impl Clearance<'_> {
     /// This clone's records for the commits that `pushed` reach, and for `named` and what leads to it.
     pub fn to_share(&self, pushed: &[ObjectId], named: Option<ObjectId>) -> Result<Vec<Outgoing>> {
-        let (repo, settled) = (self.repo, &self.trunk.settled);
+        let repo = self.repo;
+        let settled = &self.trunk.settled;
         let tips: Vec<_> = pushed.iter().copied().chain(named).collect();
         let open = repo.commits_between(settled, &tips)?;
-        let is_open: HashSet<_> = open.iter().collect();
-        let landed: Vec<_> = pushed.iter().copied().filter(|tip| settled.contains(tip)).collect();
-        let landed = repo.latest_commits(&landed, SETTLED_COMMITS)?;
+        let settled_tips: Vec<_> = pushed.iter().copied().filter(|tip| settled.contains(tip)).collect();
+        let landed = repo.latest_commits(&settled_tips, SETTLED_COMMITS)?;
 
-        let (mut outgoing, mut seen) = (Vec::new(), HashSet::new());
-        for &commit in open.iter().chain(&landed).chain(&tips).filter(|&&commit| seen.insert(commit)) {
-            outgoing
-                .extend(self.own_records(repo.tree_of(commit)?)?.into_iter().map(|record| (commit, record)));
+        let mut outgoing = Vec::new();
+        let mut seen = HashSet::new();
+        for &commit in open.iter().chain(&landed).chain(&tips) {
+            if seen.insert(commit) {
+                outgoing.extend(self.own_records(commit, repo.tree_of(commit)?)?);
+            }
         }
-        let own_tips = tips.iter().filter(|&&tip| Some(tip) == named || repo.is_own_commit(tip));
-        for &tip in own_tips.filter(|tip| is_open.contains(tip)) {
-            // Where the rule has no answer, as in a shallow clone, nothing rests on a replay.
-            outgoing.extend(self.replays_under(tip).unwrap_or_default());
+        let open: HashSet<_> = open.into_iter().collect();
+        for &tip in &tips {
+            if open.contains(&tip) && (Some(tip) == named || repo.is_own_commit(tip)) {
+                // Where the rule has no answer, as in a shallow clone, nothing rests on a replay.
+                outgoing.extend(self.replays_under(tip).unwrap_or_default());
+            }
         }
         Ok(outgoing)
     }
 
-    /// Whether a candidate is cleared through a verdict that does not meet trunk's policy.
-    pub(super) fn falls_short_of_team(&self, candidate: &Candidate) -> Result<bool> {
-        if !self.team().exists() {
-            return Ok(false);
+    /// This clone's pauses, and its waivers of findings that the team has been told of. Other waivers travel
+    /// with the verdict that rests on them.
+    pub fn decisions_to_share(&self) -> Result<Vec<Outgoing>> {
+        if !self.team().has_signers()? {
+            return Ok(Vec::new());
         }
-        for (_, cleared) in self.grounds(candidate)? {
-            if let Cleared::Verdict(stamp) | Cleared::Replay { original: stamp, .. } = cleared
-                && self.team().shortfall(&stamp)?.is_some()
-            {
-                return Ok(true);
+        let store = self.records.store;
+        let mut records: Vec<_> =
+            store.pauses()?.iter().map(|pause| Record::Pause(mask_data(pause))).collect();
+        for waiver in store.shared_waivers()? {
+            let postings = self.team().postings(&Topic::Finding(waiver.id.clone()))?;
+            if postings.iter().filter_map(|posting| posting.stamp()).any(Stamp::has_open_findings) {
+                records.push(Record::Waiver(mask_data(&waiver)));
             }
         }
-        Ok(false)
-    }
-
-    /// Each step by which a candidate is cleared: its own, and those of the bases and parents that it rests on.
-    fn grounds(&self, candidate: &Candidate) -> Result<Vec<(Candidate, Cleared)>> {
-        let (inquiry, mut seen) = (Inquiry::default(), HashSet::new());
-        let (mut waiting, mut grounds) = (vec![candidate.clone()], Vec::new());
-        while let Some(candidate) = waiting.pop() {
-            let Some(cleared) = self.clear(&candidate, &inquiry, 0)? else { continue };
-            let earlier = match &cleared {
-                Cleared::Verdict(stamp) => vec![stamp.base],
-                Cleared::CleanMerge => candidate.parents.clone(),
-                Cleared::Replay { onto, .. } | Cleared::AcceptedReplay { onto, .. } => vec![*onto],
-                Cleared::Settled | Cleared::Accepted(_) => Vec::new(),
-            };
-            for commit in earlier.into_iter().filter(|&id| id != self.repo.empty_tree() && seen.insert(id)) {
-                waiting.push(Candidate::of_commit(self.repo, commit)?);
-            }
-            grounds.push((candidate, cleared));
-        }
-        Ok(grounds)
+        let commit = self.repo.empty_tree();
+        Ok(records.into_iter().map(|record| Outgoing { commit, record }).collect())
     }
 
     /// The rebases and squashes that a commit rests on, each with this clone's records on its original.
     fn replays_under(&self, tip: ObjectId) -> Result<Vec<Outgoing>> {
-        let (candidate, mut outgoing) = (Candidate::of_commit(self.repo, tip)?, Vec::new());
+        let candidate = Candidate::of_commit(self.repo, tip)?;
+        let mut outgoing = Vec::new();
         // An original may have failed since its replay was published.
-        let published = self.records.replays(candidate.tree)?.into_iter();
-        let mut originals: Vec<_> = published.map(|replay| (tip, replay.original_tree)).collect();
-        for (step, cleared) in self.grounds(&candidate)? {
-            let Some(commit) = step.commit else { continue };
+        for replay in self.records.replays(candidate.tree)? {
+            outgoing.extend(self.own_records(tip, replay.original_tree)?);
+        }
+        for Step { candidate, cleared } in self.steps(&candidate, &Inquiry::default())? {
+            let Some(commit) = candidate.commit else { continue };
             let (base, original_tree, original_base) = match cleared {
                 Cleared::Replay { original, onto } => (onto, original.tree, original.base),
                 Cleared::AcceptedReplay { original, onto } => {
@@ -85,26 +76,24 @@ impl Clearance<'_> {
                 }
                 _ => continue,
             };
-            outgoing.push((
-                commit,
-                Record::Replay(Replay { tree: step.tree, base, original_tree, original_base }),
-            ));
-            originals.push((commit, original_tree));
-        }
-        for (commit, tree) in originals {
-            outgoing.extend(self.own_records(tree)?.into_iter().map(|record| (commit, record)));
+            let replay = Replay { tree: candidate.tree, base, original_tree, original_base };
+            outgoing.push(Outgoing { commit, record: Record::Replay(replay) });
+            outgoing.extend(self.own_records(commit, original_tree)?);
         }
         Ok(outgoing)
     }
 
-    fn own_records(&self, tree: ObjectId) -> Result<Vec<Record>> {
+    /// The records on `tree`, for the note of `commit`.
+    fn own_records(&self, commit: ObjectId, tree: ObjectId) -> Result<Vec<Outgoing>> {
         let store = self.records.store;
-        let readable = store.stamps(tree)?.into_iter().filter(|stamp| stamp.verdict != Verdict::Error);
-        let verdicts = readable.map(|stamp| {
-            Record::Verdict(mask_data(&Stamp { findings_seen: None, checkout: None, ..stamp }).into())
-        });
-        Ok(verdicts
-            .chain(store.acceptance(tree).map(|accepted| Record::Acceptance(mask_data(&accepted))))
-            .collect())
+        let mut records = Vec::new();
+        for stamp in store.stamps(tree)? {
+            if stamp.verdict != Verdict::Error {
+                let shared = Stamp { findings_seen: None, checkout: None, ..stamp };
+                records.push(Record::Verdict(mask_data(&shared).into()));
+            }
+        }
+        records.extend(store.acceptance(tree).map(|acceptance| Record::Acceptance(mask_data(&acceptance))));
+        Ok(records.into_iter().map(|record| Outgoing { commit, record }).collect())
     }
 }

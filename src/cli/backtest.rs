@@ -1,5 +1,6 @@
 use std::num::NonZeroUsize;
 
+use super::output::PlainFormat;
 use crate::backtest::{self, Budget, Options};
 use crate::error::Result;
 use crate::mask::Masked;
@@ -26,7 +27,7 @@ pub struct Args {
     commits: NonZeroUsize,
     /// How to print the results
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: Format,
+    format: PlainFormat,
 
     /// A reviewer, as for `gainsay review`
     #[arg(long = "reviewer", value_name = "SPEC", help_heading = "Panel")]
@@ -52,13 +53,6 @@ pub struct Args {
     dry_run: bool,
 }
 
-#[derive(Clone, Copy, Default, clap::ValueEnum)]
-enum Format {
-    #[default]
-    Text,
-    Json,
-}
-
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let request = Request {
         reviewers: args.reviewers.iter().map(|spec| spec.parse()).collect::<Result<_>>()?,
@@ -77,8 +71,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let options = Options { request, commits: args.commits.get(), budget };
     let results = backtest::run(Workspace::current()?, &options, ui)?;
     ui.document(&match args.format {
-        Format::Text => Masked::render(&results, backtest::text),
-        Format::Json => Masked::json(&results),
+        PlainFormat::Text => Masked::render(&results, backtest::text),
+        PlainFormat::Json => Masked::json(&results),
     });
     Ok(results.exit_code())
 }

@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::error::{Context, Error, Result};
-use crate::gate::{self, Denial, Gate, Project, Role};
+use crate::gate::{self, Denial, Gate, Project, Reach, Role};
 use crate::git::Repo;
 use crate::ui::Ui;
 use crate::{install, platform, text};
@@ -17,9 +17,10 @@ const DEADLINE: Duration = Duration::from_secs(30 * 60);
 const STACK_BYTES: usize = 128 << 20;
 const MAX_INPUT_BYTES: u64 = 64 << 20;
 
-/// Check that work is cleared to land: exit 0 in silence, or 2 with the reason.
+/// Check that work is cleared to land: exit 0, or 2 with the reason.
 ///
-/// With no option, it compares the stamped verdict with the working tree. It never calls a model.
+/// With no option, it compares the stamped verdict with the working tree. With --rev, it prints a line
+/// for each acceptance or waiver that it relies on. It never calls a model.
 #[derive(clap::Args, Default)]
 #[command(after_help = "\
 Examples:
@@ -29,6 +30,9 @@ pub struct Args {
     /// Judge what a hook is given on stdin.
     #[arg(long, value_name = "HOOK", conflicts_with_all = ["rev", "onto"])]
     hook: Option<Hook>,
+    /// With `--hook agent`: act only in repositories that have asked for gainsay.
+    #[arg(long, requires = "hook")]
+    if_asked: bool,
     /// Judge this commit.
     #[arg(long, value_name = "REV", requires = "onto")]
     rev: Option<String>,
@@ -54,19 +58,26 @@ impl Args {
     /// Reads the exact lines that the installed hooks run.
     pub fn from_hook_line(words: impl Iterator<Item = OsString>) -> Option<Self> {
         let words: Vec<_> = words.map(|word| word.to_string_lossy().into_owned()).collect();
-        let (hook, remote) = match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
-            ["gate", "--hook", "agent"] => (Hook::Agent, Vec::new()),
-            ["gate", "--hook", "pre-push", remote, url] => (Hook::PrePush, vec![remote.into(), url.into()]),
-            _ => return None,
-        };
-        Some(Self { hook: Some(hook), remote, ..Self::default() })
+        let agent = Self { hook: Some(Hook::Agent), ..Self::default() };
+        match words.iter().map(String::as_str).collect::<Vec<_>>()[..] {
+            ["gate", "--hook", "agent"] => Some(agent),
+            ["gate", "--hook", "agent", "--if-asked"] => Some(Self { if_asked: true, ..agent }),
+            ["gate", "--hook", "pre-push", remote, url] => Some(Self {
+                hook: Some(Hook::PrePush),
+                remote: vec![remote.into(), url.into()],
+                ..Self::default()
+            }),
+            _ => None,
+        }
     }
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let deadline = Instant::now() + DEADLINE;
     match (args.hook, args.rev.clone().zip(args.onto.clone())) {
-        (Some(Hook::Agent), _) => answer_agent(ui),
+        (Some(Hook::Agent), _) => {
+            answer_agent(if args.if_asked { Reach::WhereAsked } else { Reach::Project }, ui)
+        }
         (Some(Hook::PrePush), _) => {
             let remote = args.remote.first().cloned().unwrap_or("origin".into());
             let url = args.remote.get(1).unwrap_or(&remote).clone();
@@ -84,11 +95,11 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
 }
 
 /// Judges a tool call, and gives a block in the form that the calling agent shows to its model.
-fn answer_agent(ui: &Ui) -> Result<()> {
+fn answer_agent(reach: Reach, ui: &Ui) -> Result<()> {
     let deadline = Instant::now() + AGENT_DEADLINE;
     let input = input(deadline)?;
-    let judged = super::guarded(|| match gate::agent::read(&input)? {
-        Some(call) => within(deadline, || gate::agent::judge(call, install::has_pre_push)),
+    let judged = super::guarded(|| match gate::agent::read(&input, reach)? {
+        Some(call) => within(deadline, move || gate::agent::judge(call, reach, install::has_pre_push)),
         None => Ok(()),
     });
     let Err(block) = judged else { return Ok(()) };

@@ -47,7 +47,7 @@ enum What {
 enum Job {
     /// Check the signed verdict, with no model.
     Gate,
-    /// Review it, and upload the findings as SARIF.
+    /// Do that, review what no verdict covers, and upload the findings as SARIF.
     Review,
 }
 

@@ -29,6 +29,11 @@ pub struct Args {
     /// Also write files to commit: the agents' hooks and skills, .gainsay.toml and a line in the agent guide.
     #[arg(long)]
     team: bool,
+    /// Put the agents' hooks in your own settings, for any subfolder and worktree of each repository that asks.
+    #[arg(long, conflicts_with_all = [
+        "team", "skill_only", "design_skill", "ahead", "no_ahead", "reviewers", "egress", "invariants", "ungated",
+    ])]
+    user: bool,
     /// Install the skill and no gate.
     #[arg(long)]
     skill_only: bool,
@@ -59,6 +64,10 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
+    if args.user {
+        tell(&install::user::install(&args.agents, args.dry_run)?, "Already up to date.", ui);
+        return Ok(0);
+    }
     let repo = Repo::current()?;
     let saved = Trunk::find(&repo)?.settings;
     let settings = Settings {

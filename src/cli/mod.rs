@@ -8,6 +8,7 @@ mod doctor;
 mod gate;
 mod generate;
 mod install;
+mod log;
 mod output;
 mod pause;
 mod relay;
@@ -49,6 +50,7 @@ enum Command {
     Uninstall(uninstall::Args),
     Status(status::Args),
     Report(report::Args),
+    Log(log::Args),
     Doctor(doctor::Args),
     Dispute(dispute::Args),
     Waive(waive::Args),
@@ -99,6 +101,7 @@ fn run(ui: &Ui) -> Result<u8> {
         Ok(Command::Uninstall(args)) => uninstall::run(&args, ui),
         Ok(Command::Status(args)) => status::run(&args, ui),
         Ok(Command::Report(args)) => report::run(&args, ui),
+        Ok(Command::Log(args)) => log::run(&args, ui),
         Ok(Command::Doctor(args)) => doctor::run(&args, ui),
         Ok(Command::Dispute(args)) => dispute::run(&args, ui),
         Ok(Command::Waive(args)) => waive::run(&args, ui),

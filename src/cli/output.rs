@@ -9,6 +9,14 @@ use crate::review::outcome::Report;
 use crate::ui::Ui;
 use crate::{platform, process};
 
+/// For the commands that print no report.
+#[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum PlainFormat {
+    #[default]
+    Text,
+    Json,
+}
+
 #[derive(clap::Args)]
 #[command(next_help_heading = "Output")]
 pub struct Output {

@@ -1,3 +1,4 @@
+use super::output::PlainFormat;
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::review::{Workspace, stats};
@@ -11,13 +12,13 @@ Examples:
   gainsay stats --format json")]
 pub struct Args {
     /// How to print them
-    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-    format: String,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: PlainFormat,
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let tallies = stats::tally(&Workspace::current()?.store)?;
-    if args.format == "json" {
+    if args.format == PlainFormat::Json {
         ui.document(&Masked::json(&serde_json::json!({"format": 1, "reviewers": tallies})));
     } else if tallies.is_empty() {
         ui.say("No reviewer has been called here yet. Run `gainsay review`.");

@@ -1,3 +1,4 @@
+use super::output::PlainFormat;
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::review::Workspace;
@@ -16,13 +17,13 @@ Examples:
   gainsay status --format json")]
 pub struct Args {
     /// How to print it
-    #[arg(long, value_parser = ["text", "json"], default_value = "text")]
-    format: String,
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: PlainFormat,
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let status = status::of(&Workspace::current()?)?;
-    if args.format == "json" {
+    if args.format == PlainFormat::Json {
         ui.document(&Masked::json(&status));
         return Ok(0);
     }

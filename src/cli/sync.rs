@@ -1,20 +1,21 @@
-use crate::clearance::Clearance;
 use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::policy::Trunk;
+use crate::share::{FullSync, Sharer};
 use crate::store::Store;
-use crate::team::{self, Outgoing, Remote, Team};
+use crate::team::Remote;
 use crate::text::{count, one_line};
 use crate::ui::Ui;
 
 /// Publish this clone's verdicts as signed git notes, and fetch the team's.
 ///
-/// Only verdicts and acceptances for commits that the remote has are published. If its pre-receive hook
-/// wants a verdict before it takes a commit, those for the current branch go too.
+/// Verdicts and acceptances are published only for commits that the remote has. If its pre-receive hook
+/// wants a verdict before it takes a commit, those for the current branch go too. Where trunk lists
+/// signers, a push publishes its own verdict.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
-  gainsay sync                         After a push, so that CI can check the verdict
+  gainsay sync                         After a review of work that is pushed already
   gainsay sync upstream                Through another remote
   git notes --ref gainsay show HEAD    Read what was published")]
 pub struct Args {
@@ -27,24 +28,12 @@ pub struct Args {
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let repo = Repo::current()?;
-    let (trunk, store) = (Trunk::despite_settings(&repo)?, Store::of(&repo));
+    let trunk = Trunk::despite_settings(&repo)?;
     let named = args.head.as_deref().map(|rev| repo.commit_named(rev)).transpose()?;
     let remote = Remote::named(&repo, args.remote.as_deref())?;
-    let _one_at_a_time = store.lock("locks/sync")?;
+    let sharer = Sharer { repo: &repo, trunk: &trunk, store: &Store::of(&repo) };
+    let FullSync { synced, is_held_back } = sharer.sync(&remote, named)?;
 
-    let listing = remote.fetch()?;
-    let clearance =
-        Clearance::with_team(&repo, &trunk, &store, Team::with_notes(&repo, &trunk, listing.notes));
-    let mut current = clearance.to_share(&[], named.or(repo.head()?))?;
-    let mut outgoing = clearance.to_share(&listing.tips, None)?;
-    let is_ahead = |record: &Outgoing| !outgoing.contains(record) && !clearance.team().has(record);
-    let holds_back = named.is_none() && current.iter().any(is_ahead) && !remote.enforces();
-    current.retain(|record| !(holds_back && is_ahead(record)));
-    // Signatures are checked again only for the work at hand.
-    outgoing.retain(|record| !clearance.team().has(record));
-    outgoing.extend(current);
-
-    let synced = team::sync(&repo, &trunk, &remote, listing, &outgoing)?;
     let (published, fetched) = (count(synced.published, "note"), count(synced.fetched, "note"));
     ui.say(format_args!(
         "Synced with {}: published {published}, fetched {fetched}.",
@@ -57,7 +46,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     for objection in synced.objections {
         ui.note(objection);
     }
-    if holds_back {
+    if is_held_back {
         ui.note("This branch has a verdict, but is not pushed. Push it, and run `gainsay sync` again.");
     }
     Ok(0)

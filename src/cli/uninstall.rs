@@ -1,5 +1,6 @@
 use crate::error::Result;
 use crate::git::Repo;
+use crate::install;
 use crate::ui::Ui;
 
 /// Remove what install added to this clone, and the stored verdicts.
@@ -11,13 +12,20 @@ Examples:
   gainsay uninstall --dry-run    See what would go
   gainsay uninstall")]
 pub struct Args {
+    /// Remove the hooks of `install --user`, and nothing in this clone.
+    #[arg(long)]
+    user: bool,
     /// Show the diff, and change nothing.
     #[arg(long)]
     dry_run: bool,
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    let outcome = crate::install::uninstall(&Repo::current()?, args.dry_run)?;
+    let outcome = if args.user {
+        install::user::uninstall(args.dry_run)?
+    } else {
+        install::uninstall(&Repo::current()?, args.dry_run)?
+    };
     super::install::tell(&outcome, "Nothing to remove.", ui);
     Ok(0)
 }

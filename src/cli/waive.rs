@@ -1,5 +1,4 @@
 use crate::error::{Error, Result};
-use crate::git::Repo;
 use crate::guard;
 use crate::review::{self, Workspace};
 use crate::store::{self, Decision};
@@ -56,8 +55,7 @@ fn list(workspace: &Workspace, ids: &[String], ui: &Ui) -> Result<()> {
 }
 
 fn waive(workspace: &Workspace, ids: &[String], reason: &str, ui: &Ui) -> Result<()> {
-    let by = workspace.repo().map_or_else(|_| std::env::var("USER").unwrap_or_default(), Repo::user);
-    let decision = Decision { by, time: store::now(), reason: reason.into() };
+    let decision = Decision { by: workspace.user(), time: store::now(), reason: reason.into() };
     let mut latest = None;
     for id in ids {
         latest = review::waive(workspace, id, decision.clone())?.or(latest);

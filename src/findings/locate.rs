@@ -54,7 +54,7 @@ pub struct Location {
 pub fn locate(record: &Record, snapshot: &Snapshot, lineage: &Lineage) -> Result<Option<Location>> {
     let mut closest: Option<(Relation, bool, Citation, &Sighting)> = None;
     for sighting in &record.sightings {
-        let search = Search { record, sighting, snapshot, lineage };
+        let search = Search { sighting, snapshot, history: Some((record, lineage)) };
         let Some((relation, citation)) = search.run()? else { continue };
         let is_found = citation.cited != Cited::Nothing;
         if closest.as_ref().is_none_or(|(best, was_found, ..)| (relation, is_found) >= (*best, *was_found)) {
@@ -62,14 +62,23 @@ pub fn locate(record: &Record, snapshot: &Snapshot, lineage: &Lineage) -> Result
         }
     }
     let Some((relation, _, citation, sighting)) = closest else { return Ok(None) };
-    Location::of(record, sighting, relation, citation, snapshot).map(Some)
+    Location::of(Some(record), sighting, relation, citation, snapshot).map(Some)
+}
+
+/// Where the change brings the very code of a sighting, if it does. It takes no record, so it serves for
+/// a teammate's finding.
+pub fn locate_unchanged(sighting: &Sighting, snapshot: &Snapshot) -> Result<Option<Location>> {
+    let search = Search { sighting, snapshot, history: None };
+    let Some((Relation::Brought, citation)) = search.run()? else { return Ok(None) };
+    let location = Location::of(None, sighting, Relation::Brought, citation, snapshot)?;
+    Ok((location.observation.presence == Presence::Here).then_some(location))
 }
 
 struct Search<'a> {
-    record: &'a Record,
     sighting: &'a Sighting,
     snapshot: &'a Snapshot<'a>,
-    lineage: &'a Lineage,
+    /// The work on which the finding was seen, and the work under review.
+    history: Option<(&'a Record, &'a Lineage)>,
 }
 
 impl Search<'_> {
@@ -200,14 +209,15 @@ impl Search<'_> {
     /// A branch's name outlives its work, as `main` does. So the name counts only until the work lands,
     /// and once the base has moved, only for a finding that nobody has closed.
     fn is_same_work(&self) -> Result<bool> {
-        if self.record.commits.iter().any(|commit| self.lineage.commits.contains(commit)) {
+        let Some((record, lineage)) = self.history else { return Ok(false) };
+        if record.commits.iter().any(|commit| lineage.commits.contains(commit)) {
             return Ok(true);
         }
-        if !self.record.branches.iter().any(|branch| self.lineage.branches.contains(branch)) {
+        if !record.branches.iter().any(|branch| lineage.branches.contains(branch)) {
             return Ok(false);
         }
         let is_same_base = self.sighting.base == Some(self.sighting.base_in(self.snapshot));
-        Ok(is_same_base || !(self.record.life.was_ever_closed() || self.has_landed()?))
+        Ok(is_same_base || !(record.life.was_ever_closed() || self.has_landed()?))
     }
 
     /// Whether the base has most of the edits that the finding is blamed on.
@@ -238,11 +248,11 @@ impl Location {
             Target::WholeFile(_) => Citation { cited: Cited::WholeFile, ..citation },
             Target::Lines(_) | Target::Nothing => citation,
         };
-        Self::of(record, sighting, Relation::Brought, citation, snapshot)
+        Self::of(Some(record), sighting, Relation::Brought, citation, snapshot)
     }
 
     fn of(
-        record: &Record,
+        record: Option<&Record>,
         sighting: &Sighting,
         relation: Relation,
         citation: Citation,
@@ -292,7 +302,7 @@ impl Location {
             code.block = now.digest(now.block(&cited));
             related.extend(linked_files(&now, &cited, snapshot)?);
         }
-        for quoted in record.life.quotes() {
+        for quoted in record.iter().flat_map(|record| record.life.quotes()) {
             related.push(snapshot.path_of(&quoted.file).into());
             if quoted.is_in(snapshot)? {
                 code.intact.insert(quoted.id());
@@ -307,7 +317,7 @@ impl Location {
         code.related =
             related.iter().map(|path| snapshot.version(path, Reading::CodeOnly)).collect::<Result<_>>()?;
         code.accused = accused.unwrap_or(code.block);
-        if record.is_from_format_1 {
+        if record.is_some_and(|record| record.is_from_format_1) {
             code.aliases = format_1::aliases(&citation, code.presence, snapshot)?;
         }
         Ok(Self { relation, citation, number, related, observation: code, reading })

@@ -7,22 +7,26 @@
 //! cannot disagree.
 
 mod format_1;
+mod id;
 mod life;
 mod locate;
 mod quoted;
 mod record;
 mod registry;
+mod shared;
 mod sighting;
 mod snapshot;
 
+pub use id::FindingId;
 pub use life::{
     Disposition, Event, Evidence, Life, Observation, Occasion, Presence, Question, Ruling, RulingKind,
     Status, Vote,
 };
-pub use locate::{Lineage, Location, Relation, locate};
+pub use locate::{Lineage, Location, Relation, locate, locate_unchanged};
 pub use quoted::weigh;
-pub use record::{Claim, FindingId, LastSeen, Record, RulingRecord, Statement};
-pub use registry::{Registry, Stored, every_record, find};
+pub use record::{Claim, LastSeen, Record, RulingRecord, Statement};
+pub use registry::{Registry, Stored, every_record, find, is_remembered};
+pub use shared::{SharedFinding, SharedState};
 pub use sighting::{Citation, Cited, Sighting};
 pub use snapshot::Snapshot;
 

@@ -1,21 +1,14 @@
 //! One finding as it is stored.
 
 use std::collections::BTreeSet;
-use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Disposition, Life, RulingKind, Sighting};
+use super::{Disposition, FindingId, Life, RulingKind, Sighting};
 use crate::policy::Severity;
 use crate::source::Mark;
 use crate::store::ReportKey;
-use crate::{mask, text};
-
-/// `f` and seven hex digits.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema)]
-#[schemars(inline)]
-pub struct FindingId(#[serde(serialize_with = "mask::verbatim")] String);
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Record {
@@ -78,29 +71,6 @@ pub struct RulingRecord {
     pub evidence: Option<String>,
     /// The author's rebuttal, for a ruling on a dispute.
     pub rebuttal: Option<String>,
-}
-
-impl FindingId {
-    pub fn of<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> Self {
-        Self(format!("f{:.7}", text::digest(parts)))
-    }
-
-    /// An id as a user or a model typed it. Nothing if it could not be one.
-    pub fn read(typed: &str) -> Option<Self> {
-        let id = typed.trim().trim_matches('`').to_lowercase();
-        let is_id = id.len() == 8 && id.starts_with('f') && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_id.then_some(Self(id))
-    }
-
-    pub fn as_str(&self) -> &str {
-        &self.0
-    }
-}
-
-impl fmt::Display for FindingId {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
 }
 
 impl Claim {

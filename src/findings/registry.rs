@@ -99,6 +99,11 @@ pub fn every_record(store: &Store) -> Result<Vec<Record>> {
     Ok(records)
 }
 
+/// Whether this clone has the whole record of a serious finding, and so can tell by itself if it is open.
+pub fn is_remembered(store: &Store, id: &FindingId) -> Result<bool> {
+    Ok(read(store, SERIOUS, id)?.is_some())
+}
+
 /// The finding with this id, which may be anything that a user typed.
 pub fn find(store: &Store, typed: &str) -> Result<Stored> {
     if let Some(id) = FindingId::read(typed) {

@@ -36,7 +36,7 @@ pub enum Cited {
     Nothing,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sighting {
     pub(super) file: FileRef,
     pub(super) reading: Reading,
@@ -48,7 +48,7 @@ pub struct Sighting {
     pub(super) base: Option<Mark>,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Target {
     Lines(Lines),
@@ -57,7 +57,7 @@ pub(super) enum Target {
     Nothing,
 }
 
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub(super) struct Lines {
     pub version: Version,
     pub marks: Vec<Mark>,

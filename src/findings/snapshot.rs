@@ -29,7 +29,7 @@ pub struct Snapshot<'a> {
 }
 
 /// A path as it is stored. The text may have been masked, so a changed file is found by the mark.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FileRef {
     path: String,
     pub mark: Mark,

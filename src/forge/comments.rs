@@ -13,6 +13,9 @@ use crate::mask::Masked;
 /// How our comments begin. Only the first line counts, which no reviewer's words can reach.
 const MARK: &str = "<!-- gainsay";
 const SUMMARY_MARK: &str = "<!-- gainsay:summary -->";
+/// GitHub requires one.
+const REVIEW_BODY: &str =
+    "<!-- gainsay:review -->\n\nNew findings of gainsay. Its summary comment has the verdict.";
 
 pub struct Thread {
     gh: Gh,
@@ -42,6 +45,14 @@ pub struct Remark {
     pub line: usize,
     pub old_side: bool,
     pub body: Masked,
+}
+
+/// With the number of remarks.
+pub enum Remarked {
+    NothingNew,
+    Taken(usize),
+    /// GitHub's diff may pair lines differently, or leave a large file out. It then takes none.
+    Refused(usize),
 }
 
 impl Comment {
@@ -85,27 +96,29 @@ impl Thread {
             .map_err(|failure| failure.error("post the comment", "gh auth status"))
     }
 
-    /// Posts those that this account has not posted before. Returns how many GitHub took, and how many not.
-    pub fn add_remarks(&self, head: ObjectId, remarks: &[Remark]) -> Result<(usize, usize)> {
+    /// Posts those that this account has not posted before, as one review that neither approves nor objects.
+    pub fn add_remarks(&self, head: ObjectId, remarks: &[Remark]) -> Result<Remarked> {
         let earlier = if remarks.is_empty() { Vec::new() } else { self.list("pulls")? };
-        let (mut taken, mut refused) = (0, 0);
+        let mut comments = Vec::new();
         for Remark { key, path, line, old_side, body } in remarks {
             let mark = format!("{MARK}:finding {key} -->");
-            if self.own(&earlier, &mark)?.is_some() {
-                continue;
-            }
-            let comment = json!({
-                "body": marked(&mark, body), "commit_id": head.to_string(), "path": path, "line": line,
-                "side": if *old_side { "LEFT" } else { "RIGHT" },
-            });
-            match self.write("POST", &format!("pulls/{}/comments", self.number), &comment) {
-                Ok(()) => taken += 1,
-                // GitHub's diff may pair lines differently, or leave a large file out.
-                Err(Failure::Other) => refused += 1,
-                Err(failure) => return Err(failure.error("post an inline comment", "gh auth status")),
+            if self.own(&earlier, &mark)?.is_none() {
+                let side = if *old_side { "LEFT" } else { "RIGHT" };
+                comments.push(json!({"body": marked(&mark, body), "path": path, "line": line, "side": side}));
             }
         }
-        Ok((taken, refused))
+        let count = comments.len();
+        if count == 0 {
+            return Ok(Remarked::NothingNew);
+        }
+        let review = json!({
+            "commit_id": head.to_string(), "event": "COMMENT", "body": REVIEW_BODY, "comments": comments,
+        });
+        match self.write("POST", &format!("pulls/{}/reviews", self.number), &review) {
+            Ok(()) => Ok(Remarked::Taken(count)),
+            Err(Failure::Other) => Ok(Remarked::Refused(count)),
+            Err(failure) => Err(failure.error("post the inline comments", "gh auth status")),
+        }
     }
 
     /// The id of this account's comment with this mark. Anyone can write the mark.

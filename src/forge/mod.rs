@@ -6,7 +6,7 @@ mod gh;
 
 use serde::{Deserialize, Deserializer};
 
-pub use comments::{Comment, Remark, Thread};
+pub use comments::{Comment, Remark, Remarked, Thread};
 pub use gh::Gh;
 
 use crate::error::Result;

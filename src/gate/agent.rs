@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use super::judge::{Gate, Role};
 use super::landing::Landing;
 use super::payload::{self, Action, Call};
+use super::project::{Project, Reach};
 use super::simulate::{self, Caller, Doubt, Route, Step};
 use crate::error::Result;
 use crate::git::Repo;
@@ -14,18 +15,30 @@ const PROJECT_VARIABLES: [&str; 3] = ["CLAUDE_PROJECT_DIR", "GEMINI_PROJECT_DIR"
 
 /// The tool call in a hook's input, unless it plainly cannot land. Most calls end here, with no
 /// thread started and no parser paged in.
-pub fn read(input: &str) -> Result<Option<Call>> {
-    let call = payload::read(input)?;
+pub fn read(input: &str, reach: Reach) -> Result<Option<Call>> {
+    let call = match payload::read(input) {
+        Ok(call) => call,
+        Err(_) if reach == Reach::WhereAsked && !has_asked_here()? => return Ok(None),
+        Err(fault) => return Err(fault),
+    };
     Ok(match &call.action {
         Action::Shell(line) if simulate::is_plainly_harmless(line) => None,
         _ => Some(call),
     })
 }
 
+/// For a call that cannot be read, the hook's own folder is all there is to go by.
+fn has_asked_here() -> Result<bool> {
+    match Repo::current() {
+        Ok(repo) => Project::new(repo).has_asked(),
+        Err(_) => Ok(false),
+    }
+}
+
 /// `has_pre_push` says whether a push from a repository reaches the gate's own pre-push hook.
-pub fn judge(call: Call, has_pre_push: fn(&Repo) -> bool) -> Result<()> {
+pub fn judge(call: Call, reach: Reach, has_pre_push: fn(&Repo) -> bool) -> Result<()> {
     let home = PROJECT_VARIABLES.iter().find_map(std::env::var_os).map(PathBuf::from);
-    let caller = Caller { dir: call.dir, home, runs_git_hooks: call.runs_git_hooks, has_pre_push };
+    let caller = Caller { dir: call.dir, home, runs_git_hooks: call.runs_git_hooks, reach, has_pre_push };
     let forecast = match &call.action {
         Action::Other => return Ok(()),
         Action::Shell(line) => simulate::shell_line(line, &caller),
@@ -33,7 +46,9 @@ pub fn judge(call: Call, has_pre_push: fn(&Repo) -> bool) -> Result<()> {
         Action::Forge(request) => simulate::forge_request(request, &caller),
     };
     for step in &forecast.steps {
-        judge_step(step, &caller)?;
+        if reach == Reach::Project || step.project.has_asked()? {
+            judge_step(step, &caller)?;
+        }
     }
     forecast.obstacle.map_or(Ok(()), |obstacle| Err(obstacle.into()))
 }

@@ -56,8 +56,7 @@ impl<'a> Gate<'a> {
         match clearance.judge_bare(&candidate)? {
             Ruling::Cleared(_) => Ok(()),
             Ruling::Blocked(reason) => {
-                let blocked = Blocked { fork: clearance.fork(&candidate)?, candidate, reason, base: None };
-                Err(self.advice()?.on_working_tree(&blocked))
+                Err(self.advice()?.on_working_tree(&blocked(&clearance, candidate, reason, None)?))
             }
         }
     }
@@ -129,7 +128,7 @@ impl<'a> Gate<'a> {
         let clearance = self.clearance()?;
         let candidate = Candidate::of_commit(self.repo, source)?;
         if clearance.is_plainly_cleared(&candidate)? {
-            return Ok(());
+            return self.name_overrides(&clearance, &candidate, &[]);
         }
         let mut held = Vec::from_iter(landing.old.and_then(|old| self.repo.commit_of(old)));
         let mut published = Vec::new();
@@ -139,10 +138,21 @@ impl<'a> Gate<'a> {
             None => {}
         }
         held.extend(published.iter().map(|branch| branch.tip));
-        let Ruling::Blocked(reason) = clearance.judge(&candidate, &held)? else { return Ok(()) };
+        let Ruling::Blocked(reason) = clearance.judge(&candidate, &held)? else {
+            return self.name_overrides(&clearance, &candidate, &held);
+        };
         let base = self.later_base(&clearance, &candidate, &published, &held)?;
-        let blocked = Blocked { fork: clearance.fork(&candidate)?, candidate, reason, base };
-        Err(self.block(&clearance, landing, &blocked)?)
+        Err(self.block(&clearance, landing, &blocked(&clearance, candidate, reason, base)?)?)
+    }
+
+    /// Whoever reads a green check must be able to tell a person's override from a review.
+    fn name_overrides(&self, clearance: &Clearance, candidate: &Candidate, held: &[ObjectId]) -> Result<()> {
+        if matches!(self.role, Role::Question | Role::Server) {
+            for line in words::relied_on(&clearance.overrides(candidate, held)?) {
+                Ui.say(line);
+            }
+        }
+        Ok(())
     }
 
     /// The remote, if this is a push to an unprotected branch. That answers only for what is new there.
@@ -207,7 +217,7 @@ impl<'a> Gate<'a> {
         let error = self.advice()?.on_landing(landing, blocked);
         // A push is the author's own, and needs no note. A merge may be anyone's.
         Ok(match landing.onto {
-            Destination::Named(_) if team.exists() => words::on_notes(error, &objections()?),
+            Destination::Named(_) if team.exists()? => words::on_notes(error, &objections()?),
             _ => error,
         })
     }
@@ -233,7 +243,7 @@ impl<'a> Gate<'a> {
                 Err(self.block(
                     &clearance,
                     landing,
-                    &Blocked { candidate, fork: commit, reason, base: None },
+                    &Blocked { candidate, fork: commit, reason, base: None, teammates_pass: None },
                 )?)
             }
         }
@@ -267,4 +277,14 @@ impl<'a> Gate<'a> {
         let caller = if let Role::AgentHook(dir) = self.role { Some(dir) } else { None };
         Ok(Advice::new(self.repo, self.trunk()?, &self.store, caller))
     }
+}
+
+fn blocked(
+    clearance: &Clearance,
+    candidate: Candidate,
+    reason: Reason,
+    base: Option<Base>,
+) -> Result<Blocked> {
+    let fork = clearance.fork(&candidate)?;
+    Ok(Blocked { teammates_pass: clearance.teammates_pass_below(&candidate)?, candidate, fork, reason, base })
 }

@@ -19,4 +19,4 @@ mod words;
 
 pub use denial::Denial;
 pub use judge::{Gate, Role};
-pub use project::Project;
+pub use project::{Project, Reach};

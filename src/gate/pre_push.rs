@@ -1,11 +1,16 @@
 //! git's pre-push hook: one line for each ref, `LOCAL-NAME LOCAL-ID REMOTE-NAME REMOTE-ID`.
+//!
+//! A push that may land also takes its verdict to the team, so that no check starts without it.
 
 use super::judge::{Gate, Role};
 use super::landing::{Destination, Landing};
 use super::project::Project;
+use super::words;
 use crate::error::{Error, Result};
-use crate::git::{ObjectId, Repo};
+use crate::git::{NOTES_REF, ObjectId, Repo};
+use crate::share::Sharer;
 use crate::text::one_line;
+use crate::ui::Ui;
 
 pub fn judge(remote: &str, url: &str, lines: &str) -> Result<()> {
     if lines.trim().is_empty() {
@@ -16,7 +21,47 @@ pub fn judge(remote: &str, url: &str, lines: &str) -> Result<()> {
     let lines = lines.lines().filter(|line| !line.trim().is_empty());
     let landings = lines.map(|line| landing(gate.repo, remote, line)).collect::<Result<Vec<_>>>()?;
     gate.scan_push(remote, url, &landings)?;
-    gate.judge_all(&landings)
+    gate.judge_all(&landings)?;
+    match publish(&gate, remote, &landings) {
+        // They may hold a teammate's failure.
+        Ok(Fetched::NewNotes) => gate.judge_all(&landings),
+        Ok(Fetched::Nothing) => Ok(()),
+        Err(fault) => {
+            Ui.note(words::sync_is_due(remote, Some(&fault)));
+            Ok(())
+        }
+    }
+}
+
+enum Fetched {
+    NewNotes,
+    Nothing,
+}
+
+/// A fault here never stops the push: the work has passed.
+fn publish(gate: &Gate, remote: &str, landings: &[Landing]) -> Result<Fetched> {
+    let sharer = Sharer { repo: gate.repo, trunk: gate.trunk()?, store: &gate.store };
+    let tips: Vec<_> = landings.iter().filter_map(|landing| landing.source).collect();
+    let is_of_notes = |landing: &Landing| matches!(&landing.onto, Destination::Remote { full_name, .. } if full_name == NOTES_REF);
+    if tips.is_empty() || landings.iter().any(is_of_notes) || !sharer.is_due(&tips)? {
+        return Ok(Fetched::Nothing);
+    }
+    // Another remote may be a mirror or a host to deploy to, which has no use for notes.
+    let is_the_teams = gate.repo.remotes().first().is_some_and(|first| first == remote);
+    if !is_the_teams || !sharer.trunk.settings.auto_sync {
+        Ui.note(words::sync_is_due(remote, None));
+        return Ok(Fetched::Nothing);
+    }
+    let synced = sharer.publish_ahead_of(remote, &tips)?;
+    if let Some(fault) = &synced.failure {
+        Ui.note(words::sync_is_due(remote, Some(fault)));
+    } else if synced.published > 0 {
+        Ui.note(words::published(remote));
+    }
+    for objection in &synced.objections {
+        Ui.note(format_args!("gainsay: {objection}"));
+    }
+    Ok(if synced.fetched > 0 { Fetched::NewNotes } else { Fetched::Nothing })
 }
 
 fn landing(repo: &Repo, remote: &str, line: &str) -> Result<Landing> {

@@ -1,10 +1,13 @@
 //! A repository with its trunk, and whether an agent's hook has any business there.
 //!
 //! An agent's hook sees every line, also those about a wiki or a scratch clone of something else. Another
-//! repository is gated only if it has asked to be, or is a clone of the agent's own project.
+//! repository is gated only if it has asked to be, or is a clone of the agent's own project. A hook that a
+//! user has for all their work has no project of its own, so it acts only where it was asked.
 
 use std::cell::OnceCell;
 use std::path::Path;
+
+use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
@@ -13,6 +16,27 @@ use crate::store::Store;
 
 /// Two clones of a project share one of this many latest commits.
 const COMMITS_COMPARED: usize = 200;
+
+/// Where an agent's hook acts.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub enum Reach {
+    /// The hook is the project's own, which has thereby asked.
+    #[default]
+    Project,
+    /// The hook is the user's, or a plugin's.
+    WhereAsked,
+}
+
+/// The part of install's ledger that says whether it put in a gate, or only the skill.
+#[derive(Deserialize)]
+struct Installed {
+    parts: InstalledParts,
+}
+
+#[derive(Deserialize)]
+struct InstalledParts {
+    pre_push: bool,
+}
 
 pub struct Project {
     pub repo: Repo,
@@ -43,12 +67,16 @@ impl Project {
         Ok(self.trunk()?.gates(full_name))
     }
 
-    /// Whether it was installed in or given settings, or has a team file.
+    /// Whether the gate was installed in it, or it has settings of its own or a team file.
     pub(super) fn has_asked(&self) -> Result<bool> {
         let repo = &self.repo;
-        if Store::of(repo).root().join("install.json").exists()
-            || policy::clone_file(repo.common_dir()).exists()
-        {
+        let has_own_wish = match Store::of(repo).read::<Installed>("install") {
+            Ok(Some(installed)) => installed.parts.pre_push,
+            Ok(None) => policy::clone_file(repo.common_dir()).exists(),
+            // A ledger that is damaged was still written by an install.
+            Err(_) => true,
+        };
+        if has_own_wish || repo.workdir().is_some_and(|root| root.join(TEAM_FILE).exists()) {
             return Ok(true);
         }
         for commit in self.landmarks()? {

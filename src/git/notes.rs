@@ -1,6 +1,7 @@
 //! One ref of git notes, with an index beside them so that a note is found without its commit.
 //!
 //! The index is empty files named `index/KE/KEY-COMMIT`. git keeps such files, and lists none as a note.
+//! A note that cannot be read is an error, never an empty note, because it may hold a failed review.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
@@ -8,7 +9,7 @@ use gix::objs::tree::EntryKind;
 
 use super::{ObjectId, Repo};
 use crate::change::MAX_FILE_BYTES;
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 
 pub const NOTES_REF: &str = "refs/notes/gainsay";
 
@@ -33,7 +34,7 @@ impl Repo {
     }
 
     pub fn notes(&self) -> Result<Notes<'_>> {
-        Ok(self.notes_at(self.reference(NOTES_REF)?))
+        Ok(self.notes_at(self.reference(NOTES_REF).map_err(unreadable)?))
     }
 
     /// Whether the user of this clone made a commit, by a rebase if not at first.
@@ -52,22 +53,32 @@ impl Repo {
 }
 
 impl Notes<'_> {
-    /// The lines of a commit's note. One that cannot be read has none.
-    pub fn lines(&self, commit: ObjectId) -> Vec<String> {
-        let read = || {
-            let (_, blob) = self.find(commit)?;
-            (self.repo.gix.find_header(blob).ok()?.size() <= MAX_FILE_BYTES)
-                .then(|| self.repo.blob(blob).ok())?
-        };
-        let bytes = read().unwrap_or_default();
-        crate::text::decode(&bytes).lines().filter(|line| !line.trim().is_empty()).map(Into::into).collect()
+    /// The lines of a commit's note. There are none if it has no note.
+    pub fn lines(&self, commit: ObjectId) -> Result<Vec<String>> {
+        let Some((_, blob)) = self.find(commit).map_err(unreadable)? else { return Ok(Vec::new()) };
+        if self.repo.gix.find_header(blob).is_ok_and(|header| header.size() > MAX_FILE_BYTES) {
+            let limit = MAX_FILE_BYTES >> 20;
+            return Err(unreadable(Error::new(format!("the note on {commit} is over {limit} MB"))));
+        }
+        let bytes = self.repo.blob(blob).map_err(unreadable)?;
+        Ok(crate::text::decode(&bytes)
+            .lines()
+            .filter(|line| !line.trim().is_empty())
+            .map(Into::into)
+            .collect())
     }
 
     /// The commits whose notes are indexed under `key`.
-    pub fn commits_under(&self, key: &str) -> Vec<ObjectId> {
-        let names = self.tip.and_then(|tip| self.repo.names_in(tip, &index_folder(key)?).ok());
+    pub fn commits_under(&self, key: &str) -> Result<Vec<ObjectId>> {
+        let (Some(tip), Some(folder)) = (self.tip, index_folder(key)) else { return Ok(Vec::new()) };
+        let names = self.repo.names_in(tip, &folder).map_err(unreadable)?;
         let commit = |name: &String| name.strip_prefix(key)?.strip_prefix('-')?.parse().ok();
-        names.iter().flatten().filter_map(commit).collect()
+        Ok(names.iter().filter_map(commit).collect())
+    }
+
+    /// Every commit that has a note.
+    pub fn commits(&self) -> Result<BTreeSet<ObjectId>> {
+        self.differences(&self.repo.notes_at(None)).map_err(unreadable)
     }
 
     /// The commits whose notes, or whose places in the index, are not as `other` has them.
@@ -87,12 +98,14 @@ impl Notes<'_> {
         let before = self.repo.tree_of(self.root())?;
         let mut editor = disk.edit_tree(before).context(ATTEMPT)?;
         for (&commit, Addition { lines, keys }) in additions {
-            let (mut note, hex) = (self.lines(commit), commit.to_string());
+            let mut note = self.lines(commit)?;
+            let hex = commit.to_string();
             let mut known: HashSet<_> = note.iter().cloned().collect();
             let lacking: Vec<_> = lines.iter().filter(|&line| known.insert(line.clone())).cloned().collect();
             if !lacking.is_empty() {
                 note.extend(lacking);
-                let path = self.find(commit).map_or(format!("{}/{}", &hex[..2], &hex[2..]), |(path, _)| path);
+                let path =
+                    self.find(commit)?.map_or(format!("{}/{}", &hex[..2], &hex[2..]), |(path, _)| path);
                 let blob = disk.write_blob(note.join("\n") + "\n").context(ATTEMPT)?;
                 editor.upsert(path, EntryKind::Blob, blob).context(ATTEMPT)?;
             }
@@ -126,19 +139,30 @@ impl Notes<'_> {
     }
 
     /// A note's path and blob. git splits an id into as many two-letter folders as it sees fit.
-    fn find(&self, commit: ObjectId) -> Option<(String, ObjectId)> {
-        let (hex, mut folders) = (commit.to_string(), String::new());
-        let (mut tree, mut rest) = (self.repo.tree_of(self.tip?).ok()?, hex.as_str());
+    fn find(&self, commit: ObjectId) -> Result<Option<(String, ObjectId)>> {
+        let Some(tip) = self.tip else { return Ok(None) };
+        let hex = commit.to_string();
+        let mut tree = self.repo.tree_of(tip)?;
+        let mut folders = String::new();
+        let mut rest = hex.as_str();
         loop {
-            let listing = self.repo.gix.find_tree(tree).ok()?;
+            let listing = self.repo.gix.find_tree(tree)?;
             if let Some(note) = listing.find_entry(rest).filter(|entry| entry.mode().is_blob()) {
-                return Some((folders + rest, note.object_id()));
+                return Ok(Some((folders + rest, note.object_id())));
             }
-            let (folder, deeper) = rest.split_at_checked(2)?;
-            (tree, rest) = (listing.find_entry(folder)?.object_id(), deeper);
+            let Some((folder, deeper)) = rest.split_at_checked(2) else { return Ok(None) };
+            let Some(entry) = listing.find_entry(folder) else { return Ok(None) };
+            tree = entry.object_id();
+            rest = deeper;
             folders += &format!("{folder}/");
         }
     }
+}
+
+fn unreadable(fault: Error) -> Error {
+    Error::new(format!("the team's notes cannot be read, and may hold a failed review: {}", fault.cause()))
+        .hint(format!("Fetch them afresh, with `git update-ref -d {NOTES_REF} && gainsay sync`."))
+        .hint("If that does not help, a person can go on with `gainsay accept --reason TEXT`.")
 }
 
 /// Nothing for a key that is no digest: keys come from notes, which anyone may have written.

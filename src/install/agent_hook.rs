@@ -12,6 +12,7 @@ use super::{Agent, loads};
 
 const PLAIN_SCRIPT: &str = include_str!("../../hooks/agent.sh");
 const JSON_SCRIPT: &str = include_str!("../../hooks/agent-json.sh");
+const IF_ASKED_SCRIPT: &str = include_str!("../../hooks/if-asked.sh");
 const OPENCODE_PLUGIN: &str = include_str!("../../hooks/opencode.js");
 
 /// Above the gate's own deadline. Gemini CLI, Copilot CLI and Grok let a call through when its hook times out.
@@ -26,18 +27,28 @@ const GEMINI_TOOLS: &str =
 
 /// What puts the hook in one of the agent's hook files. `folder` is searched for gainsay after PATH.
 pub fn edit(agent: Agent, folder: Option<&str>) -> Edit {
-    let command = command(agent, folder);
+    edit_running(agent, &command(agent, folder))
+}
+
+/// As [`edit`], for the user's own settings, where the hook acts only in repositories that have asked.
+pub fn edit_for_user(agent: Agent, folder: Option<&str>) -> Edit {
+    let gate = command(agent, None).replace("gate --hook agent", "gate --hook agent --if-asked");
+    let (_, after_path) = gate.split_once("; ").expect("each script first sets PATH");
+    edit_running(agent, &format!("{} {after_path}", as_line(IF_ASKED_SCRIPT, folder)))
+}
+
+fn edit_running(agent: Agent, command: &str) -> Edit {
     match agent {
-        Agent::Claude => Edit::Hook(claude_entry(CLAUDE_TOOLS, &command)),
+        Agent::Claude => Edit::Hook(claude_entry(CLAUDE_TOOLS, command)),
         Agent::Codex => Edit::Hook(Entry {
             event: "PreToolUse",
             // A wider matcher would make Codex drop its trust in the entry, and skip the hook without a word.
             matcher: "^Bash$|^mcp__.*[Mm]erge",
-            handler: blocking_handler(&command),
+            handler: blocking_handler(command),
             check: loads::codex,
         }),
-        Agent::Gemini => Edit::Hook(gemini_entry(GEMINI_TOOLS, &command)),
-        Agent::Copilot => copilot_file(&command),
+        Agent::Gemini => Edit::Hook(gemini_entry(GEMINI_TOOLS, command)),
+        Agent::Copilot => copilot_file(command),
         Agent::Opencode => {
             let plugin = OPENCODE_PLUGIN.replace("@SECONDS@", &SECONDS.to_string());
             Edit::File { text: plugin.replace("@COMMAND@", &json!(command).to_string()), comment: ["//", ""] }
@@ -86,8 +97,20 @@ fn blocking_handler(command: &str) -> Value {
 /// With the event named as Claude Code names it, Copilot CLI uses that agent's payload and tool names.
 fn copilot_file(command: &str) -> Edit {
     let hook = json!({"type": "command", "matcher": CLAUDE_TOOLS, "bash": command, "timeoutSec": SECONDS});
-    let whole = format!("{:#}", json!({"version": 1, "hooks": {"PreToolUse": [hook]}}));
-    // JSON has no comments, so the line that marks the file as ours is its last member.
-    let members = whole.strip_suffix("\n}").expect("an indented object ends so");
-    Edit::File { text: format!("{members},\n"), comment: ["  \"description\": \"", "\" }"] }
+    Edit::json_file(&json!({"version": 1, "hooks": {"PreToolUse": [hook]}}))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_plugin_has_the_hook_that_a_user_gets() {
+        let Edit::Hook(Entry { event, matcher, handler, .. }) = edit_for_user(Agent::Claude, None) else {
+            panic!("Claude Code's hook is an entry");
+        };
+        let wanted = json!({"hooks": {event: [{"matcher": matcher, "hooks": [handler]}]}});
+        let shipped: Value = serde_json::from_str(include_str!("../../plugin/hooks/hooks.json")).unwrap();
+        assert!(shipped == wanted, "plugin/hooks/hooks.json should be:\n{wanted:#}");
+    }
 }

@@ -29,7 +29,7 @@ pub struct Skill {
 
 pub const REVIEW_SKILL: Skill = Skill {
     name: "adversarial-review",
-    markdown: include_str!("../../install/skills/adversarial-review.md"),
+    markdown: include_str!("../../plugin/skills/adversarial-review/SKILL.md"),
 };
 pub const DESIGN_SKILL: Skill =
     Skill { name: "design-review", markdown: include_str!("../../install/skills/design-review.md") };
@@ -91,8 +91,11 @@ impl Agent {
     pub fn is_in_use(self, root: &Path) -> bool {
         root.join(format!(".{}", self.name())).exists()
             || (self == Self::Gemini && root.join(self.guide(root)).exists())
-            || self.home().is_some_and(|home| home.exists())
-            || which::which(self.name()).is_ok()
+            || self.is_on_this_machine()
+    }
+
+    pub fn is_on_this_machine(self) -> bool {
+        self.home().is_some_and(|home| home.exists()) || which::which(self.name()).is_ok()
     }
 
     /// The project files that may hold its hook: the team's first, and a person's own last.
@@ -103,6 +106,16 @@ impl Agent {
             Self::Gemini => &[".gemini/settings.json"],
             Self::Copilot => &[".github/hooks/gainsay.json"],
             Self::Opencode => &[".opencode/plugins/gainsay.js"],
+        }
+    }
+
+    /// The file under [`Self::home`] that may hold a hook for all of the user's projects.
+    pub fn user_hook_file(self) -> &'static str {
+        match self {
+            Self::Claude | Self::Gemini => "settings.json",
+            Self::Codex => "hooks.json",
+            Self::Copilot => "hooks/gainsay.json",
+            Self::Opencode => "plugins/gainsay.js",
         }
     }
 

@@ -84,6 +84,17 @@ impl Layout {
         Ok(Self { git, worktrees: worktrees.collect(), here, resolved: RefCell::default() })
     }
 
+    /// For the user's own settings: each of these folders, by its name, stands for a worktree that tracks nothing.
+    pub fn of_folders(state: &Path, folders: impl Iterator<Item = (&'static str, PathBuf)>) -> Self {
+        let worktree = |(id, root): (&str, PathBuf)| Worktree {
+            id: id.into(),
+            root: resolve(&root),
+            tracked: HashSet::new().into(),
+        };
+        let worktrees = folders.map(worktree).collect();
+        Self { git: state.into(), worktrees, here: None, resolved: RefCell::default() }
+    }
+
     /// The worktree in which the command runs. A bare repository has none.
     pub fn here(&self) -> Option<&Worktree> {
         self.worktrees.iter().find(|worktree| Some(&worktree.root) == self.here.as_ref())

@@ -17,6 +17,7 @@ mod lfs;
 mod loads;
 mod plan;
 mod pre_push;
+pub mod user;
 mod wanted;
 
 use std::collections::BTreeSet;

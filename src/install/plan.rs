@@ -65,9 +65,9 @@ impl<'l> Plan<'l> {
         // First to be written and last to go, so that no personal file ever shows.
         let exclude = ignore::exclude_file();
         self.draft.open(&self.file(&exclude))?;
-        pieces.iter().try_for_each(|piece| self.apply(piece))?;
+        self.add(pieces)?;
         let ignores = ignore::pieces(self.layout, &self.hidden)?;
-        ignores.iter().try_for_each(|piece| self.apply(piece))?;
+        self.add(&ignores)?;
         self.records.sort_by_key(|record| record.place != exclude);
 
         let wanted: Vec<_> = pieces
@@ -84,6 +84,10 @@ impl<'l> Plan<'l> {
             };
             !is_lasting && !wanted.iter().any(keeps_it)
         })
+    }
+
+    pub fn add(&mut self, pieces: &[Piece]) -> Result<()> {
+        pieces.iter().try_for_each(|piece| self.apply(piece))
     }
 
     pub fn revert_all(&mut self) -> Result<()> {

@@ -1,4 +1,7 @@
 //! SARIF 2.1.0, for code scanning and editors.
+//!
+//! GitHub ignores `suppressions`, so a finding that is dismissed is no result at all. It rejects a whole
+//! upload for one result with no location, so every result has a file and a line.
 
 use std::collections::BTreeMap;
 use std::fmt::Write;
@@ -15,9 +18,12 @@ const SECRET: (&str, &str) = ("secret", "The guard found a secret, so nothing wa
 const LEAD: (&str, &str) = ("lead", "A linter's result on a changed line: unchecked, and never blocking");
 
 pub fn log(report: &Report) -> Value {
-    let (mut rules, mut results) = (BTreeMap::new(), Vec::new());
-    let all = report.findings.iter().map(finding).chain(report.refusals.iter().map(refusal));
-    for ((rule, meaning), mut result) in all.chain(report.prescan.leads.iter().map(lead)) {
+    let findings = report.findings.iter().filter_map(|one| finding(one, report));
+    let refusals = report.refusals.iter().map(refusal);
+    let leads = report.prescan.leads.iter().map(lead);
+    let mut rules = BTreeMap::new();
+    let mut results = Vec::new();
+    for ((rule, meaning), mut result) in findings.chain(refusals).chain(leads) {
         rules.entry(rule).or_insert_with(|| json!({"id": rule, "shortDescription": {"text": meaning}}));
         result["ruleId"] = rule.into();
         results.push(result);
@@ -33,7 +39,8 @@ pub fn log(report: &Report) -> Value {
     notices.extend(page.next.iter().map(|step| notice("note", step.to_string())));
 
     let mut rest = json!(report);
-    rest.as_object_mut().expect("a report is an object").shift_remove("findings");
+    let dismissed = report.findings.iter().filter(|finding| level(finding.disposition).is_none());
+    rest["findings"] = json!(dismissed.collect::<Vec<_>>());
     let mut run = json!({
         "tool": {"driver": {
             "name": "gainsay", "version": env!("CARGO_PKG_VERSION"), "rules": Vec::from_iter(rules.into_values()),
@@ -51,21 +58,31 @@ pub fn log(report: &Report) -> Value {
 /// A rule's id and meaning, and a result under it.
 type Ruled = ((&'static str, &'static str), Value);
 
-fn finding(finding: &Finding) -> Ruled {
-    let (level, is_suppressed) = match finding.disposition {
-        Disposition::Verified => ("error", false),
-        Disposition::HumanDecision => ("warning", false),
-        Disposition::Advisory => ("note", false),
-        _ => ("note", true),
-    };
-    let line = finding.line.filter(|_| finding.anchored && !finding.old_side);
-    let mut result = result(level, &terminal::message(&findings::entry(finding)), &finding.file, line);
+/// Nothing for a finding that is dismissed.
+fn level(disposition: Disposition) -> Option<&'static str> {
+    match disposition {
+        Disposition::Verified => Some("error"),
+        Disposition::HumanDecision => Some("warning"),
+        Disposition::Advisory => Some("note"),
+        Disposition::Disputed
+        | Disposition::Intended
+        | Disposition::Waived
+        | Disposition::Rejected
+        | Disposition::Fixed => None,
+    }
+}
+
+fn finding(finding: &Finding, report: &Report) -> Option<Ruled> {
+    let level = level(finding.disposition)?;
+    let line = if finding.anchored && !finding.old_side { finding.line } else { None };
+    // One that names no file is about the whole change.
+    let unread = report.coverage.unreviewed.iter().map(|file| &file.path);
+    let mut paths = [&finding.file].into_iter().chain(&report.coverage.reviewed).chain(unread);
+    let path = paths.find(|path| !path.is_empty()).unwrap_or(&finding.file);
+    let mut result = result(level, &terminal::message(&findings::entry(finding)), path, line);
     result["partialFingerprints"] = json!({"gainsayId/v1": finding.id});
-    let meaning = findings::meaning(finding.disposition);
-    let suppression = json!({"kind": "external", "status": "accepted", "justification": meaning});
-    result["suppressions"] = Vec::from_iter(is_suppressed.then_some(suppression)).into();
     result["properties"] = json!(finding);
-    ((finding.disposition.as_str(), meaning), result)
+    Some(((finding.disposition.as_str(), findings::meaning(finding.disposition)), result))
 }
 
 fn refusal(refusal: &Refusal) -> Ruled {
@@ -80,15 +97,13 @@ fn lead(lead: &Lead) -> Ruled {
 }
 
 fn result(level: &str, text: &str, path: &str, line: Option<usize>) -> Value {
-    let mut place = json!({"artifactLocation": artifact(path)});
-    if let Some(line) = line.filter(|&line| line > 0) {
-        place["region"] = json!({"startLine": line});
-    }
-    let locations = Vec::from_iter((!path.is_empty()).then(|| json!({"physicalLocation": place})));
-    json!({"level": level, "message": message(text), "locations": locations, "suppressions": []})
+    let place =
+        json!({"artifactLocation": artifact(path), "region": {"startLine": line.unwrap_or(1).max(1)}});
+    json!({"level": level, "message": message(text), "locations": [{"physicalLocation": place}]})
 }
 
 fn artifact(path: &str) -> Value {
+    let path = if path.is_empty() { "." } else { path };
     let encoded = path.trim_start_matches('/').bytes().fold(String::new(), |mut uri, byte| {
         let is_plain = byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
         let _ = if is_plain { write!(uri, "{}", byte as char) } else { write!(uri, "%{byte:02X}") };

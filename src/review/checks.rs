@@ -1,12 +1,13 @@
 //! The user's own commands: checks that run on the reviewed content, and sources of background.
 
-use std::path::{Path, PathBuf};
+use std::ffi::OsString;
+use std::path::Path;
 use std::process::Command;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
-use super::Review;
 use super::outcome::{Check, Kind};
+use super::{Review, dependencies};
 use crate::error::{Context, Result};
 use crate::mask::Masked;
 use crate::process::{self, Finished, Job};
@@ -25,7 +26,7 @@ pub struct Checks {
 
 struct Runner {
     copy: tempfile::TempDir,
-    checkout: PathBuf,
+    variables: Vec<(&'static str, OsString)>,
     store: Store,
     timeout: Duration,
 }
@@ -57,7 +58,9 @@ impl Checks {
             let copy = process::scratch_dir().context("cannot make a temporary folder")?;
             workspace.repo()?.check_out(range.tree(), copy.path())?;
             let timeout = Duration::from_secs(policy.settings.timeout);
-            let runner = Runner { copy, checkout: workspace.root.clone(), store, timeout };
+            let mut variables = dependencies::lend(workspace.repo()?, copy.path())?;
+            variables.push(("GAINSAY_CHECKOUT", workspace.root.clone().into()));
+            let runner = Runner { copy, variables, store, timeout };
             // One after another, since they share a folder.
             checks.running =
                 Some(std::thread::spawn(move || due.into_iter().map(|due| runner.run(due)).collect()));
@@ -88,8 +91,7 @@ impl Runner {
     fn run(&self, Due { name, command, record }: Due) -> Result<Check> {
         let started = Instant::now();
         let mut shell = shell(&command, self.copy.path());
-        let finished =
-            process::run(shell.env("GAINSAY_CHECKOUT", &self.checkout), &Job::within(self.timeout)).ok();
+        let finished = process::run(shell.envs(self.variables.clone()), &Job::within(self.timeout)).ok();
         let exit = finished.as_ref().and_then(Finished::code);
         let output = match finished {
             Some(finished) if exit != Some(0) => end_of(&[finished.stdout, finished.stderr].concat()),

@@ -2,7 +2,8 @@
 
 use super::filed::Filed;
 use super::outcome::{Disposition, Report};
-use super::{Dispute, Request, Selector, Workspace, subject};
+use super::{Dispute, Request, Selector, Workspace, subject, teammates};
+use crate::clearance::Dissent;
 use crate::error::{Error, Result};
 use crate::findings;
 use crate::mask::MASK;
@@ -17,6 +18,13 @@ pub fn dispute(
     timeout: Option<u64>,
     ui: &Ui,
 ) -> Result<Report> {
+    if let Some((theirs, _)) = teammates::published_forms(workspace, id)?.into_iter().next()
+        && !findings::is_remembered(&workspace.store, &theirs.id)?
+    {
+        let error =
+            Error::new(format!("{} is a teammate's finding, and only their clone has its claim", theirs.id));
+        return Err(Dissent::Finding(theirs).steps().iter().fold(error, Error::hint));
+    }
     let record = findings::find(&workspace.store, id)?.whole()?;
     let id = record.id;
     let Some(Filed { mut request, mut report, .. }) =

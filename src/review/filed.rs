@@ -2,12 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::outcome::{Finding, Report, Verdict};
+use super::outcome::{Disposition, Finding, Report, Verdict};
 use super::verdict::{self, Circumstances, Facts, Judgement};
 use super::{Request, Workspace, waive};
 use crate::error::{Error, Result};
+use crate::findings::{FindingId, SharedFinding, SharedState};
 use crate::mask::verbatim;
-use crate::store::{self, Checkout, JournalPosition, ReportKey, Stamp, Store, Strictness, Waiver};
+use crate::store::{self, Checkout, Decision, JournalPosition, ReportKey, Stamp, Store, Strictness, Waiver};
 use crate::text;
 
 /// A report, with what it takes to decide it again or to ask again.
@@ -30,6 +31,8 @@ pub(super) struct StampParts {
     #[serde(default, rename = "terms")]
     pub strictness: Strictness,
     #[serde(default)]
+    pub findings: Vec<SharedFinding>,
+    #[serde(default)]
     pub findings_seen: Option<JournalPosition>,
     #[serde(default)]
     pub checkout: Option<Checkout>,
@@ -42,7 +45,29 @@ struct Last {
 
 impl Filed {
     pub fn load(store: &Store, key: &ReportKey) -> Result<Option<Self>> {
-        store.read(&format!("reports/{key}"))
+        let mut filed: Option<Self> = store.read(&format!("reports/{key}"))?;
+        if let Some(filed) = &mut filed {
+            filed.report.id = Some(key.id());
+        }
+        Ok(filed)
+    }
+
+    /// Shows a finding as waived. Returns whether the report has it.
+    pub fn waive(&mut self, id: &FindingId, decision: &Decision) -> bool {
+        let Some(shown) = self.report.findings.iter_mut().find(|finding| finding.id == *id) else {
+            return false;
+        };
+        shown.disposition = Disposition::Waived;
+        shown.blocking = false;
+        shown.awaits_ruling = false;
+        shown.waiver = Some(decision.clone());
+        self.circumstances.dissent.retain(|dissent| dissent.finding.as_ref() != Some(id));
+        for shared in self.stamp.iter_mut().flat_map(|parts| &mut parts.findings) {
+            if shared.id == *id {
+                shared.state = SharedState::Closed;
+            }
+        }
+        true
     }
 
     /// Decides it again, after a person has waived something in it.
@@ -70,6 +95,7 @@ impl Filed {
         judgement: &Judgement,
     ) -> Result<Report> {
         let report = &mut self.report;
+        report.id = Some(key.id());
         report.verdict = judgement.verdict();
         report.reason = judgement.reason().into();
         report.next = judgement.next().into();
@@ -90,6 +116,7 @@ impl Filed {
                 waivers: report.waivers.clone(),
                 time: store::now(),
                 strictness: parts.strictness.clone(),
+                findings: parts.findings.clone(),
                 findings_seen: parts.findings_seen,
                 checkout: parts.checkout.clone(),
             })?;
@@ -126,14 +153,19 @@ pub fn stored_report(store: &Store, key: &ReportKey) -> Option<Report> {
 
 /// The report of the last review in this worktree or folder.
 pub fn last_report(workspace: &Workspace) -> Result<Report> {
-    let last = workspace.store.read::<Last>(&last_name(workspace))?;
-    let Some(Filed { mut report, .. }) =
-        last.map(|last| Filed::load(&workspace.store, &last.key)).transpose()?.flatten()
-    else {
+    let filed = match last_key(workspace)? {
+        Some(key) => Filed::load(&workspace.store, &key)?,
+        None => None,
+    };
+    let Some(Filed { mut report, .. }) = filed else {
         return Err(Error::new("nothing has been reviewed here yet").hint("Run `gainsay review`."));
     };
     note_acceptance(&workspace.store, &mut report);
     Ok(report)
+}
+
+pub(super) fn last_key(workspace: &Workspace) -> Result<Option<ReportKey>> {
+    Ok(workspace.store.read::<Last>(&last_name(workspace))?.map(|last| last.key))
 }
 
 pub(super) fn note_acceptance(store: &Store, report: &mut Report) {

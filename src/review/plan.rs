@@ -186,13 +186,9 @@ pub fn check_team_file(repo: &Repo, tree: ObjectId) -> Result<()> {
 
 fn carried_over(review: &Review) -> Result<Option<Stop>> {
     let Review { workspace, request, subject, .. } = *review;
-    let asks_for_more = request.full
-        || request.replays_history
-        || request.invariants.is_some()
-        || request.dispute.is_some()
-        || !request.lenses.is_empty();
     let Some(range) = &subject.range else { return Ok(None) };
-    if asks_for_more || !range.stamps || !range.from_fork_point {
+    if request.asks_for_more() || request.dispute.is_some() || !range.stamps || !range.start.covers_the_work()
+    {
         return Ok(None);
     }
     let clearance = Clearance::new(workspace.repo()?, &range.trunk, &workspace.store);

@@ -4,7 +4,7 @@ use super::outcome::{Disposition, Finding, Report, Verdict};
 use super::{Selector, Workspace};
 use crate::change::FileChange;
 use crate::error::{Error, Result};
-use crate::forge::{Gh, Remark};
+use crate::forge::{Gh, Remark, Remarked};
 use crate::git::{ObjectId, Repo};
 use crate::mask::Masked;
 use crate::text;
@@ -60,12 +60,12 @@ impl Destination {
         let verb = if thread.keep_summary(&(wording.summary)(report))? { "Updated" } else { "Posted" };
         let mut done = format!("{verb} the summary comment on {}", report.subject);
         if let Some(head) = head {
-            let (taken, refused) =
-                thread.add_remarks(head, &remarks(workspace.repo()?, head, report, wording)?)?;
-            done.extend((taken > 0).then(|| format!(", and added {}", text::count(taken, "inline comment"))));
-            done.extend(
-                (refused > 0).then(|| format!("; GitHub refused {}", text::count(refused, "inline comment"))),
-            );
+            let inline = |number| text::count(number, "inline comment");
+            match thread.add_remarks(head, &remarks(workspace.repo()?, head, report, wording)?)? {
+                Remarked::NothingNew => {}
+                Remarked::Taken(number) => done += &format!(", and added {}", inline(number)),
+                Remarked::Refused(number) => done += &format!("; GitHub refused {}", inline(number)),
+            }
         }
         Ok(done + ".")
     }

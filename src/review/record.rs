@@ -13,12 +13,14 @@ use super::outcome::{
 use super::plan::{Plan, Stop};
 use super::round::{self, Answers, Panel, Preview};
 use super::screening::Screened;
+use super::subject::Start;
 use super::verdict::{self, Circumstances, Facts, Judgement};
-use super::{Review, summary, waive};
+use super::{Review, summary, teammates, waive};
 use crate::change::FileChange;
 use crate::clearance::{Clearance, Ruling};
 use crate::error::Result;
-use crate::store::{JournalPosition, Strictness};
+use crate::findings::SharedFinding;
+use crate::store::{JournalPosition, Strictness, Waiver};
 use crate::text;
 
 /// What the round, the challenge and the checks came to.
@@ -34,6 +36,9 @@ pub struct Results {
     is_stale: bool,
     is_single_vendor: bool,
     findings_seen: Option<JournalPosition>,
+    shared_findings: Vec<SharedFinding>,
+    /// Of teammates' findings.
+    waivers: Vec<Waiver>,
     circumstances: Circumstances,
 }
 
@@ -58,7 +63,10 @@ impl Results {
     ) -> Result<Self> {
         let Review { request, subject, .. } = *review;
         let is_narrow_range = !tracker.can_close_all() && subject.range.is_some();
-        let (findings, findings_seen) = tracker.finish()?;
+        let shared_findings = if subject.stamps() { tracker.for_the_team()? } else { Vec::new() };
+        let (mut findings, findings_seen) = tracker.finish()?;
+        let opinion = teammates::opinion(review)?;
+        teammates::list_findings(&opinion.dissent, &mut findings);
         round::remember_answered(review, &answers.answered)?;
         let (fixed, findings) =
             findings.into_iter().partition(|finding| finding.disposition == Disposition::Fixed);
@@ -75,12 +83,15 @@ impl Results {
             is_stale: request.subject.has_moved(review.workspace, subject)?,
             is_single_vendor: answers.vendors.len() == 1,
             findings_seen,
+            shared_findings,
+            waivers: opinion.waivers.into_iter().map(Into::into).collect(),
             circumstances: Circumstances {
                 again: request.again(&[]),
                 to_close: is_narrow_range.then(|| request.widened().again(&[])),
                 quorum: review.policy.settings.quorum,
                 models: answers.models.into_iter().collect(),
                 panel_advice: panel.advice_if_too_small(),
+                dissent: opinion.dissent.iter().map(teammates::worded).collect(),
             },
         })
     }
@@ -170,6 +181,7 @@ pub(super) fn reviewed(
         ..with_plan(outline(review, screened, &judgement), review, plan)
     };
     report.notes.append(&mut panel.notes);
+    report.waivers.extend(results.waivers);
     if stamp.is_none() && review.subject.range.is_some() {
         report.notes.push("This review is partial, so it gives the gate no verdict.".into());
     }
@@ -194,12 +206,17 @@ pub(super) fn reviewed(
         Filed { report, request: review.request.clone(), circumstances: results.circumstances, stamp };
     let mut report = filed.store(review.workspace, &plan.key, &judgement)?;
     if report.stamped && report.verdict.passes() && has_uncleared_base(review)? {
-        let step = if review.subject.range.as_ref().is_some_and(|range| range.from_published) {
+        let step = if review.subject.range.as_ref().is_some_and(|range| range.start == Start::Published) {
             "This may be pushed to an unprotected branch. For a protected one, run `gainsay review` without `--base`."
         } else {
             "The gate will still block, because the base has not passed. Run `gainsay review` without `--base`."
         };
         report.next.push(step.into());
+    }
+    if report.stamped && teammates::is_sync_due(review)? {
+        report.next.push(
+            "This commit is pushed already, so run `gainsay sync` to give the team this verdict.".into(),
+        );
     }
     Ok(report)
 }
@@ -247,11 +264,9 @@ fn stamp_parts(review: &Review, plan: &Plan, results: &Results) -> Result<Option
     if !range.stamps || plan.instructions.is_partial {
         return Ok(None);
     }
-    // No setting would have had a model read a binary file, or a secret one.
+    // A secret file is withheld whatever the settings say.
     let was_skipped = |path: &str, reason| match reason {
-        Omission::Exempt | Omission::Generated => {
-            review.sources.changed(path).is_some_and(FileChange::is_text)
-        }
+        Omission::Exempt | Omission::Generated => true,
         Omission::Withheld => policy.settings.withheld.matches_path(path),
         _ => false,
     };
@@ -267,6 +282,7 @@ fn stamp_parts(review: &Review, plan: &Plan, results: &Results) -> Result<Option
             high_risk: high_risk.map(|file| file.path.clone()).collect(),
             replaced_invariants: plan.instructions.replaces_invariants,
         },
+        findings: results.shared_findings.clone(),
         findings_seen: results.findings_seen,
         checkout: Some(range.checkout.clone()),
     }))
@@ -274,7 +290,7 @@ fn stamp_parts(review: &Review, plan: &Plan, results: &Results) -> Result<Option
 
 fn has_uncleared_base(review: &Review) -> Result<bool> {
     let Some(range) = &review.subject.range else { return Ok(false) };
-    if range.from_fork_point || review.subject.kind != Kind::Change {
+    if range.start.covers_the_work() || review.subject.kind != Kind::Change {
         return Ok(false);
     }
     let clearance = Clearance::new(review.workspace.repo()?, &range.trunk, &review.workspace.store);

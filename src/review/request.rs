@@ -64,6 +64,11 @@ impl Request {
         }
     }
 
+    /// Whether it asks a question that no earlier pass has answered.
+    pub fn asks_for_more(&self) -> bool {
+        self.full || self.replays_history || self.invariants.is_some() || !self.lenses.is_empty()
+    }
+
     /// The same review of the whole change, through every lens.
     #[must_use]
     pub fn widened(&self) -> Self {

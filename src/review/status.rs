@@ -4,9 +4,11 @@ use serde::{Deserialize, Serialize};
 
 use super::outcome::{Report, Verdict};
 use super::{Workspace, filed};
-use crate::clearance::{Candidate, Clearance, Cleared, Ruling};
+use crate::clearance::{Candidate, Clearance, Cleared, Reason, Ruling};
 use crate::error::Result;
+use crate::git::Repo;
 use crate::policy::{Activation, Trunk};
+use crate::share::Sharer;
 use crate::store::{Decision, Pause, ReportKey, Waiver};
 
 #[derive(Serialize, Deserialize)]
@@ -35,6 +37,9 @@ pub struct BranchStatus {
     /// The pause that is in force.
     #[serde(default)]
     pub paused: Option<Pause>,
+    /// Whether the team's notes lack a verdict on the last commit, or a decision, that this clone has.
+    #[serde(default)]
+    pub sync_due: bool,
     pub next: Vec<String>,
     pub activation: Activation,
 }
@@ -54,20 +59,29 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
     let clearance = Clearance::new(repo, &trunk, &workspace.store);
     let working = Candidate::on_head(repo, repo.working_tree()?)?;
     let base = trunk.fork_point(repo, &repo.next_parents()?)?;
-    let working_tree = judged(clearance.judge(&working, &[])?);
+    let ruling = clearance.judge(&working, &[])?;
     let head = repo.head()?.filter(|_| working.commit.is_none());
     let head =
         head.map(|head| clearance.judge(&Candidate::of_commit(repo, head)?, &[]).map(judged)).transpose()?;
-    let review = filed::stored_report(&workspace.store, &ReportKey::of_range(working.tree, base));
+    let store = &workspace.store;
+    let bases: Vec<_> = clearance.teammates_pass_below(&working)?.into_iter().chain([base]).collect();
+    let reports = bases
+        .iter()
+        .filter_map(|&base| filed::stored_report(store, &ReportKey::of_range(working.tree, base)));
+    let review = reports.max_by(|a, b| a.time.cmp(&b.time));
     let committed = repo.head()?.map(|head| repo.tree_of(head)).transpose()?;
-    let running =
-        committed.into_iter().chain([working.tree]).any(|tree| workspace.store.is_being_reviewed(tree));
-    let next = match workspace.store.last_review(working.tree, &[base]) {
-        _ if working_tree.cleared => Vec::new(),
+    let running = committed.into_iter().chain([working.tree]).any(|tree| store.is_being_reviewed(tree));
+    let mut next = match (&ruling, store.last_review(working.tree, &bases)) {
+        (Ruling::Cleared(_), _) => Vec::new(),
+        (Ruling::Blocked(Reason::Dissent(dissent)), _) => dissent.steps(),
         _ if running => vec!["Run `gainsay review`: it waits for the one that is running.".into()],
-        Some(past) if !past.verdict.passes() && !past.next.is_empty() => past.next,
+        (_, Some(past)) if !past.verdict.passes() && !past.next.is_empty() => past.next,
         _ => vec!["Run `gainsay review`.".into()],
     };
+    let sync_due = Sharer { repo, trunk: &trunk, store }.is_due(repo.head()?.as_slice())?;
+    if sync_due {
+        next.push(step_to_share(repo, &trunk)?.into());
+    }
     Ok(BranchStatus {
         format: 1,
         branch: repo.branch()?,
@@ -75,14 +89,29 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
         base: base.to_string(),
         tree: working.tree.to_string(),
         changed_files: repo.deltas(base, working.tree)?.len(),
-        working_tree,
+        working_tree: judged(ruling),
         head,
         review,
         running,
         paused: workspace.store.pause_in_force(),
+        sync_due,
         next,
         activation: trunk.settings.activation,
         trunk: trunk.name.clone(),
+    })
+}
+
+fn step_to_share(repo: &Repo, trunk: &Trunk) -> Result<&'static str> {
+    let is_pushed = match repo.head()? {
+        Some(head) => repo.is_reachable(head, &repo.tips("refs/remotes/")?)?,
+        None => false,
+    };
+    Ok(if is_pushed {
+        "The team lacks what this clone has decided, so `gainsay sync` is due."
+    } else if trunk.settings.auto_sync {
+        "The team lacks what this clone has decided. A push publishes it, or says that `gainsay sync` is due."
+    } else {
+        "The team lacks what this clone has decided, so `gainsay sync` is due after the push."
     })
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::Review;
 use super::outcome::{Check, Coverage, Disposition, Finding, Kind, Omission, ReviewerReport, Verdict};
 use super::plan::Stop;
-use crate::findings::RulingKind;
+use crate::findings::{FindingId, RulingKind};
 use crate::policy::Severity;
 use crate::text::count;
 
@@ -45,6 +45,17 @@ pub struct Circumstances {
     pub models: Vec<String>,
     /// How to get a quorum, if the panel is too small for one.
     pub panel_advice: Option<String>,
+    /// What the team's notes hold against the change.
+    pub dissent: Vec<WordedDissent>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct WordedDissent {
+    /// The finding whose waiver lifts it.
+    pub finding: Option<FindingId>,
+    /// The predicate of a sentence about the change.
+    pub reason: String,
+    pub steps: Vec<String>,
 }
 
 impl Judgement {
@@ -66,7 +77,7 @@ impl Judgement {
 }
 
 pub fn decide(facts: &Facts) -> Judgement {
-    let unmet = [stale, blocked, without_quorum, undecided, unreadable];
+    let unmet = [stale, blocked, dissented, without_quorum, undecided, unreadable];
     unmet.into_iter().find_map(|judge| judge(facts)).unwrap_or_else(|| passed(facts))
 }
 
@@ -98,6 +109,16 @@ fn blocked(facts: &Facts) -> Option<Judgement> {
         next.extend(facts.remedies());
     }
     Some(Judgement::new(Verdict::Fail, causes.join(", and "), next))
+}
+
+/// It is no failure of this review's, so nothing is stamped. Two people's failures would keep each other alive.
+fn dissented(facts: &Facts) -> Option<Judgement> {
+    let (first, others) = facts.circumstances.dissent.split_first()?;
+    let mut reason = format!("this change {}", first.reason);
+    if !others.is_empty() {
+        reason += &format!(", and the team's notes hold {} more against it", others.len());
+    }
+    Some(Judgement::new(Verdict::Inconclusive, reason, first.steps.clone()))
 }
 
 fn without_quorum(facts: &Facts) -> Option<Judgement> {

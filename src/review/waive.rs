@@ -2,13 +2,14 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Workspace;
-use super::filed::Filed;
+use super::filed::{self, Filed};
 use super::outcome::{Coverage, Disposition, Report};
+use super::{Workspace, teammates};
 use crate::error::Result;
-use crate::findings::{self, Event, Observation, Presence, Record, Registry, Stored};
+use crate::findings::{self, Event, FindingId, Observation, Presence, Record, Registry, Stored};
 use crate::guard;
-use crate::store::{Decision, ReportKey, Store, Waiver};
+use crate::source::Mark;
+use crate::store::{Decision, ReportKey, SharedWaiver, Store, Waiver};
 
 /// Where the id of a file that no model can read was last shown.
 #[derive(Serialize, Deserialize)]
@@ -32,8 +33,18 @@ pub fn waive(workspace: &Workspace, typed: &str, decision: Decision) -> Result<O
         store.waive(&Waiver { id, path, decision })?;
         return Filed::load(store, &report)?.map(|filed| filed.decide_again(workspace, &report)).transpose();
     }
+    let published = teammates::published_forms(workspace, typed)?;
+    let accused: Vec<_> = published.iter().map(|(_, accused)| *accused).collect();
+    if let Some((theirs, _)) = published.into_iter().next()
+        && matches!(findings::is_remembered(store, &theirs.id), Ok(false))
+    {
+        let waiver = SharedWaiver { id: theirs.id, path: theirs.file, accused, decision };
+        store.waive_for_the_team(&waiver)?;
+        let Some(key) = filed::last_key(workspace)? else { return Ok(None) };
+        return decide_without(workspace, &key, &waiver.id, &waiver.decision);
+    }
     match findings::find(store, typed)? {
-        Stored::Whole(record) => waive_finding(workspace, *record, decision),
+        Stored::Whole(record) => waive_finding(workspace, *record, accused, decision),
         Stored::Damaged(id) => {
             store.waive(&Waiver { id: id.to_string(), path: String::new(), decision })?;
             Registry::new(store).set_aside(&id)?;
@@ -42,7 +53,13 @@ pub fn waive(workspace: &Workspace, typed: &str, decision: Decision) -> Result<O
     }
 }
 
-fn waive_finding(workspace: &Workspace, mut record: Record, decision: Decision) -> Result<Option<Report>> {
+/// `accused` are the forms of its lines that the team has been told of.
+fn waive_finding(
+    workspace: &Workspace,
+    mut record: Record,
+    mut accused: Vec<Mark>,
+    decision: Decision,
+) -> Result<Option<Report>> {
     let store = &workspace.store;
     Registry::new(store).update(&mut record, |record| {
         // The person waives the code that they were shown.
@@ -54,21 +71,23 @@ fn waive_finding(workspace: &Workspace, mut record: Record, decision: Decision) 
         record.life = record.life.clone().after(Event::Waived(decision.clone()), &shown);
         record.last_seen.disposition = Disposition::Waived;
     })?;
-    store.waive(&Waiver {
-        id: record.id.to_string(),
-        path: record.claim.file,
-        decision: decision.clone(),
-    })?;
+    accused.push(record.last_seen.accused);
+    let waiver = SharedWaiver { id: record.id, path: record.claim.file, accused, decision };
+    store.waive_for_the_team(&waiver)?;
+    decide_without(workspace, &record.last_seen.report, &waiver.id, &waiver.decision)
+}
 
-    let key = &record.last_seen.report;
-    let Some(mut filed) = Filed::load(store, key)? else { return Ok(None) };
-    let Some(shown) = filed.report.findings.iter_mut().find(|finding| finding.id == record.id) else {
+/// Nothing if that report is gone, or does not have the finding.
+fn decide_without(
+    workspace: &Workspace,
+    key: &ReportKey,
+    id: &FindingId,
+    waiver: &Decision,
+) -> Result<Option<Report>> {
+    let Some(mut filed) = Filed::load(&workspace.store, key)? else { return Ok(None) };
+    if !filed.waive(id, waiver) {
         return Ok(None);
-    };
-    shown.disposition = Disposition::Waived;
-    shown.blocking = false;
-    shown.awaits_ruling = false;
-    shown.waiver = Some(decision);
+    }
     filed.decide_again(workspace, key).map(Some)
 }
 

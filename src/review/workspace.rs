@@ -32,6 +32,11 @@ impl Workspace {
     }
 
     /// Outside a repository, the error that says so.
+    /// Who is at the keyboard.
+    pub fn user(&self) -> String {
+        self.repo().map_or_else(|_| std::env::var("USER").unwrap_or_default(), Repo::user)
+    }
+
     pub fn repo(&self) -> Result<&Repo> {
         self.repo.as_ref().map_err(Clone::clone)
     }

@@ -20,7 +20,7 @@ pub use journal::JournalPosition;
 pub use pauses::Pause;
 pub use reviews::PastReview;
 pub use verdicts::{Acceptance, RECENT, ReportKey, Stamp, Strictness, Verdict};
-pub use waivers::{Decision, Waiver};
+pub use waivers::{Decision, SharedWaiver, Waiver};
 
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;

@@ -32,6 +32,10 @@ impl Store {
         self.write(&format!("pauses/{:08}", last.map_or(1, |last| last + 1)), pause)
     }
 
+    pub fn pauses(&self) -> Result<Vec<Pause>> {
+        self.read_all("pauses")
+    }
+
     /// A record that cannot be read pauses nothing.
     pub fn pause_in_force(&self) -> Option<Pause> {
         let pause: Pause = self.read(self.names("pauses").ok()?.last()?).ok()??;

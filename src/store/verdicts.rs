@@ -7,9 +7,11 @@ use serde::{Deserialize, Serialize};
 
 use super::{Checkout, Decision, JournalPosition, Store, Waiver};
 use crate::error::Result;
+use crate::findings::SharedFinding;
 use crate::git::{ObjectId, hex};
 use crate::mask::verbatim;
 use crate::policy::{Settings, Severity};
+use crate::text;
 
 /// The time of a stamp that cannot be read. It may have been the newest, so it sorts after all others.
 const UNKNOWN_TIME: &str = "9999";
@@ -24,7 +26,7 @@ struct Latest {
     trees: Vec<String>,
 }
 
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub enum Verdict {
     Pass,
@@ -61,6 +63,9 @@ pub struct Stamp {
     pub time: String,
     #[serde(default, rename = "terms")]
     pub strictness: Strictness,
+    /// The serious findings whose code is in the tree.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub findings: Vec<SharedFinding>,
     /// Which of this clone's findings the review knew of. It means nothing elsewhere, and is not shared.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub findings_seen: Option<JournalPosition>,
@@ -76,7 +81,7 @@ pub struct Strictness {
     /// At least this many models answered for each file.
     pub quorum: usize,
     pub serious: Severity,
-    /// Text files that a setting kept from the reviewers.
+    /// The files that a setting kept from the reviewers.
     pub skipped: Vec<String>,
     pub high_risk: Vec<String>,
     /// Whether the project has invariants, and others were used.
@@ -142,6 +147,10 @@ impl Stamp {
         self.verdict.passes()
     }
 
+    pub fn has_open_findings(&self) -> bool {
+        self.findings.iter().any(SharedFinding::is_open)
+    }
+
     /// It may have been a failure, so it overrules as one does, until a review replaces it.
     fn unreadable(tree: ObjectId, base: ObjectId) -> Self {
         Self {
@@ -156,6 +165,7 @@ impl Stamp {
             waivers: Vec::new(),
             time: UNKNOWN_TIME.into(),
             strictness: Strictness::default(),
+            findings: Vec::new(),
             findings_seen: None,
             checkout: None,
         }
@@ -169,6 +179,11 @@ impl ReportKey {
 
     pub fn of_content(fingerprint: String) -> Self {
         Self(fingerprint)
+    }
+
+    /// The id that people see: `r` and seven hex digits.
+    pub fn id(&self) -> String {
+        format!("r{:.7}", text::digest([&self.0]))
     }
 
     /// For a lesser review of the same content, which must not replace the report of a full one.
@@ -208,7 +223,7 @@ impl Store {
 
     /// The latest stamps of changes to the same paths.
     pub fn stamps_of_change(&self, change: &str) -> Result<Vec<Stamp>> {
-        let names = self.newest_in(&format!("changes/{change}"))?;
+        let names = self.newest_in(&format!("changes/{change}"), RECENT)?;
         let pairs = names.iter().filter_map(|name| name.split_once('-'));
         Ok(pairs.filter_map(|(tree, base)| self.stamp_of(tree.parse().ok()?, base.parse().ok()?)).collect())
     }
@@ -226,19 +241,26 @@ impl Store {
         match self.read(LATEST) {
             Ok(Some(Latest { trees })) => Ok(trees),
             // It is only an index.
-            Ok(None) | Err(_) => self.newest_in("verdicts"),
+            Ok(None) | Err(_) => self.newest_in("verdicts", RECENT),
         }
     }
 
+    /// The names of the stored reports, the one that was written last first.
+    pub fn report_keys(&self) -> Result<Vec<ReportKey>> {
+        let mut names = self.newest_in("reports", usize::MAX)?;
+        names.retain(|name| self.path(&format!("reports/{name}")).is_file());
+        Ok(names.into_iter().map(ReportKey).collect())
+    }
+
     /// The bare names of what was written last in a folder, the newest first.
-    fn newest_in(&self, folder: &str) -> Result<Vec<String>> {
+    fn newest_in(&self, folder: &str, most: usize) -> Result<Vec<String>> {
         let dated = |entry: std::fs::DirEntry| {
             let name = entry.file_name().to_str()?.trim_end_matches(".json").to_owned();
             Some((entry.metadata().ok()?.modified().ok()?, name))
         };
         let mut entries: Vec<_> = self.entries(folder)?.into_iter().filter_map(dated).collect();
         entries.sort_unstable();
-        Ok(entries.into_iter().rev().take(RECENT).map(|(_, name)| name).collect())
+        Ok(entries.into_iter().rev().take(most).map(|(_, name)| name).collect())
     }
 
     fn stamp_of(&self, tree: ObjectId, base: ObjectId) -> Option<Stamp> {
@@ -253,9 +275,13 @@ impl Store {
         self.write(&format!("accepted/{}", acceptance.tree), acceptance)
     }
 
+    pub fn acceptances(&self) -> Result<Vec<Acceptance>> {
+        self.read_all("accepted")
+    }
+
     pub fn recent_acceptances(&self) -> Result<Vec<Acceptance>> {
         Ok(self
-            .newest_in("accepted")?
+            .newest_in("accepted", RECENT)?
             .iter()
             .filter_map(|name| self.acceptance(name.parse().ok()?))
             .collect())

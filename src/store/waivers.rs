@@ -5,6 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::Store;
 use crate::error::Result;
+use crate::findings::FindingId;
+use crate::source::Mark;
 
 /// Who decided something, when and why.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -24,7 +26,37 @@ pub struct Waiver {
     pub decision: Decision,
 }
 
+/// The waiver of a finding as the team needs it: it says for which code it holds.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SharedWaiver {
+    pub id: FindingId,
+    pub path: String,
+    /// Each form of the accused lines that the person waived.
+    pub accused: Vec<Mark>,
+    #[serde(flatten)]
+    pub decision: Decision,
+}
+
+impl From<SharedWaiver> for Waiver {
+    fn from(SharedWaiver { id, path, decision, .. }: SharedWaiver) -> Self {
+        Self { id: id.to_string(), path, decision }
+    }
+}
+
 impl Store {
+    pub fn waive_for_the_team(&self, waiver: &SharedWaiver) -> Result<()> {
+        self.write(&format!("team-waivers/{}", waiver.id), waiver)?;
+        self.waive(&waiver.clone().into())
+    }
+
+    pub fn shared_waiver(&self, id: &FindingId) -> Result<Option<SharedWaiver>> {
+        self.read(&format!("team-waivers/{id}"))
+    }
+
+    pub fn shared_waivers(&self) -> Result<Vec<SharedWaiver>> {
+        self.read_all("team-waivers")
+    }
+
     pub fn waive(&self, waiver: &Waiver) -> Result<()> {
         self.write(&format!("waivers/{}", waiver.id), waiver)
     }

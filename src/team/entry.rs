@@ -5,9 +5,11 @@ use serde_json::{Map, Value};
 
 use super::key::Key;
 use crate::error::Result;
+use crate::findings::FindingId;
 use crate::git::{ObjectId, hex};
 use crate::mask::Masked;
-use crate::store::{Acceptance, Stamp};
+use crate::store::{Acceptance, Pause, SharedWaiver, Stamp};
+use crate::text;
 
 const FORMAT: u32 = 1;
 const SIGNATURE: &str = "signature";
@@ -18,6 +20,8 @@ pub enum Record {
     Verdict(Box<Stamp>),
     Acceptance(Acceptance),
     Replay(Replay),
+    Waiver(SharedWaiver),
+    Pause(Pause),
 }
 
 /// That `tree` on `base` is git's clean replay of another change. Only the clone that rebased can
@@ -34,18 +38,52 @@ pub struct Replay {
     pub original_base: ObjectId,
 }
 
-impl Record {
-    pub fn tree(&self) -> ObjectId {
+/// What the index knows a record by.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Topic {
+    Tree(ObjectId),
+    /// A [`crate::git::Repo::change_key`].
+    Change(String),
+    /// Every verdict that has an open finding. Its code may turn up in any commit, under any path.
+    OpenFindings,
+    Finding(FindingId),
+}
+
+impl Topic {
+    /// Its name in the index.
+    pub(super) fn key(&self) -> String {
         match self {
-            Self::Verdict(stamp) => stamp.tree,
-            Self::Acceptance(Acceptance { tree, .. }) | Self::Replay(Replay { tree, .. }) => *tree,
+            Self::Tree(tree) => tree.to_string(),
+            Self::Change(key) => key.clone(),
+            Self::OpenFindings => text::digest(["open findings"]),
+            Self::Finding(id) => text::digest(["finding", id.as_str()]),
+        }
+    }
+}
+
+impl Record {
+    pub fn tree(&self) -> Option<ObjectId> {
+        match self {
+            Self::Verdict(stamp) => Some(stamp.tree),
+            Self::Acceptance(Acceptance { tree, .. }) | Self::Replay(Replay { tree, .. }) => Some(*tree),
+            Self::Waiver(_) | Self::Pause(_) => None,
         }
     }
 
-    /// What it is looked up by.
-    pub fn keys(&self) -> impl Iterator<Item = String> {
-        let change = if let Self::Verdict(stamp) = self { Some(stamp.change.clone()) } else { None };
-        change.into_iter().chain([self.tree().to_string()])
+    pub(super) fn topics(&self) -> Vec<Topic> {
+        let mut topics = Vec::from_iter(self.tree().map(Topic::Tree));
+        match self {
+            Self::Verdict(stamp) => {
+                topics.push(Topic::Change(stamp.change.clone()));
+                topics.extend(stamp.findings.iter().map(|finding| Topic::Finding(finding.id.clone())));
+                if stamp.has_open_findings() {
+                    topics.push(Topic::OpenFindings);
+                }
+            }
+            Self::Waiver(waiver) => topics.push(Topic::Finding(waiver.id.clone())),
+            Self::Acceptance(_) | Self::Replay(_) | Self::Pause(_) => {}
+        }
+        topics
     }
 }
 
@@ -61,6 +99,8 @@ struct Statement {
 #[derive(Debug, Clone)]
 pub(super) struct Entry {
     pub record: Record,
+    /// What the signer calls themselves.
+    pub signer: String,
     /// What the signature covers: the line without it.
     pub message: String,
     pub signature: Option<String>,
@@ -72,15 +112,21 @@ impl Entry {
         let mut fields: Map<String, Value> = serde_json::from_str(line).ok()?;
         let signature = fields.shift_remove(SIGNATURE).and_then(|value| value.as_str().map(Into::into));
         let message = Value::Object(fields).to_string();
-        let Statement { format, record, .. } = serde_json::from_str(&message).ok()?;
-        (format == FORMAT).then_some(Self { record, message, signature })
+        let Statement { format, record, signer } = serde_json::from_str(&message).ok()?;
+        (format == FORMAT).then_some(Self { record, signer, message, signature })
+    }
+
+    /// Whether a line was written as an entry, or is a piece of one. A remark in prose was not.
+    pub fn resembles(line: &str) -> bool {
+        line.trim_start().starts_with('{') || line.contains("SSH SIGNATURE")
     }
 
     pub fn sign(record: &Record, user: &str, key: &Key) -> Result<Self> {
         let signer = Masked::text(user).as_str().into();
         let statement = Statement { format: FORMAT, record: record.clone(), signer };
         let message = serde_json::to_string(&statement).expect("a record serializes");
-        Ok(Self { record: statement.record, signature: Some(key.sign(&message)?), message })
+        let signature = Some(key.sign(&message)?);
+        Ok(Self { record: statement.record, signer: statement.signer, signature, message })
     }
 
     pub fn line(&self) -> String {

@@ -70,6 +70,27 @@ impl Key {
         }
     }
 
+    /// The key as a `.pub` file spells it, without its kind. Nothing if that cannot be had without asking.
+    pub fn public(&self) -> Option<String> {
+        let line = match &self.source {
+            Source::Literal(public) => public.clone(),
+            Source::File(path) if path.extension().is_some_and(|ending| ending == "pub") => {
+                text::decode(&std::fs::read(path).ok()?).into_owned()
+            }
+            Source::File(path) => match std::fs::read(path.with_added_extension("pub")) {
+                Ok(bytes) => text::decode(&bytes).into_owned(),
+                Err(_) => {
+                    let mut command = Command::new("ssh-keygen");
+                    command.args(["-y", "-f"]).arg(path);
+                    let finished =
+                        process::run(without_prompts(&mut command), &Job::within(DEADLINE)).ok()?;
+                    text::decode(&finished.stdout).into_owned()
+                }
+            },
+        };
+        line.split_whitespace().nth(1).map(Into::into)
+    }
+
     fn refusal(&self, said: &str) -> Error {
         let said = said.lines().next_back().unwrap_or("it gave no reason");
         let add = match &self.source {

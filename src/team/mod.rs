@@ -1,4 +1,8 @@
 //! Signed verdicts, shared as git notes. `docs/teams.md` has the format and the rules.
+//!
+//! Anyone who can push can write a note, so a line that is read is only a [`Posting`]. It counts once its
+//! signature is a listed signer's and, for a pass, once it meets trunk's policy. A signature costs two
+//! processes to check, so callers first pick the postings that could change their answer.
 
 mod entry;
 mod key;
@@ -12,12 +16,15 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
 use entry::Entry;
-pub use entry::{Record, Replay};
+pub use entry::{Record, Replay, Topic};
+use key::Key;
 pub use objection::{Objection, Shortfall};
 pub use remote::{ENFORCED, PROBE_REF, Remote};
+pub use signers::Signer;
 use signers::Signers;
 pub use sync::{Outgoing, Synced, sync};
 
+use crate::change::FileChange;
 use crate::error::Result;
 use crate::git::{Notes, ObjectId, Repo};
 use crate::policy::{Policy, SIGNERS_FILE, Trunk};
@@ -27,11 +34,12 @@ use crate::store::Stamp;
 pub struct Team<'a> {
     repo: &'a Repo,
     trunk: &'a Trunk,
-    notes: OnceCell<Notes<'a>>,
+    notes: OnceCell<Result<Notes<'a>>>,
     rules: OnceCell<Result<Option<Rules<'a>>>>,
+    own_key: OnceCell<Option<String>>,
     judged: Cell<Option<ObjectId>>,
     /// By line, for each entry that has been examined.
-    objections: RefCell<HashMap<String, Option<Objection>>>,
+    examined: RefCell<HashMap<String, Result<Signer, Objection>>>,
 }
 
 struct Rules<'a> {
@@ -41,28 +49,55 @@ struct Rules<'a> {
 }
 
 /// A record from a note. It is worth nothing until [`Team::admits`] it.
-pub struct Claim(Entry);
+pub struct Posting(Entry);
 
-impl Claim {
+impl Posting {
     pub fn record(&self) -> &Record {
         &self.0.record
+    }
+
+    pub fn stamp(&self) -> Option<&Stamp> {
+        match self.record() {
+            Record::Verdict(stamp) => Some(stamp),
+            _ => None,
+        }
+    }
+
+    /// What its signer calls themselves, which nothing proves.
+    pub fn stated_signer(&self) -> &str {
+        &self.0.signer
     }
 }
 
 impl<'a> Team<'a> {
     pub fn new(repo: &'a Repo, trunk: &'a Trunk) -> Self {
-        let (notes, rules, judged, objections) = Default::default();
-        Self { repo, trunk, notes, rules, judged, objections }
+        Self {
+            repo,
+            trunk,
+            notes: OnceCell::new(),
+            rules: OnceCell::new(),
+            own_key: OnceCell::new(),
+            judged: Cell::new(None),
+            examined: RefCell::default(),
+        }
     }
 
     /// With these notes in place of the ones that the ref has now.
     pub fn with_notes(repo: &'a Repo, trunk: &'a Trunk, notes: Notes<'a>) -> Self {
-        Self { notes: notes.into(), ..Self::new(repo, trunk) }
+        Self { notes: Ok(notes).into(), ..Self::new(repo, trunk) }
     }
 
     /// Whether this repository shares verdicts at all.
-    pub fn exists(&self) -> bool {
-        self.notes().tip.is_some() || !matches!(self.rules(), Ok(None))
+    pub fn exists(&self) -> Result<bool> {
+        Ok(self.has_notes()? || self.has_signers()?)
+    }
+
+    pub fn has_notes(&self) -> Result<bool> {
+        Ok(self.notes()?.tip.is_some())
+    }
+
+    pub fn has_signers(&self) -> Result<bool> {
+        Ok(self.rules()?.is_some())
     }
 
     /// From now on, this commit's own note is read even if the index does not lead to it.
@@ -70,29 +105,72 @@ impl<'a> Team<'a> {
         self.judged.set(commit);
     }
 
-    /// The records about a tree, or the verdicts on changes with one change key.
-    pub fn claims(&self, key: &str) -> Vec<Claim> {
-        let notes = self.notes();
-        let commits: BTreeSet<_> = notes.commits_under(key).into_iter().chain(self.judged.get()).collect();
-        let entries = commits.into_iter().flat_map(|commit| entries(notes, commit));
-        entries.filter(|entry| entry.record.keys().any(|own| own == key)).map(Claim).collect()
+    pub fn postings(&self, topic: &Topic) -> Result<Vec<Posting>> {
+        let mut postings = self.postings_on(self.commits_with(topic)?)?;
+        postings.retain(|posting| posting.record().topics().contains(topic));
+        Ok(postings)
+    }
+
+    /// It reads every note.
+    pub fn all_postings(&self) -> Result<Vec<Posting>> {
+        self.postings_on(self.notes()?.commits()?)
+    }
+
+    /// The commits whose notes on a topic have a line that cannot be read, or have lost the line that the
+    /// index leads to.
+    pub fn damaged_notes(&self, topic: &Topic) -> Result<Vec<ObjectId>> {
+        let notes = self.notes()?;
+        let indexed = notes.commits_under(&topic.key())?;
+        let mut damaged = Vec::new();
+        for commit in self.commits_with(topic)? {
+            let lines = notes.lines(commit)?;
+            let mut lacks_its_line = indexed.contains(&commit) && !lines.is_empty();
+            let mut has_broken_line = false;
+            for line in &lines {
+                match Entry::parse(line) {
+                    Some(entry) => lacks_its_line &= !entry.record.topics().contains(topic),
+                    None => has_broken_line |= Entry::resembles(line),
+                }
+            }
+            if lacks_its_line || has_broken_line {
+                damaged.push(commit);
+            }
+        }
+        Ok(damaged)
     }
 
     /// Whether a record is in its commit's note and in the index, whoever signed it.
-    pub fn has(&self, (commit, record): &Outgoing) -> bool {
-        entries(self.notes(), *commit).any(|entry| entry.record == *record)
-            && record.keys().all(|key| self.notes().commits_under(&key).contains(commit))
+    pub fn has(&self, Outgoing { commit, record }: &Outgoing) -> Result<bool> {
+        let notes = self.notes()?;
+        for topic in record.topics() {
+            if !notes.commits_under(&topic.key())?.contains(commit) {
+                return Ok(false);
+            }
+        }
+        Ok(entries(notes, *commit)?.iter().any(|entry| entry.record == *record))
     }
 
-    pub fn admits(&self, claim: &Claim) -> Result<bool> {
-        Ok(self.objection(&claim.0)?.is_none())
+    pub fn admits(&self, posting: &Posting) -> Result<bool> {
+        Ok(self.signer_of(posting)?.is_ok())
     }
 
-    /// Why the team would not take this clone's own verdict, whoever signed it.
+    /// Whose word a posting is, or why it does not count.
+    pub fn signer_of(&self, posting: &Posting) -> Result<Result<Signer, Objection>> {
+        self.examine(&posting.0)
+    }
+
+    /// Whether this clone signs with that signer's key.
+    pub fn is_own(&self, signer: &Signer) -> bool {
+        let own_key = self.own_key.get_or_init(|| Key::of(self.repo).ok()?.public());
+        own_key.as_ref() == Some(&signer.key)
+    }
+
+    /// Why the team would not take a pass, whoever signed it.
     pub fn shortfall(&self, stamp: &Stamp) -> Result<Option<Shortfall>> {
         match self.rules()? {
             Some(rules) if stamp.passes() => {
-                policy::shortfall(stamp, rules.policy.as_ref().map_err(Clone::clone)?)
+                let team = rules.policy.as_ref().map_err(Clone::clone)?;
+                policy::shortfall(stamp, team, || self.files_of(stamp))
             }
             _ => Ok(None),
         }
@@ -100,34 +178,39 @@ impl<'a> Team<'a> {
 
     /// What was wrong with the notes that a judgement of `commit` came across.
     pub fn objections(&self, commit: ObjectId) -> Result<Vec<Objection>> {
-        let mut found: Vec<_> = self.objections.borrow().values().flatten().cloned().collect();
+        let mut found: Vec<_> = self.examined.borrow().values().filter_map(|one| one.clone().err()).collect();
         found.sort_by_key(ToString::to_string);
         found.dedup();
-        if found.is_empty() {
-            let tree = self.repo.tree_of(commit)?;
-            let lines = self.notes().lines(commit);
-            let entries: Vec<_> = lines.iter().filter_map(|line| Entry::parse(line)).collect();
-            if self.rules()?.is_none() {
-                found.push(self.why_no_rules());
-            } else if !lines.is_empty() && !entries.iter().any(|entry| entry.record.tree() == tree) {
-                found.push(if entries.is_empty() { Objection::Unreadable } else { Objection::OtherTree });
-            }
+        if !found.is_empty() {
+            return Ok(found);
+        }
+        if !self.has_signers()? {
+            return Ok(vec![self.why_no_rules()]);
+        }
+        let tree = self.repo.tree_of(commit)?;
+        let lines = self.notes()?.lines(commit)?;
+        let entries = entries(self.notes()?, commit)?;
+        if !lines.is_empty() && !entries.iter().any(|entry| entry.record.tree() == Some(tree)) {
+            found.push(if entries.is_empty() { Objection::Unreadable } else { Objection::OtherTree });
         }
         Ok(found)
     }
 
     /// Whether `next` lacks a failed review that counts here. Without it, an older pass would stand again.
     pub fn loses_a_failure(&self, next: &Notes<'a>) -> Result<bool> {
-        let next_team = Self::with_notes(self.repo, self.trunk, *next);
-        let is_failure = |entry: &Entry| matches!(&entry.record, Record::Verdict(stamp) if !stamp.passes());
-        for commit in self.notes().differences(next)? {
-            for entry in entries(self.notes(), commit).filter(is_failure) {
-                let line = entry.line();
-                let finds =
-                    |team: &Self, key: &str| team.claims(key).iter().any(|claim| claim.0.line() == line);
-                let is_lost = !entries(next, commit).any(|kept| kept.line() == line)
-                    || entry.record.keys().any(|key| finds(self, &key) && !finds(&next_team, &key));
-                if is_lost && self.objection(&entry)?.is_none() {
+        let notes = self.notes()?;
+        for commit in notes.differences(next)? {
+            let kept_lines: Vec<_> = entries(next, commit)?.iter().map(Entry::line).collect();
+            for entry in entries(notes, commit)? {
+                if !matches!(&entry.record, Record::Verdict(stamp) if !stamp.passes()) {
+                    continue;
+                }
+                let mut is_lost = !kept_lines.contains(&entry.line());
+                for key in entry.record.topics().iter().map(Topic::key) {
+                    is_lost |= notes.commits_under(&key)?.contains(&commit)
+                        && !next.commits_under(&key)?.contains(&commit);
+                }
+                if is_lost && self.examine(&entry)?.is_ok() {
                     return Ok(true);
                 }
             }
@@ -135,19 +218,41 @@ impl<'a> Team<'a> {
         Ok(false)
     }
 
-    fn objection(&self, entry: &Entry) -> Result<Option<Objection>> {
+    fn commits_with(&self, topic: &Topic) -> Result<BTreeSet<ObjectId>> {
+        Ok(self.notes()?.commits_under(&topic.key())?.into_iter().chain(self.judged.get()).collect())
+    }
+
+    fn postings_on(&self, commits: BTreeSet<ObjectId>) -> Result<Vec<Posting>> {
+        let mut postings = Vec::new();
+        for commit in commits {
+            postings.extend(entries(self.notes()?, commit)?.into_iter().map(Posting));
+        }
+        Ok(postings)
+    }
+
+    fn examine(&self, entry: &Entry) -> Result<Result<Signer, Objection>> {
         let line = entry.line();
-        if let Some(known) = self.objections.borrow().get(&line) {
+        if let Some(known) = self.examined.borrow().get(&line) {
             return Ok(known.clone());
         }
-        let signature =
-            self.rules()?.map_or(Ok(Some(self.why_no_rules())), |rules| rules.signers.objection(entry))?;
-        let objection = match (signature, &entry.record) {
-            (None, Record::Verdict(stamp)) => self.shortfall(stamp)?.map(Objection::Policy),
-            (objection, _) => objection,
-        };
-        self.objections.borrow_mut().insert(line, objection.clone());
-        Ok(objection)
+        let Some(rules) = self.rules()? else { return Ok(Err(self.why_no_rules())) };
+        let mut outcome = rules.signers.check(entry)?;
+        if let (Ok(_), Record::Verdict(stamp)) = (&outcome, &entry.record)
+            && let Some(shortfall) = self.shortfall(stamp)?
+        {
+            outcome = Err(Objection::Policy(shortfall));
+        }
+        self.examined.borrow_mut().insert(line, outcome.clone());
+        Ok(outcome)
+    }
+
+    /// The original of a replay may never have been pushed. What would land in its place then stands for it.
+    fn files_of(&self, stamp: &Stamp) -> Result<Vec<FileChange>> {
+        if self.repo.has_object(stamp.tree) && self.repo.has_object(stamp.base) {
+            return self.repo.changes(stamp.base, stamp.tree);
+        }
+        let Some(commit) = self.judged.get() else { return Ok(Vec::new()) };
+        self.repo.changes(self.trunk.fork_point(self.repo, &[commit])?, commit)
     }
 
     fn why_no_rules(&self) -> Objection {
@@ -155,8 +260,8 @@ impl<'a> Team<'a> {
         if is_unfetched { Objection::NoTrunk } else { Objection::NoSigners }
     }
 
-    fn notes(&self) -> &Notes<'a> {
-        self.notes.get_or_init(|| self.repo.notes().unwrap_or(self.repo.notes_at(None)))
+    fn notes(&self) -> Result<&Notes<'a>> {
+        self.notes.get_or_init(|| self.repo.notes()).as_ref().map_err(Clone::clone)
     }
 
     fn rules(&self) -> Result<Option<&Rules<'a>>> {
@@ -169,6 +274,7 @@ impl<'a> Team<'a> {
     }
 }
 
-fn entries(notes: &Notes, commit: ObjectId) -> impl Iterator<Item = Entry> + use<> {
-    notes.lines(commit).into_iter().filter_map(|line| Entry::parse(&line))
+/// The lines of a commit's note that can be read. [`Team::damaged_notes`] answers for the others.
+fn entries(notes: &Notes, commit: ObjectId) -> Result<Vec<Entry>> {
+    Ok(notes.lines(commit)?.iter().filter_map(|line| Entry::parse(line)).collect())
 }

@@ -26,6 +26,8 @@ pub struct Remote<'a> {
     repo: &'a Repo,
     /// A remote's name, or a URL.
     name: String,
+    /// For each run of git.
+    deadline: Duration,
 }
 
 /// What a remote has at one moment.
@@ -42,7 +44,12 @@ impl<'a> Remote<'a> {
             Error::new("this repository has no remote to share verdicts through")
                 .hint("Add one with `git remote add origin URL`.")
         })?;
-        Ok(Self { repo, name })
+        Ok(Self { repo, name, deadline: DEADLINE })
+    }
+
+    #[must_use]
+    pub fn within(self, deadline: Duration) -> Self {
+        Self { deadline, ..self }
     }
 
     /// A URL may hold a password.
@@ -97,7 +104,7 @@ impl<'a> Remote<'a> {
     fn git(&self, verb: &str, refs: &[&str]) -> Result<Finished> {
         let mut command = self.repo.git_command();
         command.args(verb.split_whitespace()).args(["--", &self.name]).args(refs);
-        process::run(without_prompts(&mut command), &Job::within(DEADLINE)).context("cannot run git")
+        process::run(without_prompts(&mut command), &Job::within(self.deadline)).context("cannot run git")
     }
 
     fn checked(&self, finished: Finished, attempt: &str) -> Result<String> {

@@ -17,6 +17,15 @@ const DEADLINE: Duration = Duration::from_secs(10);
 /// In `PROTOCOL.sshsig`, the key's length follows a magic word and a version.
 const KEY_OFFSET: usize = "SSHSIG".len() + 4;
 
+/// Someone who is listed on trunk.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Signer {
+    /// As the signers file names them.
+    pub name: String,
+    /// Two entries are one signer's if this is the same.
+    pub key: String,
+}
+
 pub(super) struct Signers {
     lines: Vec<String>,
 }
@@ -34,26 +43,26 @@ impl Signers {
         }
     }
 
-    /// Why the entry is not a listed signer's word, if it is not.
-    pub fn objection(&self, entry: &Entry) -> Result<Option<Objection>> {
-        let Some(key) = public_key(entry) else { return Ok(Some(Objection::Unsigned)) };
-        let has_key = |line: &&String| line.split_whitespace().any(|word| word == key);
-        let is_authority = |line: &&String| line.to_lowercase().contains("cert-authority");
+    /// The listed signer whose word the entry is, or why it is nobody's.
+    pub fn check(&self, entry: &Entry) -> Result<Result<Signer, Objection>> {
+        let Some(key) = public_key(entry) else { return Ok(Err(Objection::Unsigned)) };
+        let has_key = |line: &String| line.split_whitespace().any(|word| word == key);
+        let is_authority = |line: &String| line.to_lowercase().contains("cert-authority");
         // Each line alone: ssh-keygen gives up at a malformed one, and names only the first match.
         for line in self.lines.iter().filter(|line| has_key(line) || is_authority(line)) {
-            let principals = keygen(entry, line, &["find-principals", "-f", "signers"])?.unwrap_or_default();
-            for principal in principals.lines() {
-                if keygen(entry, line, &["verify", "-f", "signers", "-n", NAMESPACE, "-I", principal])?
-                    .is_some()
-                {
-                    return Ok(None);
+            let names = keygen(entry, line, &["find-principals", "-f", "signers"])?.unwrap_or_default();
+            for name in names.lines() {
+                if keygen(entry, line, &["verify", "-f", "signers", "-n", NAMESPACE, "-I", name])?.is_some() {
+                    return Ok(Ok(Signer { name: name.into(), key }));
                 }
             }
         }
-        Ok(Some(match is_intact(entry)? {
-            false => Objection::Tampered,
-            true if self.lines.iter().any(|line| has_key(&line)) => Objection::Restricted,
-            true => Objection::Unlisted,
+        Ok(Err(if !is_intact(entry)? {
+            Objection::Tampered
+        } else if self.lines.iter().any(has_key) {
+            Objection::Restricted
+        } else {
+            Objection::Unlisted
         }))
     }
 }

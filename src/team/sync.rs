@@ -1,11 +1,14 @@
 //! Adds this clone's records to a remote's notes, and the remote's notes to this clone's.
+//!
+//! The push is never forced. Whoever loses a race fetches the winner's notes and adds to those, so no line
+//! is ever lost.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::entry::{Entry, Record};
+use super::entry::{Entry, Record, Topic};
 use super::key::Key;
-use super::remote::{Listing, Remote};
+use super::remote::Remote;
 use super::signers::{is_intact, public_key};
 use super::{Objection, Team, entries};
 use crate::error::{Error, Result};
@@ -15,13 +18,18 @@ use crate::policy::Trunk;
 /// Each lost race is someone else's success, so this many people can sync at the same instant.
 const ATTEMPTS: u64 = 40;
 
-/// A record, and the commit in whose note it belongs.
-pub type Outgoing = (ObjectId, Record);
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Outgoing {
+    /// In whose note it belongs. What is about no commit goes in the note of the empty tree.
+    pub commit: ObjectId,
+    pub record: Record,
+}
 
 #[derive(Default)]
 pub struct Synced {
-    /// How many commits' notes changed there, and here by others' doing.
+    /// How many notes changed there.
     pub published: usize,
+    /// How many changed here by others' doing.
     pub fetched: usize,
     /// Why the team will not count some of this clone's records.
     pub objections: Vec<Objection>,
@@ -29,45 +37,55 @@ pub struct Synced {
     pub failure: Option<Error>,
 }
 
-pub fn sync(
-    repo: &Repo,
-    trunk: &Trunk,
-    remote: &Remote,
-    listing: Listing,
+/// `theirs` are the remote's notes, as just fetched.
+pub fn sync<'a>(
+    repo: &'a Repo,
+    trunk: &'a Trunk,
+    remote: &Remote<'a>,
+    mut theirs: Notes<'a>,
     outgoing: &[Outgoing],
 ) -> Result<Synced> {
-    let mut signer =
-        Signer { repo, team: Team::new(repo, trunk), signed: Vec::new(), objections: Vec::new() };
-    let (mut theirs, mut synced, mut was_refused) = (listing.notes, Synced::default(), false);
-    let mut after = theirs;
+    let mut signing =
+        Signing { repo, team: Team::new(repo, trunk), signed: Vec::new(), objections: Vec::new() };
+    let mut synced = Synced::default();
+    let mut pushed = None;
+    let mut was_refused = false;
     for attempt in 1..=ATTEMPTS {
-        let next = match signer.additions(&theirs, outgoing) {
+        let next = match signing.additions(&theirs, outgoing) {
             Ok(additions) => theirs.with(&additions, None)?,
             Err(error) => {
                 synced.failure = Some(error);
                 break;
             }
         };
-        synced.failure = next.tip.filter(|_| next.tip != theirs.tip).and_then(|tip| remote.push(tip).err());
+        synced.failure = match next.tip {
+            Some(tip) if next.tip != theirs.tip => remote.push(tip).err(),
+            _ => None,
+        };
         if synced.failure.is_none() {
-            (synced.published, after) = (next.differences(&theirs)?.len(), next);
+            synced.published = next.differences(&theirs)?.len();
+            pushed = Some(next);
             break;
         }
         std::thread::sleep(Duration::from_millis(fastrand::u64(10..=40 * attempt.min(10))));
-        after = remote.fetch()?.notes;
+        let latest = remote.fetch()?.notes;
+        let is_unmoved = latest.tip == theirs.tip;
         // Once, the winner may still have been holding the ref's lock. Twice, it is no race.
-        if after.tip == theirs.tip && was_refused {
+        if is_unmoved && was_refused {
             break;
         }
-        (was_refused, theirs) = (after.tip == theirs.tip, after);
+        was_refused = is_unmoved;
+        theirs = latest;
     }
     let ours = repo.notes()?;
     synced.fetched = news(repo, &ours, &theirs)?.len();
-    if let Some(tip) = union(repo, &ours, &after)?.tip.filter(|&tip| Some(tip) != ours.tip) {
+    if let Some(tip) = union(repo, &ours, &pushed.unwrap_or(theirs))?.tip
+        && Some(tip) != ours.tip
+    {
         let old = ours.tip.map(|old| old.to_string()).unwrap_or_default();
         repo.git(&["update-ref", "-m", "gainsay sync", NOTES_REF, &tip.to_string(), &old])?;
     }
-    Ok(Synced { objections: signer.objections, ..synced })
+    Ok(Synced { objections: signing.objections, ..synced })
 }
 
 /// This clone's notes may have gone their own way: by hand, or with another remote.
@@ -84,35 +102,45 @@ fn union<'a>(repo: &Repo, ours: &Notes<'a>, theirs: &Notes<'a>) -> Result<Notes<
 
 /// The notes that `theirs` has changed since the two were last merged.
 fn news(repo: &Repo, ours: &Notes, theirs: &Notes) -> Result<BTreeMap<ObjectId, Addition>> {
-    let Some(tip) = theirs.tip else { return Ok(BTreeMap::new()) };
+    let mut news = BTreeMap::new();
+    let Some(tip) = theirs.tip else { return Ok(news) };
     let shared = repo.notes_at(repo.merge_base(tip, ours.tip.as_slice())?);
-    let addition = |commit| Addition {
-        lines: theirs.lines(commit),
-        keys: entries(theirs, commit).flat_map(|entry| entry.record.keys().collect::<Vec<_>>()).collect(),
-    };
-    Ok(theirs.differences(&shared)?.into_iter().map(|commit| (commit, addition(commit))).collect())
+    for commit in theirs.differences(&shared)? {
+        let lines = theirs.lines(commit)?;
+        let entries = lines.iter().filter_map(|line| Entry::parse(line));
+        let keys = entries.flat_map(|entry| keys_of(&entry.record)).collect();
+        news.insert(commit, Addition { lines, keys });
+    }
+    Ok(news)
+}
+
+fn keys_of(record: &Record) -> BTreeSet<String> {
+    record.topics().iter().map(Topic::key).collect()
 }
 
 /// Signs each record at most once, however many commits and attempts need it.
-struct Signer<'a> {
+struct Signing<'a> {
     repo: &'a Repo,
     team: Team<'a>,
     signed: Vec<Entry>,
     objections: Vec<Objection>,
 }
 
-impl Signer<'_> {
+impl Signing<'_> {
     fn additions(&mut self, notes: &Notes, outgoing: &[Outgoing]) -> Result<BTreeMap<ObjectId, Addition>> {
-        let (mut additions, key) = (BTreeMap::<_, Addition>::new(), Key::of(self.repo));
-        for (commit, record) in outgoing {
-            // Worth saying for whoever can, but a job that only fetches has done no work of its own.
-            if key.is_err() && matches!(record, Record::Replay(_)) {
+        let mut additions = BTreeMap::<_, Addition>::new();
+        let key = Key::of(self.repo);
+        for Outgoing { commit, record } in outgoing {
+            // These are worth saying for whoever can, but no reason to fail a job that only fetches.
+            if key.is_err() && matches!(record, Record::Replay(_) | Record::Pause(_)) {
                 continue;
             }
-            let present: Vec<_> = entries(notes, *commit).filter(|entry| entry.record == *record).collect();
+            let mut present = entries(notes, *commit)?;
+            present.retain(|entry| entry.record == *record);
+            self.team.look_at(self.repo.commit_of(*commit));
             let entry = self.entry(record, present, &key)?;
             let addition = additions.entry(*commit).or_default();
-            addition.keys.extend(record.keys());
+            addition.keys.extend(keys_of(record));
             addition.lines.push(entry.line());
         }
         Ok(additions)
@@ -121,7 +149,7 @@ impl Signer<'_> {
     /// One of `present`, if a new signature would be no better.
     fn entry(&mut self, record: &Record, present: Vec<Entry>, key: &Result<Key>) -> Result<Entry> {
         for entry in &present {
-            if matches!(self.team.objection(entry)?, None | Some(Objection::Policy(_))) {
+            if matches!(self.team.examine(entry)?, Ok(_) | Err(Objection::Policy(_))) {
                 return Ok(entry.clone());
             }
         }
@@ -130,7 +158,11 @@ impl Signer<'_> {
             None => Entry::sign(record, &self.repo.user(), key.as_ref().map_err(Clone::clone)?)?,
         };
         self.signed.push(fresh.clone());
-        self.objections.extend(self.team.objection(&fresh)?.filter(|new| !self.objections.contains(new)));
+        if let Err(objection) = self.team.examine(&fresh)?
+            && !self.objections.contains(&objection)
+        {
+            self.objections.push(objection);
+        }
         // Some kinds of key never sign the same text the same way twice.
         for entry in present {
             if public_key(&entry) == public_key(&fresh) && is_intact(&entry)? {

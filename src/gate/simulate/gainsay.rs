@@ -6,9 +6,11 @@ use super::repos::Repos;
 use super::site::Site;
 use super::unknown::{UNKNOWN, known};
 use super::world::World;
+use crate::gate::project::Reach;
 use crate::policy::Posture;
 
-const SPEC: &str = "h|help reason= dry-run end for= ungated= egress= reviewer= invariants= skill-only agent=";
+const SPEC: &str =
+    "h|help reason= dry-run end for= ungated= egress= reviewer= invariants= skill-only agent= user";
 
 pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<()> {
     let options = Options::parse(args, SPEC);
@@ -26,6 +28,13 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<()> {
         _ => false,
     };
     if is_for_people {
+        // A user's hook must learn in which repository this is run.
+        if repos.caller.reach == Reach::WhereAsked && !options.has("user") {
+            let site = Site::at(repos, world)?;
+            if repos.is_foreign(&site.project, &[])? {
+                return Ok(());
+            }
+        }
         return Err(Doubt::ForPeople.into());
     }
     world.print(UNKNOWN);

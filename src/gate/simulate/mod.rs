@@ -64,16 +64,17 @@ pub enum Obstacle {
 pub fn shell_line(line: &str, caller: &Caller) -> Forecast {
     let walk = |repos: &Repos| shell::walk(line, World::starting_in(&caller.dir), repos);
     // A fault of ours must not lock the agent out of its shell.
-    match catch_unwind(AssertUnwindSafe(|| walk(&Repos::closed(caller)))).unwrap_or(Err(Stop::TooComplex)) {
+    let closed = Repos::closed(caller);
+    match catch_unwind(AssertUnwindSafe(|| walk(&closed))).unwrap_or(Err(Stop::TooComplex)) {
         Ok(()) => Forecast::default(),
         Err(Stop::TooComplex) if !mentions_landing(line) => Forecast::default(),
         Err(Stop::MayLand) => {
             let mut repos = Repos::open(caller);
             repos.may_touch_hooks = HOOK_WORDS.iter().any(|word| line.contains(word));
             let walked = walk(&repos);
-            Forecast::of(repos.into_steps(), walked)
+            Forecast::of(repos, walked)
         }
-        stopped => Forecast::of(Vec::new(), stopped),
+        stopped => Forecast::of(closed, stopped),
     }
 }
 
@@ -82,7 +83,7 @@ pub fn powershell_line(line: &str, caller: &Caller) -> Forecast {
     if line.chars().all(|c| c.is_alphanumeric() || " -_./:=+~^".contains(c)) {
         shell_line(line, caller)
     } else if mentions_landing(line) {
-        Forecast::of(Vec::new(), Err(Doubt::Syntax.into()))
+        Forecast::of(Repos::closed(caller), Err(Doubt::Syntax.into()))
     } else {
         Forecast::default()
     }
@@ -91,16 +92,18 @@ pub fn powershell_line(line: &str, caller: &Caller) -> Forecast {
 pub fn forge_request(request: &Request, caller: &Caller) -> Forecast {
     let repos = Repos::open(caller);
     let walked = request.follow(&repos, &mut World::starting_in(&caller.dir));
-    Forecast::of(repos.into_steps(), walked)
+    Forecast::of(repos, walked)
 }
 
 impl Forecast {
-    fn of(steps: Vec<Step>, walked: Walked<()>) -> Self {
-        let obstacle = walked.err().map(|stop| match stop {
-            Stop::Doubt(doubt) => Obstacle::Doubt(doubt),
-            Stop::Fault(error) => Obstacle::Fault(error),
-            Stop::MayLand | Stop::TooComplex => Obstacle::Doubt(Doubt::Syntax),
-        });
-        Self { steps, obstacle }
+    fn of(repos: Repos, walked: Walked<()>) -> Self {
+        let obstacle = match walked {
+            Ok(()) => None,
+            Err(_) if !repos.is_concerned() => None,
+            Err(Stop::Doubt(doubt)) => Some(Obstacle::Doubt(doubt)),
+            Err(Stop::Fault(error)) => Some(Obstacle::Fault(error)),
+            Err(Stop::MayLand | Stop::TooComplex) => Some(Obstacle::Doubt(Doubt::Syntax)),
+        };
+        Self { steps: repos.into_steps(), obstacle }
     }
 }

@@ -10,7 +10,7 @@ use super::question::Question;
 use super::world::World;
 use crate::error::Result;
 use crate::gate::landing::Landing;
-use crate::gate::project::Project;
+use crate::gate::project::{Project, Reach};
 use crate::git::Repo;
 
 const MAX_CONFIG_COUNT: usize = 200;
@@ -21,6 +21,7 @@ pub struct Caller {
     /// The folder in which it was started, if its host says.
     pub home: Option<PathBuf>,
     pub runs_git_hooks: bool,
+    pub reach: Reach,
     /// Whether a push from a repository reaches the gate's pre-push hook.
     pub has_pre_push: fn(&Repo) -> bool,
 }
@@ -106,6 +107,9 @@ impl<'a> Repos<'a> {
     /// Whether the gate has no business with a command in `project`, whose operands are `words`.
     /// An agent that is in no repository has none that is another's.
     pub fn is_foreign(&self, project: &Project, words: &[&str]) -> Result<bool> {
+        if self.caller.reach == Reach::WhereAsked {
+            return Ok(!project.has_asked()?);
+        }
         let home = self.caller.home.as_ref().unwrap_or(&self.caller.dir);
         if project.repo.workdir() == Some(home) {
             return Ok(false);
@@ -116,6 +120,18 @@ impl<'a> Repos<'a> {
             || words.iter().any(|word| own.is_at(word, root))
             || project.has_asked()?
             || project.is_same_project_as(&own)?))
+    }
+
+    /// Whether a doubt or a fault on this line is the gate's business.
+    pub fn is_concerned(&self) -> bool {
+        if self.caller.reach == Reach::Project {
+            return true;
+        }
+        // Opening them adds them to those that the line has visited.
+        for dir in self.caller.home.iter().chain([&self.caller.dir]) {
+            drop(self.project(dir));
+        }
+        self.projects.borrow().values().any(|project| project.has_asked().unwrap_or(true))
     }
 
     /// Whether `OWNER/NAME` on a forge may be the project that a command runs in, or the agent's own.

@@ -32,6 +32,8 @@ pub struct Blocked {
     pub reason: Reason,
     /// A later base than the fork point that would do.
     pub base: Option<Base>,
+    /// Where a review with no `--base` starts, if that is above a teammate's pass.
+    pub teammates_pass: Option<ObjectId>,
 }
 
 pub enum Base {
@@ -64,10 +66,12 @@ impl Blocked {
     }
 
     fn bases(&self) -> Vec<ObjectId> {
-        match &self.base {
-            Some(Base::Branch { commit, .. } | Base::Ancestor { commit, .. }) => vec![self.fork, *commit],
-            None => vec![self.fork],
+        let mut bases = vec![self.fork];
+        if let Some(Base::Branch { commit, .. } | Base::Ancestor { commit, .. }) = &self.base {
+            bases.push(*commit);
         }
+        bases.extend(self.teammates_pass);
+        bases
     }
 }
 
@@ -133,6 +137,11 @@ impl<'a> Advice<'a> {
         if blocked.is_forced() {
             return because(&blocked.reason).hint(format!("Only a person can allow that, with `{accept}`."));
         }
+        let skip = format!("A person, never an agent, can skip the review with `{accept}`.");
+        if let Reason::Dissent(dissent) = &blocked.reason {
+            let steps = dissent.steps().into_iter().map(|step| commands.redirect(&step));
+            return steps.fold(because(dissent), Error::hint).hint(skip);
+        }
         let error = match self.progress(blocked) {
             Progress::Running => because(&"is being reviewed now").hint(format!(
                 "Run `{review}`, which waits for that review and uses its answers. Then try again."
@@ -150,7 +159,7 @@ impl<'a> Advice<'a> {
             .hint(format!("Run `{review}` to see the findings, fix or dispute them, and run it again.")),
             Progress::None => because(&blocked.reason).hint(format!("Run `{review}`, then try again.")),
         };
-        error.hint(format!("A person, never an agent, can skip the review with `{accept}`."))
+        error.hint(skip)
     }
 
     fn is_a_release(&self, landing: &Landing) -> bool {

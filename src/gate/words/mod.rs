@@ -12,10 +12,10 @@ use shell_words::quote;
 pub use advice::{Advice, Base, Blocked};
 
 use super::landing::{Destination, Landing};
-use crate::clearance::Reason;
+use crate::clearance::{Overrides, Reason};
 use crate::error::Error;
 use crate::guard::Refusal;
-use crate::store::Pause;
+use crate::store::{Decision, Pause};
 use crate::team::Objection;
 use crate::text::{count, one_line};
 
@@ -56,7 +56,11 @@ pub(super) fn on_server(landing: &Landing, reason: &Reason, objections: &[Object
              REV is the commit to go back to, or the tip of the branch to delete.",
         );
     }
-    objected(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), objections)
+    let error = objected(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), objections);
+    if let Reason::Dissent(dissent) = reason {
+        return dissent.steps().iter().fold(error, Error::hint);
+    }
+    error
         .hint("In your clone, run `gainsay review` and then `gainsay sync`, and push again.")
         .hint("If the commit is not checked out, add `--head REV` to both.")
 }
@@ -109,4 +113,35 @@ pub(super) fn not_fetched(landing: &Landing) -> Error {
 
 pub(super) fn let_through(landing: &Landing, pause: &Pause) -> String {
     format!("gainsay: what goes to {} has not passed review. {pause}.", destination(&landing.onto))
+}
+
+pub(super) fn published(remote: &str) -> String {
+    format!("gainsay: published the verdict to {}.", one_line(remote))
+}
+
+/// `fault` is what kept the push from publishing, if it tried.
+pub(super) fn sync_is_due(remote: &str, fault: Option<&Error>) -> String {
+    // A URL may hold a password.
+    let remote = if remote.contains([':', '@']) { "REMOTE".into() } else { word(&one_line(remote)) };
+    let command = if remote == "origin" { "gainsay sync".into() } else { format!("gainsay sync {remote}") };
+    let due = format!(
+        "gainsay: the verdict is not published. After this push, `{command}` is due, or a check of it fails."
+    );
+    match fault {
+        Some(fault) => format!("{due}\nIt could not be published now: {fault}"),
+        None => due,
+    }
+}
+
+/// A line for each override that lets something land.
+pub(super) fn relied_on(Overrides { acceptances, waivers }: &Overrides) -> Vec<String> {
+    let line = |what: &str, Decision { by, time, reason }: &Decision| {
+        one_line(&format!("gainsay: this relies on {what}, by {by} on {time:.10}: {reason}")).into_owned()
+    };
+    let accepted =
+        acceptances.iter().map(|acceptance| line("an acceptance without review", &acceptance.decision));
+    let waived = waivers
+        .iter()
+        .map(|waiver| line(&format!("a waiver of {} in {}", waiver.id, waiver.path), &waiver.decision));
+    accepted.chain(waived).collect()
 }

@@ -13,7 +13,7 @@ use crate::install::edit::{Edit, Undo};
 use crate::install::layout::{Layout, Worktree, resolve};
 use crate::install::ledger::{Ledger, Record};
 use crate::install::wanted::Program;
-use crate::install::{agent_hook, lefthook, lfs, loads, pre_push};
+use crate::install::{agent_hook, lefthook, lfs, loads, pre_push, user};
 use crate::store::Store;
 use crate::text;
 
@@ -50,8 +50,14 @@ pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
         let is_hooked = !found.is_empty();
         checks.extend(found);
         let remedy = format!("Run `gainsay install --agent {}`.", agent.name());
+        let users_file = user::hook_file(agent)?;
+        if let Some(file) = &users_file {
+            checks.push(users_hook(agent, &layout.show(file), &draft::read(file)?.unwrap_or_default())?);
+        }
         if is_hooked {
             checks.extend(trust::checks(agent, &layout, here));
+        } else if users_file.is_some() && parts.pre_push {
+            // The user's hook covers this worktree.
         } else if parts.gated.contains(&agent) {
             checks
                 .push(Health::Problem.of(agent.title(), format_args!("no hook in this worktree. {remedy}")));
@@ -68,6 +74,17 @@ pub fn hooks(repo: &Repo) -> Result<Vec<Check>> {
         checks.push(Health::Problem.of("gainsay", format_args!("{advice}. Add its folder to PATH.")));
     }
     Ok(checks)
+}
+
+fn users_hook(agent: Agent, name: &str, content: &[u8]) -> Result<Check> {
+    let folder = Program::find()?.folder_off_path;
+    let is_current = |folder| agent_hook::edit_for_user(agent, folder).is_made_in(content);
+    Ok(if is_current(None) || is_current(folder.as_deref()) {
+        Health::Good.of(agent.title(), format_args!("{name} has the hook for every repository that asks"))
+    } else {
+        let text = format!("the hook in {name} was edited, or is out of date. Run `gainsay install --user`.");
+        Health::Problem.of(agent.title(), text)
+    })
 }
 
 /// An earlier release's lines did not upload, and kept Git LFS from writing the hook that would.

@@ -64,6 +64,8 @@ pub struct Settings {
     pub ungated: Globs,
     /// Whether a verdict carries over to a clean rebase or squash of the same change.
     pub replay: bool,
+    /// Where trunk lists signers: whether a push publishes its verdict, and a review of a teammate's commits first fetches theirs. If not, run `gainsay sync` yourself.
+    pub auto_sync: bool,
 
     /// When an agent should review a design by itself.
     pub activation: Activation,
@@ -201,6 +203,7 @@ impl Default for Settings {
             protected: Globs::default(),
             ungated: Globs::default(),
             replay: true,
+            auto_sync: true,
             activation: Activation::Manual,
             automatic_projects: Vec::new(),
             automatic_budget: 3,

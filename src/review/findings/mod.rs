@@ -8,6 +8,7 @@ pub mod anchor;
 mod challenge;
 mod matching;
 pub mod merge;
+mod shared;
 mod shown;
 mod tracker;
 mod work;

@@ -51,6 +51,7 @@ pub(super) fn finding(one: &Tracked, review: &Review) -> Result<Finding> {
         awaits_ruling: status.question.is_some(),
         disputes_left: record.life.disputes_left(one.code()),
         waiver: record.life.waiver(one.code()).cloned(),
+        teammate: None,
     })
 }
 

@@ -7,13 +7,13 @@
 use std::cell::OnceCell;
 
 use super::work::Work;
-use super::{anchor, matching, shown};
+use super::{anchor, matching, shared, shown};
 use crate::change::Version;
 use crate::error::Result;
 use crate::findings::{
     self, Citation, Cited, Claim, Disposition, Event, FindingId, LastSeen, Life, Location, Observation,
-    Occasion, Record, Registry, Relation, Ruling, RulingKind, RulingRecord, Sighting, Snapshot, Statement,
-    Status, Vote,
+    Occasion, Record, Registry, Relation, Ruling, RulingKind, RulingRecord, SharedFinding, Sighting,
+    Snapshot, Statement, Status, Vote,
 };
 use crate::policy::Severity;
 use crate::review::Review;
@@ -21,7 +21,7 @@ use crate::review::outcome::Finding;
 use crate::review::plan::{Plan, Scope};
 use crate::review::prompt::Listed;
 use crate::review::round::{Answers, Raised};
-use crate::review::subject::Range;
+use crate::review::subject::{Range, Start};
 use crate::reviewer::RawRuling;
 use crate::source::Mark;
 use crate::store::JournalPosition;
@@ -105,7 +105,7 @@ impl<'a> Tracker<'a> {
 
     /// On a colleague's branch, such a review is all that a push needs, so it must be able to close what it raises.
     fn sees_all_unpublished_work(&self) -> bool {
-        let is_from_published = |range: &Range| range.from_published && range.stamps;
+        let is_from_published = |range: &Range| range.start == Start::Published && range.stamps;
         !self.plan.instructions.is_partial
             && self.review.subject.range.as_ref().is_some_and(is_from_published)
     }
@@ -134,6 +134,17 @@ impl<'a> Tracker<'a> {
             }
         }
         Ok(())
+    }
+
+    /// What a stamp says of the serious findings in this change.
+    pub(in crate::review) fn for_the_team(&self) -> Result<Vec<SharedFinding>> {
+        let mut findings = Vec::new();
+        for one in &self.tracked {
+            if one.record.life.is_serious() && self.bears_on_the_change(one) {
+                findings.push(shared::finding(one, self.snapshot()?)?);
+            }
+        }
+        Ok(findings)
     }
 
     /// The findings for the report, and how far this review has read the journal.

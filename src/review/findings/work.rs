@@ -3,6 +3,7 @@
 use crate::error::Result;
 use crate::findings::Lineage;
 use crate::review::Review;
+use crate::review::subject::Start;
 use crate::source::Mark;
 
 #[derive(Default)]
@@ -21,7 +22,7 @@ impl Work {
             .settled
             .iter()
             .copied()
-            .filter(|_| range.origin != range.base || range.from_fork_point)
+            .filter(|_| range.origin != range.base || range.start == Start::ForkPoint)
             .chain([range.origin])
             .collect();
         let commits = review.workspace.repo()?.commits_between(&known, &range.tips())?;

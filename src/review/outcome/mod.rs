@@ -11,6 +11,7 @@ pub use blast_radius::{BlastRadius, Caller};
 
 use super::lookup::LookUp;
 use crate::change::FileChange;
+use crate::clearance::TeamFinding;
 use crate::error::Error;
 pub use crate::findings::{Disposition, FindingId, RulingRecord, Statement};
 use crate::git::{ObjectId, hex};
@@ -42,6 +43,9 @@ pub struct Report {
     pub findings: Vec<Finding>,
     pub coverage: Coverage,
 
+    /// For `gainsay report ID`. Null for a report that is not stored.
+    #[serde(serialize_with = "crate::mask::verbatim")]
+    pub id: Option<String>,
     pub kind: Kind,
     /// What was reviewed, in words.
     pub subject: String,
@@ -184,6 +188,9 @@ pub struct Finding {
     #[serde(default = "two")]
     pub disputes_left: usize,
     pub waiver: Option<Decision>,
+    /// The signer, for a finding that is known only from the team's notes. They hold no claim.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub teammate: Option<String>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
@@ -319,6 +326,33 @@ impl Unreviewed {
 }
 
 impl Finding {
+    pub fn of_teammate(TeamFinding { id, file, line, severity, signer }: TeamFinding) -> Self {
+        Self {
+            id,
+            file,
+            line,
+            severity,
+            invariant: String::new(),
+            claim: format!("Open in a review by {}, who has the claim", signer.name),
+            disposition: Disposition::HumanDecision,
+            blocking: false,
+            raised_by: vec![signer.name.clone()],
+            anchored: true,
+            old_side: false,
+            origin: Origin::Introduced,
+            quote: String::new(),
+            scenario: String::new(),
+            recommendation: String::new(),
+            excerpt: Vec::new(),
+            evidence: Vec::new(),
+            rulings: Vec::new(),
+            awaits_ruling: false,
+            disputes_left: 0,
+            waiver: None,
+            teammate: Some(signer.name),
+        }
+    }
+
     /// What blocks comes first, then the most severe and the most often raised.
     pub fn rank(&self) -> impl Ord + use<> {
         (

@@ -12,7 +12,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 
 pub use patch::{STDIN, UNKNOWN_LINE, is_stream};
-pub use range::Range;
+pub use range::{Range, Start};
 
 use self::disk::Disk;
 use super::outcome::Kind;
@@ -94,7 +94,7 @@ pub(super) fn resolve<'a>(workspace: &'a Workspace, request: &Request) -> Result
         Err(_) => Policy::outside_a_repository()?,
     };
     request.apply_to(&mut policy.settings);
-    let mut subject = request.subject.read(workspace, trunk, &policy.settings)?;
+    let mut subject = read(workspace, request, trunk, &policy.settings)?;
     if request.automatic.is_some() {
         automatic::permit(&request.subject, &policy.settings)?;
     }
@@ -104,37 +104,48 @@ pub(super) fn resolve<'a>(workspace: &'a Workspace, request: &Request) -> Result
     Ok((policy, subject))
 }
 
-impl Selector {
-    /// Outside a repository, `trunk` is the error that says so.
-    fn read(&self, workspace: &Workspace, trunk: Result<Trunk>, settings: &Settings) -> Result<Subject> {
-        use range::Tip;
-        match self {
-            Self::Working { base } => {
-                range::subject(workspace.repo()?, trunk?, Tip::Working, base.as_deref())
+/// Outside a repository, `trunk` is the error that says so.
+fn read(
+    workspace: &Workspace,
+    request: &Request,
+    trunk: Result<Trunk>,
+    settings: &Settings,
+) -> Result<Subject> {
+    use range::{Base, Tip};
+    let range = |trunk, tip, named: &Option<String>| {
+        let base = match named {
+            Some(name) => Base::Named(name),
+            None if request.asks_for_more() => Base::ForkPoint,
+            None => Base::Cheapest,
+        };
+        range::subject(workspace, trunk, tip, base)
+    };
+    match &request.subject {
+        Selector::Working { base } => range(trunk?, Tip::Working, base),
+        Selector::Staged { base } => range(trunk?, Tip::Staged, base),
+        Selector::Head { revision, base } => range(trunk?, Tip::Commit(revision), base),
+        Selector::Since(revision) => {
+            let mut subject = range::subject(workspace, trunk?, Tip::Working, Base::Named(revision))?;
+            if let Some(range) = &mut subject.range {
+                range.stamps = false;
             }
-            Self::Staged { base } => range::subject(workspace.repo()?, trunk?, Tip::Staged, base.as_deref()),
-            Self::Head { revision, base } => {
-                range::subject(workspace.repo()?, trunk?, Tip::Commit(revision), base.as_deref())
-            }
-            Self::Since(revision) => {
-                let mut subject = range::subject(workspace.repo()?, trunk?, Tip::Working, Some(revision))?;
-                subject.range.iter_mut().for_each(|range| range.stamps = false);
-                Ok(subject)
-            }
-            Self::Patch(source) => patch::subject(&Disk::new(workspace, settings)?, source),
-            Self::Files { files, folders } => {
-                files::subject(&Disk::new(workspace, settings)?, files, folders)
-            }
-            Self::Design { documents, sources } => {
-                design::subject(&Disk::new(workspace, settings)?, documents, sources)
-            }
-            Self::PullRequest { number, with_discussion } => {
-                github::pull_request(workspace, trunk?, *number, *with_discussion)
-            }
-            Self::Issue(number) => github::issue(workspace, *number),
+            Ok(subject)
         }
+        Selector::Patch(source) => patch::subject(&Disk::new(workspace, settings)?, source),
+        Selector::Files { files, folders } => {
+            files::subject(&Disk::new(workspace, settings)?, files, folders)
+        }
+        Selector::Design { documents, sources } => {
+            design::subject(&Disk::new(workspace, settings)?, documents, sources)
+        }
+        Selector::PullRequest { number, with_discussion } => {
+            github::pull_request(workspace, trunk?, *number, *with_discussion)
+        }
+        Selector::Issue(number) => github::issue(workspace, *number),
     }
+}
 
+impl Selector {
     /// The whole change of which this selects a part.
     #[must_use]
     pub fn widened(&self) -> Self {
@@ -237,7 +248,10 @@ impl Subject {
     /// Whether it may leave out some of the work that would land with it.
     pub fn is_part_of_a_change(&self) -> bool {
         match &self.range {
-            Some(range) => self.kind == Kind::Change && (!range.stamps || range.base != range.origin),
+            Some(range) => {
+                let has_later_base = range.base != range.origin && range.start != Start::TeammatesPass;
+                self.kind == Kind::Change && (!range.stamps || has_later_base)
+            }
             None => true,
         }
     }

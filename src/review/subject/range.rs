@@ -1,11 +1,13 @@
 //! A change from a base commit to the working tree, the index or a commit.
 
 use super::Subject;
-use crate::clearance::{Candidate, untracked_in};
+use crate::clearance::{Candidate, Clearance, untracked_in};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 use crate::policy::{Published, Trunk, single_branch_remote};
+use crate::review::Workspace;
 use crate::review::outcome::Kind;
+use crate::share::Sharer;
 use crate::store::Checkout;
 use crate::text::{count, one_line};
 use crate::ui::Ui;
@@ -16,6 +18,33 @@ pub enum Tip<'a> {
     Commit(&'a str),
 }
 
+/// What a range's base is.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Start {
+    ForkPoint,
+    /// A later commit that a teammate's review has cleared.
+    TeammatesPass,
+    /// A later commit that the user named, on a remote's gated branch such as a colleague's.
+    Published,
+    Elsewhere,
+}
+
+/// The base that a review asks for.
+#[derive(Clone, Copy)]
+pub enum Base<'a> {
+    Named(&'a str),
+    ForkPoint,
+    /// The fork point, or a teammate's pass above it.
+    Cheapest,
+}
+
+impl Start {
+    /// Whether a pass from here is all that any landing needs.
+    pub fn covers_the_work(self) -> bool {
+        matches!(self, Self::ForkPoint | Self::TeammatesPass)
+    }
+}
+
 pub struct Range {
     /// A commit, or the empty tree.
     pub base: ObjectId,
@@ -23,10 +52,7 @@ pub struct Range {
     pub origin: ObjectId,
     pub candidate: Candidate,
     pub trunk: Trunk,
-    /// Whether `base` is the fork point, so that a pass is all that the gate needs.
-    pub from_fork_point: bool,
-    /// Whether `base` is later than that, and on a remote's gated branch, such as a colleague's.
-    pub from_published: bool,
+    pub start: Start,
     /// What a pass keeps, so that it can carry over to a part of this change.
     pub checkout: Checkout,
     /// Whether the verdict goes to the gate.
@@ -52,15 +78,21 @@ impl Range {
             Some(fork) if repo.is_ancestor(fork, base)? => fork,
             _ => base,
         };
-        let from_published = base != origin && {
+        let is_published = || {
             let tips: Vec<_> = trunk.published(repo, None)?.iter().map(|branch| branch.tip).collect();
-            repo.is_reachable(base, &tips)?
+            repo.is_reachable(base, &tips)
+        };
+        let start = if fork == Some(base) {
+            Start::ForkPoint
+        } else if base != origin && is_published()? {
+            Start::Published
+        } else {
+            Start::Elsewhere
         };
         Ok(Self {
             base,
             origin,
-            from_fork_point: fork == Some(base),
-            from_published,
+            start,
             checkout: Checkout { head: candidate.tips().first().copied(), untracked: Vec::new() },
             candidate,
             trunk,
@@ -128,7 +160,8 @@ impl Range {
     }
 }
 
-pub fn subject(repo: &Repo, trunk: Trunk, tip: Tip, base: Option<&str>) -> Result<Subject> {
+pub fn subject(workspace: &Workspace, trunk: Trunk, tip: Tip, base: Base) -> Result<Subject> {
+    let repo = workspace.repo()?;
     let is_working = matches!(tip, Tip::Working);
     let uncommitted = |tree| Candidate::on_head(repo, tree);
     let (name, candidate, branch) = match tip {
@@ -140,19 +173,27 @@ pub fn subject(repo: &Repo, trunk: Trunk, tip: Tip, base: Option<&str>) -> Resul
             branch_named(repo, revision)?,
         ),
     };
-    let shared = base.map(|base| shared_base(repo, base, candidate.tips())).transpose()?;
-    let mut range = Range::new(repo, trunk, candidate, shared, branch)?;
-    let start = match base {
-        Some(base) => base.into(),
-        None if range.base == repo.empty_tree() => "the beginning".into(),
-        None => format!("its fork from {}", range.trunk.branch_of(repo, range.base)?),
+    let later_base = match base {
+        Base::Named(name) => Some(shared_base(repo, name, candidate.tips())?),
+        Base::ForkPoint => None,
+        Base::Cheapest => teammates_pass(workspace, &trunk, &candidate)?,
     };
-    let mut subject = Subject::new(Kind::Change, format!("{name} since {start}"));
+    let mut range = Range::new(repo, trunk, candidate, later_base, branch)?;
+    let since = match (base, later_base) {
+        (Base::Named(name), _) => name.into(),
+        (_, Some(commit)) => {
+            range.start = Start::TeammatesPass;
+            format!("{}, which a teammate's review passed", commit.to_hex_with_len(10))
+        }
+        _ if range.base == repo.empty_tree() => "the beginning".into(),
+        _ => format!("its fork from {}", range.trunk.branch_of(repo, range.base)?),
+    };
+    let mut subject = Subject::new(Kind::Change, format!("{name} since {since}"));
     subject.files = repo.changes(range.base, range.tree())?;
     if is_working {
         range.checkout.untracked = untracked_in(repo, &subject.files)?;
     }
-    if base.is_none()
+    if later_base.is_none()
         && let Some(warning) = range.warning(repo)?
     {
         Ui.note(&warning);
@@ -160,6 +201,14 @@ pub fn subject(repo: &Repo, trunk: Trunk, tip: Tip, base: Option<&str>) -> Resul
     }
     subject.range = Some(range);
     Ok(subject)
+}
+
+fn teammates_pass(workspace: &Workspace, trunk: &Trunk, candidate: &Candidate) -> Result<Option<ObjectId>> {
+    let (repo, store) = (workspace.repo()?, &workspace.store);
+    if let Err(fault) = (Sharer { repo, trunk, store }).catch_up_on(candidate.tips()) {
+        Ui.note(format_args!("The team's verdicts could not be fetched: {}.", fault.cause()));
+    }
+    Clearance::new(repo, trunk, store).teammates_pass_below(candidate)
 }
 
 /// Where the change left `base`. What `base` has gained since is no part of the change.

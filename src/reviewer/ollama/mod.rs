@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 use ureq::http::Uri;
+use ureq::tls::TlsConfig;
 
 use self::chat::Chat;
 use super::Failure;
@@ -91,7 +92,10 @@ impl Ollama {
         let timeout = timeout.min(Duration::from_secs(u32::MAX.into()));
         let config =
             config.timeout_resolve(Some(QUICK)).timeout_connect(Some(QUICK)).timeout_global(Some(timeout));
-        let agent = config.build().new_agent();
+        #[expect(deprecated, reason = "ring lacks post-quantum key exchange; Cargo.toml says why it is used")]
+        let provider = Arc::new(rustls::crypto::ring::default_provider());
+        let tls = TlsConfig::builder().unversioned_rustls_crypto_provider(provider).build();
+        let agent = config.tls_config(tls).build().new_agent();
         let url = format!("{}/api/{endpoint}", self.server);
         let mut response = match body {
             Some(body) => agent.post(url).content_type("application/json").send(body.to_string()),

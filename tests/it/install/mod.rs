@@ -12,6 +12,7 @@ mod real_managers;
 mod round_trip;
 mod team;
 mod upgrade;
+mod user;
 
 use std::collections::BTreeMap;
 use std::os::unix::fs::PermissionsExt;

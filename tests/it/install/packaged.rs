@@ -1,10 +1,10 @@
-//! gainsay as users get it: built from a package or from git, and run far from this checkout.
+//! gainsay as users get it: built, packed or downloaded, and run far from this checkout with no Rust on PATH.
 
 use std::path::Path;
 use std::process::Command;
 
 use super::SKILL;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, real_tool};
 
 const CHECKOUT: &str = env!("CARGO_MANIFEST_DIR");
 
@@ -20,7 +20,7 @@ fn build(folder: &Path, script: &str) {
 }
 
 fn whole_loop(sandbox: &Sandbox) {
-    sandbox.sh("rm -rf ../source ../bin/gainsay && cp ../prefix/bin/gainsay ../bin/").expect(0);
+    sandbox.sh("rm -rf ../source && ln -sf ../prefix/bin/gainsay ../bin/gainsay").expect(0);
     sandbox.install(&[]).says("ok       pre-push").says("ok       Claude Code");
     assert!(sandbox.read(SKILL).contains("gainsay review"));
     sandbox.assert_gates("git push");
@@ -46,4 +46,47 @@ fn installed_from_a_package_and_from_git_it_runs_the_whole_loop() {
         build(&sandbox.root, script);
         whole_loop(&sandbox);
     }
+}
+
+#[test]
+#[ignore = "needs .ci/tools, and builds gainsay"]
+fn the_wheel_the_npm_package_and_the_installer_run_the_whole_loop() {
+    let built = Sandbox::empty();
+    let release = built.root.join("release");
+    let url = format!("file://{}", release.display());
+    let (platform, version) = (format!("linux-{}", std::env::consts::ARCH), env!("CARGO_PKG_VERSION"));
+    let tools = real_tool("maturin");
+    build(
+        &built.root,
+        &format!(
+            r#"PATH="$PATH:{}"
+            "$CHECKOUT/packaging/build.sh" {platform} release --offline
+            "$CHECKOUT/packaging/assemble.sh" release {version} '{url}'"#,
+            tools.parent().unwrap().display()
+        ),
+    );
+    let installer = "GAINSAY_INSTALL_DIR=../prefix/bin sh $release/install.sh";
+    let install = |line: &str| {
+        let sandbox = Sandbox::new();
+        sandbox.add_real_tools(&["node", "npm", "python3"]);
+        for tool in ["curl", "tar", "gzip", "sha256sum"] {
+            std::os::unix::fs::symlink(which::which(tool).unwrap(), sandbox.bin.join(tool)).unwrap();
+        }
+        let ran = sandbox.sh(&format!("rm ../bin/gainsay && release='{}' && {line}", release.display()));
+        (sandbox, ran)
+    };
+    for line in [
+        "python3 -m venv ../prefix && ../prefix/bin/pip install --no-index $release/*.whl",
+        "npm install --global --offline --ignore-scripts --prefix ../prefix $release/*.tgz",
+        installer,
+    ] {
+        let (sandbox, ran) = install(line);
+        ran.expect(0);
+        whole_loop(&sandbox);
+    }
+
+    built.sh(&format!("echo >> ../release/gainsay-{platform}.tar.gz")).expect(0);
+    let (sandbox, ran) = install(installer);
+    ran.expect(1).says("does not have the checksum");
+    assert!(!sandbox.root.join("prefix").exists());
 }

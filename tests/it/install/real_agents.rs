@@ -394,3 +394,72 @@ fn grok_hears_of_a_background_review() {
 fn opencode_hears_of_a_background_review() {
     hears_of_a_background_review("opencode", false);
 }
+
+/// With an unreviewed branch, and nothing installed. The agent's home is its own, not the sandbox's.
+fn uninstalled() -> Sandbox {
+    let sandbox = Sandbox::new();
+    sandbox.commit("sub/.keep", "");
+    sandbox.git("push -q && git switch -qc feature");
+    sandbox.commit("a.py", "print(1)\n");
+    sandbox.git("switch -q main");
+    std::fs::create_dir_all(out(&sandbox).join("home")).unwrap();
+    sandbox
+}
+
+fn in_the_agents_home(sandbox: &Sandbox, line: &str) -> Ran {
+    sandbox.sh(&format!("export HOME='{}/home'; {line}", out(sandbox).display())).expect(0)
+}
+
+/// `folder` is where the agent is started.
+fn assert_acts_only_once_asked(sandbox: &Sandbox, agent: &str, folder: &str) {
+    drive(&sandbox.at(folder), agent, MERGE, &[]);
+    assert!(is_merged(sandbox));
+    sandbox.git("reset -q --hard origin/main");
+    sandbox.write(".gainsay.toml", "");
+    assert_blocked(&sandbox.at(folder), agent, &[]);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn claude_installs_the_plugin_and_has_its_skill_and_its_gate() {
+    let sandbox = uninstalled();
+    sandbox.add_real_tools(&["claude", "node"]);
+    let checkout = env!("CARGO_MANIFEST_DIR");
+    sandbox
+        .sh(&format!("mkdir ../source && cp -R '{checkout}/plugin' '{checkout}/.claude-plugin' ../source"))
+        .expect(0);
+    for line in
+        ["validate --strict ../source", "validate --strict ../source/plugin", "marketplace add ../source"]
+    {
+        in_the_agents_home(&sandbox, &format!("claude plugin {line}"));
+    }
+    in_the_agents_home(&sandbox, "claude plugin install gainsay@gainsay");
+    assert_acts_only_once_asked(&sandbox, "claude", "sub");
+    assert!(!sent_to_the_model(&sandbox).contains(SKILL_TEXT));
+    sandbox.review(&["--head", "feature"]).expect(0);
+    drive(&sandbox, "claude", MERGE, &[("DRIVE_PROMPT", "/gainsay:adversarial-review")]);
+    assert!(is_merged(&sandbox) && sent_to_the_model(&sandbox).contains(SKILL_TEXT));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn copilot_reads_the_plugin_too() {
+    let sandbox = uninstalled();
+    sandbox.write(".gainsay.toml", "");
+    let plugin = concat!(env!("CARGO_MANIFEST_DIR"), "/plugin");
+    drive_with(&sandbox, "copilot", &[MERGE, "--plugin-dir", plugin], &[]).says("gainsay: blocked: feature");
+    assert!(!is_merged(&sandbox) && sent_to_the_model(&sandbox).contains("adversarial-review"));
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn each_agent_runs_the_users_hook_in_a_subfolder() {
+    for agent in ["claude", "codex", "gemini", "copilot", "grok", "opencode"] {
+        let sandbox = uninstalled();
+        // The first run writes the client's own settings, which the hook must join.
+        drive(&sandbox.at("sub"), agent, "true", &[]);
+        let installed_for = if agent == "grok" { "claude" } else { agent };
+        in_the_agents_home(&sandbox, &format!("gainsay install --user --agent {installed_for}"));
+        assert_acts_only_once_asked(&sandbox, agent, "sub");
+    }
+}

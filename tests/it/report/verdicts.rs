@@ -92,22 +92,34 @@ fn a_design_shows_its_fingerprint() {
 }
 
 #[test]
-fn sarif_raises_errors_only_for_what_blocks_and_lines_only_where_they_are_real() {
+fn sarif_raises_errors_only_for_what_blocks_and_no_alert_for_what_is_dismissed() {
     let run = sarif_run(&full());
     let rows = run["results"].as_array().unwrap().iter().map(|result| {
         let line = &result["locations"][0]["physicalLocation"]["region"]["startLine"];
-        json!([result["ruleId"], result["level"], result["suppressions"] != json!([]), line])
+        json!([result["ruleId"], result["level"], line])
     });
     let expected = json!([
-        ["verified", "error", false, 3],
-        ["human-decision", "warning", false, 10],
-        ["disputed", "note", true, 7],
-        ["advisory", "note", false, 20],
-        ["waived", "note", true, null],
-        ["rejected", "note", true, null],
-        ["secret", "error", false, 4],
-        ["lead", "note", false, 1],
+        ["verified", "error", 3],
+        ["human-decision", "warning", 10],
+        ["advisory", "note", 20],
+        ["secret", "error", 4],
+        ["lead", "note", 1],
     ]);
+    let dismissed = run["properties"]["findings"].as_array().unwrap().iter().map(|one| &one["disposition"]);
+    assert_eq!(dismissed.collect::<Vec<_>>(), ["disputed", "waived", "rejected"]);
     assert_eq!(json!(rows.collect::<Vec<_>>()), expected);
     assert_eq!(run["properties"]["reviewers"][0]["tokens"], 4567);
+}
+
+#[test]
+fn every_sarif_result_has_a_file_and_a_line() {
+    let mut report = full();
+    let finding = &mut report["findings"][1];
+    finding["file"] = "".into();
+    finding["line"] = json!(null);
+    finding["anchored"] = false.into();
+    let run = sarif_run(&report);
+    let place = &run["results"][1]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], report["coverage"]["reviewed"][0]);
+    assert_eq!(place["region"]["startLine"], 1);
 }

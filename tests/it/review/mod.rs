@@ -4,6 +4,7 @@ mod challenge;
 mod closing;
 mod cost;
 mod coverage;
+mod dependencies;
 mod extras;
 mod memory;
 mod packets;

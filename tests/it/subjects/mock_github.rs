@@ -110,7 +110,14 @@ impl State {
                 let next = (comments.len() > page * PAGE).then(|| format!("{address}?page={}", page + 1));
                 (200, comments.iter().skip((page - 1) * PAGE).take(PAGE).cloned().collect(), next)
             }
-            ("POST", [_, "7" | "9", "comments"]) => (201, add(comments, ME, body), None),
+            ("POST", ["pulls", "7", "reviews"]) if body["event"] == "COMMENT" && body["body"].is_string() => {
+                for mut comment in body["comments"].as_array().unwrap().clone() {
+                    comment["commit_id"] = body["commit_id"].clone();
+                    add(comments, ME, comment);
+                }
+                (200, json!({"id": 1, "state": "COMMENTED"}), None)
+            }
+            ("POST", ["issues", "7" | "9", "comments"]) => (201, add(comments, ME, body), None),
             ("PATCH", ["issues", "comments", id]) => {
                 let comment = &mut comments[id.parse::<usize>().unwrap()];
                 comment["body"] = body["body"].clone();

@@ -58,7 +58,7 @@ fn keeps_one_summary_and_repeats_no_inline_comment() {
     let findings = [finding("app.py", 20, "1 / 0"), finding("app.py", 2, "value_2 = 2")];
     let post = || review_raising(&sandbox, &findings, &["--pr", "7", "--post"]).expect(1);
     post().says("Posted the summary comment");
-    assert_eq!(github.take_writes(), ["POST issues/7/comments", "POST pulls/7/comments"]);
+    assert_eq!(github.take_writes(), ["POST issues/7/comments", "POST pulls/7/reviews"]);
     let inline = github.state().inline[0].clone();
     assert_eq!(
         (&inline["path"], &inline["line"], &inline["side"]),
@@ -75,6 +75,18 @@ fn keeps_one_summary_and_repeats_no_inline_comment() {
     assert_eq!(github.take_writes(), ["PATCH issues/comments/4"]);
     assert_ne!(github.state().comments[4]["body"], first);
     assert_eq!(github.state().comments[0]["body"], forged);
+}
+
+#[test]
+#[ignore = "needs .ci/tools"]
+fn all_inline_comments_go_in_one_review() {
+    let (sandbox, author, github) = opened();
+    author.commit("more.py", "y = 2 / 0\n");
+    author.git(PUBLISH);
+    let findings = [finding("app.py", 20, "1 / 0"), finding("more.py", 1, "y = 2 / 0")];
+    review_raising(&sandbox, &findings, &["--pr", "7", "--post"]).expect(1).says("added 2 inline comments");
+    assert_eq!(github.take_writes(), ["POST issues/7/comments", "POST pulls/7/reviews"]);
+    assert_eq!(github.state().inline.len(), 2);
 }
 
 #[test]

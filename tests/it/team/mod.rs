@@ -1,7 +1,11 @@
 //! Sharing verdicts, with real git and the real ssh-keygen.
 
+mod failures;
 mod histories;
+mod log;
+mod paying;
 mod policy;
+mod pushing;
 mod server;
 mod signatures;
 mod syncing;
@@ -93,6 +97,15 @@ impl Sandbox {
             json!({"file": path, "line": 1, "severity": severity, "claim": "It is wrong", "quote": "one"});
         let answer = json!({"verdict": "fail", "findings": [finding]});
         self.review_by(&[&self.answering("c", &answer), &self.answering("d", &answer)], args)
+    }
+
+    /// A teammate who has checked out `feature`, and fetched the notes.
+    fn colleague(&self) -> Self {
+        let colleague = self.teammate("two");
+        colleague.git("config user.name Colleague && git config user.email two@example.invalid");
+        colleague.git("checkout -q feature");
+        colleague.sync().expect(0);
+        colleague
     }
 
     fn note(&self) -> String {

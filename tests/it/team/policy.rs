@@ -76,3 +76,28 @@ fn invariants_may_be_added_to_but_not_replaced() {
         author.ci().expect(code);
     }
 }
+
+#[test]
+fn a_file_is_classed_as_a_review_would_class_it() {
+    let author = team();
+    author.land("auth/rules.txt", &"a rule\n".repeat(20));
+    author.land(".gainsay.toml", "high_risk = ['auth/']\n");
+    let cases = [
+        ("exempt = ['*.so']", r"printf '\177ELF\0\1' > tool.so", "tool.so needs a review"),
+        (
+            "high_risk = []",
+            "git mv auth/rules.txt rules.txt && echo more >> rules.txt",
+            "rules.txt is high-risk",
+        ),
+    ];
+    for (own, edit, why) in cases {
+        author.git(&format!("reset -q --hard origin/main && {edit}"));
+        author.configure(own);
+        author.share("a.txt");
+        author.ci().expect(2).says(why);
+    }
+    author.configure("");
+    author.git(r"reset -q --hard origin/main && printf '\211PNG\0\1' > logo.png");
+    author.share("a.txt");
+    author.ci().expect(0);
+}

@@ -117,7 +117,7 @@ fn a_lost_race_is_run_again() {
 }
 
 #[test]
-fn a_newer_failure_wins_for_everyone_until_a_newer_pass() {
+fn a_failure_holds_for_every_commit_with_its_tree_until_its_signer_waives_it() {
     let author = team();
     author.share("a.txt");
     let other = author.teammate("two");
@@ -238,10 +238,7 @@ fn a_secret_in_a_reason_is_not_published() {
 fn other_kinds_of_repository_sync_too() {
     for option in ["--object-format=sha256", "--ref-format=reftable"] {
         let author = Sandbox::empty();
-        if author.sh(&format!("git init -q {option} && git init -q --bare {option} ../origin.git")).code != 0
-        {
-            continue;
-        }
+        author.git(&format!("init -q {option} && git init -q --bare {option} ../origin.git"));
         author.sign_as("one");
         author.commit(".gainsay.signers", &author.signer("one"));
         author.git("remote add origin ../origin.git && git push -q origin main && git checkout -qb feature");

@@ -14,6 +14,7 @@ use super::repos::{Repos, config_count};
 use super::site::Site;
 use super::unknown::{UNKNOWN, known, resembles_landing_verb};
 use super::world::World;
+use crate::gate::project::Reach;
 
 const MAX_ALIASES: usize = 32;
 const GLOBAL: &str = "C= c= git-dir= work-tree= namespace= config-env= attr-source= h|help v|version";
@@ -176,8 +177,10 @@ fn is_foreign(site: &Site, options: &Options) -> bool {
     let words: Vec<_> = options.operands.iter().copied().chain(options.value("repo")).collect();
     let may_lead_anywhere =
         site.world.disk.git.adds_remote() || words.first().is_some_and(|word| known(word).is_none());
+    // A user's hook has no project of its own that such a remote could be.
+    let may_reach_the_project = may_lead_anywhere && site.repos.caller.reach == Reach::Project;
     // Where a repository cannot be read, the command itself decides whether that matters.
-    !may_lead_anywhere && site.repos.is_foreign(&site.project, &words).unwrap_or(false)
+    !may_reach_the_project && site.repos.is_foreign(&site.project, &words).unwrap_or(false)
 }
 
 fn make_repository(name: &str, args: &[String], world: &mut World) {
