@@ -3,13 +3,15 @@
 //!     cargo bench --bench speed -- [REPOSITORY...]
 //!
 //! Each repository is cloned first, and two of its own commits are reviewed. With none, a generated one of 1,300 files is used, and growth
-//! and limits are measured too. `--history` measures only the agent hook against a long history.
+//! and limits are measured too. `--history` measures only the agent hook against a long history, and
+//! `--team` only the commands that read a team's notes.
 
 #![allow(clippy::print_stdout)]
 
 mod growth;
 mod harness;
 mod history;
+mod team;
 
 use std::path::{Path, PathBuf};
 
@@ -157,6 +159,10 @@ fn main() {
         println!("{name}: {files} files, {commits} commits\n");
         if std::env::args().any(|arg| arg == "--history") {
             history::measure(&bench);
+            continue;
+        }
+        if std::env::args().any(|arg| arg == "--team") {
+            team::measure(&bench);
             continue;
         }
         bench.compare(&[
