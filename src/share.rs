@@ -41,11 +41,14 @@ impl<'a> Sharer<'a> {
         let mut current = clearance.to_share(&[], named.or(self.repo.head()?))?;
         let mut unpushed = Vec::new();
         for one in &current {
-            if !outgoing.contains(one) && !clearance.team().has(one)? {
+            if named.is_none()
+                && !clearance.team().has(one)?
+                && !self.repo.is_reachable(one.commit, &listing.tips)?
+            {
                 unpushed.push(one.clone());
             }
         }
-        let is_held_back = named.is_none() && !unpushed.is_empty() && !remote.enforces();
+        let is_held_back = !unpushed.is_empty() && !remote.enforces();
         if is_held_back {
             current.retain(|one| !unpushed.contains(one));
         }

@@ -3,8 +3,9 @@
 use std::collections::HashSet;
 
 use super::grounds::Step;
-use super::{Candidate, Clearance, Cleared, Inquiry};
+use super::{Candidate, Clearance, Cleared, Inquiry, strays};
 use crate::error::Result;
+use crate::findings::SharedState;
 use crate::git::ObjectId;
 use crate::mask::mask_data;
 use crate::store::{Stamp, Verdict};
@@ -28,6 +29,7 @@ impl Clearance<'_> {
         for &commit in open.iter().chain(&landed).chain(&tips) {
             if seen.insert(commit) {
                 outgoing.extend(self.own_records(commit, repo.tree_of(commit)?)?);
+                outgoing.extend(self.findings_among_strays(commit)?);
             }
         }
         let open: HashSet<_> = open.into_iter().collect();
@@ -83,17 +85,43 @@ impl Clearance<'_> {
         Ok(outgoing)
     }
 
+    /// A review of a checkout with stray files is of a tree that no commit has. What it found in the commit's
+    /// own files must reach the team all the same.
+    fn findings_among_strays(&self, commit: ObjectId) -> Result<Vec<Outgoing>> {
+        let mut outgoing = Vec::new();
+        for stamp in self.records.recent()? {
+            let Some(checkout) = &stamp.checkout else { continue };
+            if checkout.head != Some(commit)
+                || strays::restored(self.repo, stamp, self.repo.tree_of(commit)?)? != Some(stamp.tree)
+            {
+                continue;
+            }
+            let mut stamp = stamp.clone();
+            stamp.findings.retain(|finding| match &finding.state {
+                SharedState::Open { file, .. } => checkout.untracked.iter().all(|stray| stray.path != *file),
+                SharedState::Closed | SharedState::Replaced => true,
+            });
+            if !stamp.findings.is_empty() {
+                outgoing.push(Outgoing { commit, record: shared(stamp) });
+            }
+        }
+        Ok(outgoing)
+    }
+
     /// The records on `tree`, for the note of `commit`.
     fn own_records(&self, commit: ObjectId, tree: ObjectId) -> Result<Vec<Outgoing>> {
         let store = self.records.store;
         let mut records = Vec::new();
         for stamp in store.stamps(tree)? {
             if stamp.verdict != Verdict::Error {
-                let shared = Stamp { findings_seen: None, checkout: None, ..stamp };
-                records.push(Record::Verdict(mask_data(&shared).into()));
+                records.push(shared(stamp));
             }
         }
         records.extend(store.acceptance(tree).map(|acceptance| Record::Acceptance(mask_data(&acceptance))));
         Ok(records.into_iter().map(|record| Outgoing { commit, record }).collect())
     }
+}
+
+fn shared(stamp: Stamp) -> Record {
+    Record::Verdict(mask_data(&Stamp { findings_seen: None, checkout: None, ..stamp }).into())
 }

@@ -49,7 +49,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         show(entry, ui);
     }
     if has_more {
-        ui.note("There are more: run `gainsay log --all`.");
+        ui.note("There are more. Run `gainsay log --all`.");
     }
     Ok(0)
 }

@@ -214,9 +214,7 @@ pub(super) fn reviewed(
         report.next.push(step.into());
     }
     if report.stamped && teammates::is_sync_due(review)? {
-        report.next.push(
-            "This commit is pushed already, so run `gainsay sync` to give the team this verdict.".into(),
-        );
+        report.next.push("This work is pushed already, so run `gainsay sync` to tell the team.".into());
     }
     Ok(report)
 }

@@ -9,8 +9,8 @@ use crate::clearance::{Clearance, Dissent, TeamFinding, TeamOpinion};
 use crate::error::Result;
 use crate::findings::FindingId;
 use crate::policy::Trunk;
+use crate::share::Sharer;
 use crate::source::Mark;
-use crate::team::Team;
 
 pub(super) fn opinion(review: &Review) -> Result<TeamOpinion> {
     match &review.subject.range {
@@ -51,9 +51,10 @@ pub(super) fn published_forms(workspace: &Workspace, typed: &str) -> Result<Vec<
 /// No push is coming that would publish the verdict on a commit which the remote has.
 pub(super) fn is_sync_due(review: &Review) -> Result<bool> {
     let Some(range) = &review.subject.range else { return Ok(false) };
-    let Some(commit) = range.candidate.commit else { return Ok(false) };
+    let Some(&tip) = range.candidate.tips().first() else { return Ok(false) };
     let repo = review.workspace.repo()?;
-    Ok(Team::new(repo, &range.trunk).has_signers()?
-        && (review.subject.kind == Kind::PullRequest
-            || repo.is_reachable(commit, &repo.tips("refs/remotes/")?)?))
+    if !(Sharer { repo, trunk: &range.trunk, store: &review.workspace.store }).is_due(&[tip])? {
+        return Ok(false);
+    }
+    Ok(review.subject.kind == Kind::PullRequest || repo.is_reachable(tip, &repo.tips("refs/remotes/")?)?)
 }

@@ -53,10 +53,7 @@ impl Sandbox {
     }
 
     fn assert_ended(&self, pids: &[String]) {
-        let state = |pid: &String| self.sh(&format!("ps -o stat= -p {pid}")).stdout;
-        eventually("the reviewers end", || {
-            pids.iter().all(|pid| state(pid).trim().starts_with('Z') || state(pid).is_empty())
-        });
+        eventually("the reviewers end", || pids.iter().all(|pid| self.has_ended(pid.parse().unwrap())));
     }
 
     fn ask_for_news(&self, more: Value) -> Option<String> {

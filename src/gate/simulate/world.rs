@@ -127,7 +127,7 @@ impl World {
     }
 
     pub fn write(&mut self, name: &str, text: &str, append: bool) {
-        if name.starts_with("/dev/") && !name.starts_with("/dev/fd/") {
+        if is_device(name) {
             return;
         }
         let before =
@@ -178,4 +178,9 @@ impl World {
         self.jump = self.jump.filter(|_| self.jump == other.jump);
         self
     }
+}
+
+/// `/dev/shm` holds ordinary files, and `/dev/fd` the pipes of a process substitution.
+fn is_device(name: &str) -> bool {
+    name.strip_prefix("/dev/").is_some_and(|rest| !rest.starts_with("shm/") && !rest.starts_with("fd/"))
 }

@@ -10,8 +10,8 @@ const CHILD: &str =
     r#"(trap '' HUP INT TERM; exec sleep 600) & echo $! > "$HOME/id"; mv "$HOME/id" "$HOME/child""#;
 
 fn assert_nothing_left(sandbox: &Sandbox) {
-    let state = || sandbox.sh(r#"ps -o stat= -p "$(cat ~/child)""#).stdout;
-    eventually("the child's end", || matches!(state().trim().chars().next(), None | Some('Z')));
+    let child = sandbox.read(sandbox.home.join("child")).trim().parse().unwrap();
+    eventually("the child's end", || sandbox.has_ended(child));
     eventually("an empty TMPDIR", || sandbox.sh(r#"ls -A "$TMPDIR""#).stdout.is_empty());
 }
 

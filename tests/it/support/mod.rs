@@ -185,6 +185,15 @@ impl Sandbox {
         self.gainsay_with_input(&["gate", "--hook", "agent"], payload.to_string())
     }
 
+    /// Whether a process is gone, or only waits to be reaped. `ps` must list its own shell, so that a `ps`
+    /// which is missing or broken cannot pass for a dead process.
+    pub fn has_ended(&self, pid: u32) -> bool {
+        let listing = self.sh(&format!("ps -o pid= -o stat= -p {pid},$$")).expect(0).stdout;
+        assert!(!listing.trim().is_empty());
+        let mut rows = listing.lines().filter_map(|row| row.trim().split_once(' '));
+        !rows.any(|(id, state)| id == pid.to_string() && !state.trim().starts_with('Z'))
+    }
+
     /// The files under `dir` that hold `needle`.
     pub fn files_holding(&self, dir: impl AsRef<Path>, needle: &str) -> Vec<PathBuf> {
         let files = walkdir::WalkDir::new(self.repo.join(dir)).into_iter().flatten();

@@ -42,6 +42,13 @@ fn judges(sandbox: &Sandbox, ruling: &Value) -> [String; 2] {
     ["e", "f"].map(|name| sandbox.reviewer(name, &body))
 }
 
+fn refuter(sandbox: &Sandbox) -> String {
+    let quote = "log(user, page)";
+    let ruling =
+        json!({"ruling": "refuted", "reason": "It is logged", "file": "acl.py", "line": 2, "quote": quote});
+    judges(sandbox, &ruling)[0].clone()
+}
+
 #[test]
 fn the_authors_reviews_do_not_erase_it() {
     let Disagreement { author, id, .. } = disagreement();
@@ -101,6 +108,25 @@ fn an_edit_to_its_lines_needs_only_a_review_and_a_revert_brings_it_back() {
 }
 
 #[test]
+fn it_and_its_closing_are_published_from_a_checkout_with_a_stray_file() {
+    let author = team();
+    author.commit("acl.py", CODE);
+    author.review(&[]).expect(0);
+    author.publish();
+    let colleague = author.colleague();
+    colleague.write("PLAN.md", "notes\n");
+    let report = fail(&colleague).says("run `gainsay sync`").json();
+    let id = report["findings"][0]["id"].as_str().unwrap();
+    colleague.sync().expect(0).never_says("not pushed");
+    author.ci().expect(2).says(id);
+    colleague
+        .gainsay(&["dispute", id, "--reason", "See line 2", "--reviewer", &refuter(&colleague)])
+        .expect(0);
+    colleague.sync().expect(0).never_says("not pushed");
+    author.ci().expect(0);
+}
+
+#[test]
 fn it_does_not_block_other_work() {
     let Disagreement { author, .. } = disagreement();
     author.git("reset -q --hard origin/main");
@@ -111,8 +137,7 @@ fn it_does_not_block_other_work() {
 #[test]
 fn its_signer_closes_it_by_a_dispute() {
     let Disagreement { author, colleague, id } = disagreement();
-    let ruling = json!({"ruling": "refuted", "reason": "It is logged", "file": "acl.py", "line": 2, "quote": "log(user, page)"});
-    let [judge, _] = judges(&colleague, &ruling);
+    let judge = refuter(&colleague);
     colleague
         .gainsay(&["dispute", &id, "--reason", "See line 2", "--reviewer", &judge])
         .expect(0)
@@ -154,8 +179,7 @@ fn a_fix_around_its_lines_is_its_signers_to_confirm() {
 fn the_authors_own_closing_of_the_same_finding_is_not_its_signers() {
     let Disagreement { author, id, .. } = disagreement();
     assert_eq!(fail(&author).json()["findings"][0]["id"], id);
-    let ruling = json!({"ruling": "refuted", "reason": "It is logged", "file": "acl.py", "line": 2, "quote": "log(user, page)"});
-    let [judge, _] = judges(&author, &ruling);
+    let judge = refuter(&author);
     author.gainsay(&["dispute", &id, "--reason", "See line 2", "--reviewer", &judge]).expect(3);
     author.publish();
     author.ci().expect(2).says(&id);
