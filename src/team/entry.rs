@@ -94,6 +94,8 @@ struct Statement {
     record: Record,
     /// For whoever reads the note. Only the signature proves anything.
     signer: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    signature: Option<String>,
 }
 
 #[derive(Debug, Clone)]
@@ -101,19 +103,16 @@ pub(super) struct Entry {
     pub record: Record,
     /// What the signer calls themselves.
     pub signer: String,
-    /// What the signature covers: the line without it.
-    pub message: String,
     pub signature: Option<String>,
+    pub line: String,
 }
 
 impl Entry {
-    /// Nothing for a line that is damaged, foreign, or from a newer gainsay.
+    /// Nothing for a line that is damaged, foreign, or from a newer gainsay. A field that is given twice is
+    /// damage, so the signature cannot be for one value while the record has the other.
     pub fn parse(line: &str) -> Option<Self> {
-        let mut fields: Map<String, Value> = serde_json::from_str(line).ok()?;
-        let signature = fields.shift_remove(SIGNATURE).and_then(|value| value.as_str().map(Into::into));
-        let message = Value::Object(fields).to_string();
-        let Statement { format, record, signer } = serde_json::from_str(&message).ok()?;
-        (format == FORMAT).then_some(Self { record, signer, message, signature })
+        let Statement { format, record, signer, signature } = serde_json::from_str(line).ok()?;
+        (format == FORMAT).then(|| Self { record, signer, signature, line: line.into() })
     }
 
     /// Whether a line was written as an entry, or is a piece of one. A remark in prose was not.
@@ -123,15 +122,16 @@ impl Entry {
 
     pub fn sign(record: &Record, user: &str, key: &Key) -> Result<Self> {
         let signer = Masked::text(user).as_str().into();
-        let statement = Statement { format: FORMAT, record: record.clone(), signer };
-        let message = serde_json::to_string(&statement).expect("a record serializes");
-        let signature = Some(key.sign(&message)?);
-        Ok(Self { record: statement.record, signer: statement.signer, signature, message })
+        let mut statement = Statement { format: FORMAT, record: record.clone(), signer, signature: None };
+        let as_line = |statement: &Statement| serde_json::to_string(statement).expect("a record serializes");
+        statement.signature = Some(key.sign(&as_line(&statement))?);
+        Ok(Self::parse(&as_line(&statement)).expect("it was just written"))
     }
 
-    pub fn line(&self) -> String {
-        let mut fields: Map<String, Value> = serde_json::from_str(&self.message).expect("it was an object");
-        fields.insert(SIGNATURE.into(), self.signature.clone().into());
+    /// What the signature covers: the line without it.
+    pub fn message(&self) -> String {
+        let mut fields: Map<String, Value> = serde_json::from_str(&self.line).unwrap_or_default();
+        fields.shift_remove(SIGNATURE);
         Value::Object(fields).to_string()
     }
 }

@@ -14,6 +14,7 @@ mod sync;
 
 use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
+use std::rc::Rc;
 
 use entry::Entry;
 pub use entry::{Record, Replay, Topic};
@@ -36,6 +37,8 @@ pub struct Team<'a> {
     trunk: &'a Trunk,
     notes: OnceCell<Result<Notes<'a>>>,
     rules: OnceCell<Result<Option<Rules<'a>>>>,
+    /// By commit, for each note that has been read.
+    parsed: RefCell<HashMap<ObjectId, Rc<Note>>>,
     own_key: OnceCell<Option<String>>,
     judged: Cell<Option<ObjectId>>,
     /// By line, for each entry that has been examined.
@@ -48,8 +51,16 @@ struct Rules<'a> {
     policy: Result<Policy<'a>>,
 }
 
+struct Note {
+    postings: Vec<Posting>,
+    is_missing: bool,
+    /// Whether a line that is no posting was written as one.
+    has_broken_line: bool,
+}
+
 /// A record from a note. It is worth nothing until [`Team::admits`] it.
-pub struct Posting(Entry);
+#[derive(Clone)]
+pub struct Posting(Rc<Entry>);
 
 impl Posting {
     pub fn record(&self) -> &Record {
@@ -76,6 +87,7 @@ impl<'a> Team<'a> {
             trunk,
             notes: OnceCell::new(),
             rules: OnceCell::new(),
+            parsed: RefCell::default(),
             own_key: OnceCell::new(),
             judged: Cell::new(None),
             examined: RefCell::default(),
@@ -106,7 +118,8 @@ impl<'a> Team<'a> {
     }
 
     pub fn postings(&self, topic: &Topic) -> Result<Vec<Posting>> {
-        let mut postings = self.postings_on(self.commits_with(topic)?)?;
+        let indexed = self.notes()?.commits_under(&topic.key())?;
+        let mut postings = self.postings_on(indexed.into_iter().chain(self.judged.get()).collect())?;
         postings.retain(|posting| posting.record().topics().contains(topic));
         Ok(postings)
     }
@@ -119,20 +132,12 @@ impl<'a> Team<'a> {
     /// The commits whose notes on a topic have a line that cannot be read, or have lost the line that the
     /// index leads to.
     pub fn damaged_notes(&self, topic: &Topic) -> Result<Vec<ObjectId>> {
-        let notes = self.notes()?;
-        let indexed = notes.commits_under(&topic.key())?;
+        let indexed: BTreeSet<_> = self.notes()?.commits_under(&topic.key())?.into_iter().collect();
         let mut damaged = Vec::new();
-        for commit in self.commits_with(topic)? {
-            let lines = notes.lines(commit)?;
-            let mut lacks_its_line = indexed.contains(&commit) && !lines.is_empty();
-            let mut has_broken_line = false;
-            for line in &lines {
-                match Entry::parse(line) {
-                    Some(entry) => lacks_its_line &= !entry.record.topics().contains(topic),
-                    None => has_broken_line |= Entry::resembles(line),
-                }
-            }
-            if lacks_its_line || has_broken_line {
+        for commit in indexed.iter().copied().chain(self.judged.get()) {
+            let note = self.note(commit)?;
+            let has_its_line = note.postings.iter().any(|posting| posting.record().topics().contains(topic));
+            if note.has_broken_line || (indexed.contains(&commit) && !note.is_missing && !has_its_line) {
                 damaged.push(commit);
             }
         }
@@ -147,7 +152,7 @@ impl<'a> Team<'a> {
                 return Ok(false);
             }
         }
-        Ok(entries(notes, *commit)?.iter().any(|entry| entry.record == *record))
+        Ok(self.note(*commit)?.postings.iter().any(|posting| posting.record() == record))
     }
 
     pub fn admits(&self, posting: &Posting) -> Result<bool> {
@@ -188,10 +193,9 @@ impl<'a> Team<'a> {
             return Ok(vec![self.why_no_rules()]);
         }
         let tree = self.repo.tree_of(commit)?;
-        let lines = self.notes()?.lines(commit)?;
-        let entries = entries(self.notes()?, commit)?;
-        if !lines.is_empty() && !entries.iter().any(|entry| entry.record.tree() == Some(tree)) {
-            found.push(if entries.is_empty() { Objection::Unreadable } else { Objection::OtherTree });
+        let note = self.note(commit)?;
+        if !note.is_missing && !note.postings.iter().any(|posting| posting.record().tree() == Some(tree)) {
+            found.push(if note.postings.is_empty() { Objection::Unreadable } else { Objection::OtherTree });
         }
         Ok(found)
     }
@@ -200,12 +204,12 @@ impl<'a> Team<'a> {
     pub fn loses_a_failure(&self, next: &Notes<'a>) -> Result<bool> {
         let notes = self.notes()?;
         for commit in notes.differences(next)? {
-            let kept_lines: Vec<_> = entries(next, commit)?.iter().map(Entry::line).collect();
+            let kept_lines = next.lines(commit)?;
             for entry in entries(notes, commit)? {
                 if !matches!(&entry.record, Record::Verdict(stamp) if !stamp.passes()) {
                     continue;
                 }
-                let mut is_lost = !kept_lines.contains(&entry.line());
+                let mut is_lost = !kept_lines.contains(&entry.line);
                 for key in entry.record.topics().iter().map(Topic::key) {
                     is_lost |= notes.commits_under(&key)?.contains(&commit)
                         && !next.commits_under(&key)?.contains(&commit);
@@ -218,21 +222,33 @@ impl<'a> Team<'a> {
         Ok(false)
     }
 
-    fn commits_with(&self, topic: &Topic) -> Result<BTreeSet<ObjectId>> {
-        Ok(self.notes()?.commits_under(&topic.key())?.into_iter().chain(self.judged.get()).collect())
-    }
-
     fn postings_on(&self, commits: BTreeSet<ObjectId>) -> Result<Vec<Posting>> {
         let mut postings = Vec::new();
         for commit in commits {
-            postings.extend(entries(self.notes()?, commit)?.into_iter().map(Posting));
+            postings.extend_from_slice(&self.note(commit)?.postings);
         }
         Ok(postings)
     }
 
+    fn note(&self, commit: ObjectId) -> Result<Rc<Note>> {
+        if let Some(known) = self.parsed.borrow().get(&commit) {
+            return Ok(known.clone());
+        }
+        let lines = self.notes()?.lines(commit)?;
+        let mut note = Note { postings: Vec::new(), is_missing: lines.is_empty(), has_broken_line: false };
+        for line in &lines {
+            match Entry::parse(line) {
+                Some(entry) => note.postings.push(Posting(entry.into())),
+                None => note.has_broken_line |= Entry::resembles(line),
+            }
+        }
+        let note = Rc::new(note);
+        self.parsed.borrow_mut().insert(commit, note.clone());
+        Ok(note)
+    }
+
     fn examine(&self, entry: &Entry) -> Result<Result<Signer, Objection>> {
-        let line = entry.line();
-        if let Some(known) = self.examined.borrow().get(&line) {
+        if let Some(known) = self.examined.borrow().get(&entry.line) {
             return Ok(known.clone());
         }
         let Some(rules) = self.rules()? else { return Ok(Err(self.why_no_rules())) };
@@ -242,7 +258,7 @@ impl<'a> Team<'a> {
         {
             outcome = Err(Objection::Policy(shortfall));
         }
-        self.examined.borrow_mut().insert(line, outcome.clone());
+        self.examined.borrow_mut().insert(entry.line.clone(), outcome.clone());
         Ok(outcome)
     }
 

@@ -89,7 +89,8 @@ fn keygen(entry: &Entry, signer: &str, args: &[&str]) -> Result<Option<String>> 
         .context(ATTEMPT)?;
     let mut command = Command::new("ssh-keygen");
     command.arg("-Y").args(args).args(["-s", "signature"]).current_dir(folder.path());
-    let job = Job { stdin: entry.message.as_bytes(), ..Job::within(DEADLINE) };
+    let message = entry.message();
+    let job = Job { stdin: message.as_bytes(), ..Job::within(DEADLINE) };
     let finished = process::run(&mut command, &job).hint(ATTEMPT, INSTALL_OPENSSH)?;
     let code = finished.code().ok_or("it was stopped").hint(ATTEMPT, "Try again.")?;
     Ok((code == 0).then(|| text::decode(&finished.stdout).into_owned()))

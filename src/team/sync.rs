@@ -141,7 +141,7 @@ impl Signing<'_> {
             let entry = self.entry(record, present, &key)?;
             let addition = additions.entry(*commit).or_default();
             addition.keys.extend(keys_of(record));
-            addition.lines.push(entry.line());
+            addition.lines.push(entry.line);
         }
         Ok(additions)
     }

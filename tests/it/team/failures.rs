@@ -239,6 +239,22 @@ fn a_failed_check_stands_for_that_tree_until_its_signer_passes_it() {
 }
 
 #[test]
+fn a_field_that_is_given_twice_cannot_turn_a_signed_failure_into_a_pass() {
+    let author = team();
+    author.commit("a.txt", "one\n");
+    author.configure("[checks]\ntests = 'false'\n");
+    author.review(&[]).expect(1);
+    author.publish();
+    let reader = author.colleague();
+    let verdict = r#""verdict":"fail""#;
+    let note = reader.note();
+    for both in [format!(r#""verdict":"pass",{verdict}"#), format!(r#"{verdict},"verdict":"pass""#)] {
+        reader.replace_note(&note.replacen(verdict, &both, 1));
+        reader.judge("HEAD").expect(2).says("damaged");
+    }
+}
+
+#[test]
 fn a_failure_that_cannot_be_read_blocks_until_a_person_accepts() {
     let Disagreement { author, .. } = disagreement();
     let note = author.note();
