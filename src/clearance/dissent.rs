@@ -172,6 +172,15 @@ impl Clearance<'_> {
         {
             return Ok(Some(own));
         }
+        self.posted_waiver(accused, postings)
+    }
+
+    /// A listed person's waiver of a finding, for these accused lines.
+    pub fn teammates_waiver(&self, id: &FindingId, accused: Mark) -> Result<Option<SharedWaiver>> {
+        self.posted_waiver(accused, &self.team().postings(&Topic::Finding(id.clone()))?)
+    }
+
+    fn posted_waiver(&self, accused: Mark, postings: &[Posting]) -> Result<Option<SharedWaiver>> {
         for posting in postings {
             if let Record::Waiver(waiver) = posting.record()
                 && waiver.accused.contains(&accused)

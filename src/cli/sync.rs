@@ -1,8 +1,8 @@
 use crate::error::{Error, Result};
-use crate::git::Repo;
 use crate::policy::Trunk;
+use crate::review::{self, Workspace};
 use crate::share::{FullSync, Sharer};
-use crate::store::Store;
+use crate::store::Waiver;
 use crate::team::Remote;
 use crate::text::{count, one_line};
 use crate::ui::Ui;
@@ -27,12 +27,23 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    let repo = Repo::current()?;
-    let trunk = Trunk::despite_settings(&repo)?;
+    let workspace = Workspace::current()?;
+    let repo = workspace.repo()?;
+    let trunk = Trunk::despite_settings(repo)?;
     let named = args.head.as_deref().map(|rev| repo.commit_named(rev)).transpose()?;
-    let remote = Remote::named(&repo, args.remote.as_deref())?;
-    let sharer = Sharer { repo: &repo, trunk: &trunk, store: &Store::of(&repo) };
-    let FullSync { synced, is_held_back } = sharer.sync(&remote, named)?;
+    let remote = Remote::named(repo, args.remote.as_deref())?;
+    let sharer = Sharer { repo, trunk: &trunk, store: &workspace.store };
+    let FullSync { mut synced, is_held_back } = sharer.sync(&remote, named)?;
+    let adopted = review::adopt_waivers(&workspace)?;
+    if !adopted.is_empty() {
+        // They have changed this clone's verdicts.
+        let again = sharer.sync(&remote, named)?.synced;
+        synced.published += again.published;
+        synced.failure = again.failure;
+    }
+    for Waiver { id, decision, .. } in &adopted {
+        ui.say(one_line(&format!("{} has waived your finding {id}: {}", decision.by, decision.reason)));
+    }
 
     let (published, fetched) = (count(synced.published, "note"), count(synced.fetched, "note"));
     ui.say(format_args!(

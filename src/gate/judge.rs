@@ -217,7 +217,9 @@ impl<'a> Gate<'a> {
         let error = self.advice()?.on_landing(landing, blocked);
         // A push is the author's own, and needs no note. A merge may be anyone's.
         Ok(match landing.onto {
-            Destination::Named(_) if team.exists()? => words::on_notes(error, &objections()?),
+            Destination::Named(_) if team.exists()? && !matches!(blocked.reason, Reason::Dissent(_)) => {
+                words::on_notes(error, &objections()?)
+            }
             _ => error,
         })
     }

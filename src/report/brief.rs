@@ -168,7 +168,11 @@ fn facts(report: &Report) -> Vec<Block> {
     facts.push(content::acceptance(report));
     facts.extend(content::notes(report));
     if !report.findings.is_empty() || !report.fixed.is_empty() || leads.len() > MAX_LEADS {
-        facts.push(Block::field("In full", sentence("`gainsay report --format markdown`")));
+        let command = match &report.id {
+            Some(id) if report.recalled => format!("`gainsay report {id} --format markdown`"),
+            _ => "`gainsay report --format markdown`".into(),
+        };
+        facts.push(Block::field("In full", sentence(&command)));
     }
     facts.into_iter().flatten().collect()
 }

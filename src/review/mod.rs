@@ -39,7 +39,7 @@ pub use plan::check_team_file;
 pub use recall::recall;
 pub use request::{Dispute, Request};
 pub use subject::{Selector, Subject};
-pub use waive::waive;
+pub use waive::{adopt_waivers, waive};
 pub use workspace::Workspace;
 
 use self::checks::Checks;
@@ -67,6 +67,9 @@ struct Review<'a> {
 
 pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> {
     let (policy, subject) = &mut subject::resolve(workspace, request)?;
+    if subject.stamps() && !request.dry_run && !request.replays_history {
+        adopt_waivers(workspace)?;
+    }
     let seating = Seating::new(request, &policy.settings)?;
 
     let guard = &Guard::new(&policy.settings, &workspace.store)?;

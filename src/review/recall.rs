@@ -22,6 +22,7 @@ pub fn recall(workspace: &Workspace, typed: &str) -> Result<Report> {
         Error::new(format!("no stored review or finding has the id `{}`", one_line(&typed)))
             .hint("Run `gainsay log` to see the ids. For a teammate's, run `gainsay sync` first.")
     })?;
+    report.recalled = true;
     note_acceptance(&workspace.store, &mut report);
     Ok(report)
 }

@@ -107,11 +107,11 @@ fn step_to_share(repo: &Repo, trunk: &Trunk) -> Result<&'static str> {
         None => false,
     };
     Ok(if is_pushed {
-        "The team lacks what this clone has decided, so `gainsay sync` is due."
+        "The team lacks a verdict or decision of this clone's, so `gainsay sync` is due."
     } else if trunk.settings.auto_sync {
-        "The team lacks what this clone has decided. A push publishes it, or says that `gainsay sync` is due."
+        "The verdict is not published yet. A push publishes it, or says that `gainsay sync` is due."
     } else {
-        "The team lacks what this clone has decided, so `gainsay sync` is due after the push."
+        "The verdict is not published yet, so `gainsay sync` is due after the push."
     })
 }
 

@@ -5,11 +5,15 @@ use serde::{Deserialize, Serialize};
 use super::filed::{self, Filed};
 use super::outcome::{Coverage, Disposition, Report};
 use super::{Workspace, teammates};
+use crate::clearance::Clearance;
 use crate::error::Result;
 use crate::findings::{self, Event, FindingId, Observation, Presence, Record, Registry, Stored};
 use crate::guard;
+use crate::policy::Trunk;
 use crate::source::Mark;
 use crate::store::{Decision, ReportKey, SharedWaiver, Store, Waiver};
+
+const LOCK: &str = "locks/waive";
 
 /// Where the id of a file that no model can read was last shown.
 #[derive(Serialize, Deserialize)]
@@ -25,7 +29,7 @@ pub fn waive(workspace: &Workspace, typed: &str, decision: Decision) -> Result<O
         store.waive(&Waiver { id: refusal.id, path: refusal.path, decision })?;
         return Ok(None);
     }
-    let _one_at_a_time = store.lock("locks/waive")?;
+    let _one_at_a_time = store.lock(LOCK)?;
     let id = typed.trim().to_lowercase();
     if id.bytes().all(|byte| byte.is_ascii_alphanumeric())
         && let Some(Unreadable { path, report }) = store.read(&format!("opaque/{id}"))?
@@ -53,6 +57,33 @@ pub fn waive(workspace: &Workspace, typed: &str, decision: Decision) -> Result<O
     }
 }
 
+/// Applies teammates' waivers to the findings that this clone raised. Returns those that were new.
+pub fn adopt_waivers(workspace: &Workspace) -> Result<Vec<Waiver>> {
+    let store = &workspace.store;
+    let mut adopted = Vec::new();
+    let Ok(repo) = workspace.repo() else { return Ok(adopted) };
+    if repo.notes()?.tip.is_none() {
+        return Ok(adopted);
+    }
+    let trunk = Trunk::despite_settings(repo)?;
+    let clearance = Clearance::new(repo, &trunk, store);
+    let _one_at_a_time = store.lock(LOCK)?;
+    for mut record in Registry::new(store).peek()? {
+        // A waiver that has lapsed here, because the finding grew more severe, must stay lapsed.
+        if record.last_seen.disposition.is_open()
+            && let Some(waiver) = clearance.teammates_waiver(&record.id, record.last_seen.accused)?
+            && store.waiver(record.id.as_str())?.is_none_or(|known| known.decision != waiver.decision)
+        {
+            close(store, &mut record, &waiver.decision)?;
+            let waiver = Waiver::from(waiver);
+            store.waive(&waiver)?;
+            decide_without(workspace, &record.last_seen.report, &record.id, &waiver.decision)?;
+            adopted.push(waiver);
+        }
+    }
+    Ok(adopted)
+}
+
 /// `accused` are the forms of its lines that the team has been told of.
 fn waive_finding(
     workspace: &Workspace,
@@ -60,8 +91,15 @@ fn waive_finding(
     mut accused: Vec<Mark>,
     decision: Decision,
 ) -> Result<Option<Report>> {
-    let store = &workspace.store;
-    Registry::new(store).update(&mut record, |record| {
+    close(&workspace.store, &mut record, &decision)?;
+    accused.push(record.last_seen.accused);
+    let waiver = SharedWaiver { id: record.id, path: record.claim.file, accused, decision };
+    workspace.store.waive_for_the_team(&waiver)?;
+    decide_without(workspace, &record.last_seen.report, &waiver.id, &waiver.decision)
+}
+
+fn close(store: &Store, record: &mut Record, decision: &Decision) -> Result<()> {
+    Registry::new(store).update(record, |record| {
         // The person waives the code that they were shown.
         let shown = Observation {
             accused: record.last_seen.accused,
@@ -70,11 +108,7 @@ fn waive_finding(
         };
         record.life = record.life.clone().after(Event::Waived(decision.clone()), &shown);
         record.last_seen.disposition = Disposition::Waived;
-    })?;
-    accused.push(record.last_seen.accused);
-    let waiver = SharedWaiver { id: record.id, path: record.claim.file, accused, decision };
-    store.waive_for_the_team(&waiver)?;
-    decide_without(workspace, &record.last_seen.report, &waiver.id, &waiver.decision)
+    })
 }
 
 /// Nothing if that report is gone, or does not have the finding.

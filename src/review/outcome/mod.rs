@@ -86,6 +86,8 @@ pub struct Report {
     pub calls: Vec<CallRecord>,
     /// Whether this was a dry run. Its verdict is `inconclusive`, and its exit code 0.
     pub dry_run: bool,
+    /// Whether `gainsay report` was asked for it by an id.
+    pub recalled: bool,
     /// With `--dry-run`, the prompts that would be sent.
     pub prompts: Vec<Prompt>,
 }

@@ -186,13 +186,15 @@ fn the_authors_own_closing_of_the_same_finding_is_not_its_signers() {
 }
 
 #[test]
-fn a_listed_persons_waiver_closes_it_and_the_check_names_that() {
-    let Disagreement { author, id, .. } = disagreement();
+fn a_listed_persons_waiver_closes_it_for_everyone_and_the_check_names_that() {
+    let Disagreement { author, colleague, id } = disagreement();
     let stranger = author.teammate("unlisted");
     stranger.sync().expect(0);
     stranger.gainsay(&["waive", &id, "--reason", "Trust me"]).expect(0);
     stranger.sync().expect(0).says("not in .gainsay.signers");
     author.ci().expect(2);
+    colleague.sync().expect(0);
+    colleague.judge("HEAD").expect(2);
 
     author.review(&[]).expect(3);
     author
@@ -204,6 +206,10 @@ fn a_listed_persons_waiver_closes_it_and_the_check_names_that() {
     let check = author.ci().expect(0);
     assert_eq!(check.stdout.lines().count(), 1, "{}", check.stdout);
     check.says(&format!("a waiver of {id} in acl.py, by Test")).says("Members are staff");
+
+    colleague.sync().expect(0).says(&format!("has waived your finding {id}"));
+    colleague.judge("HEAD").expect(0).says("Members are staff");
+    colleague.sync().expect(0).says("published 0 notes").never_says("waived");
 }
 
 #[test]
