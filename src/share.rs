@@ -72,18 +72,18 @@ impl<'a> Sharer<'a> {
         team::sync(self.repo, self.trunk, &remote, notes, &lacking(&clearance, tips)?)
     }
 
-    /// Fetches the notes if a teammate made some of the commits under `tips`, and no note here is about the
+    /// Fetches the notes if some of the commits under `tips` came from a remote, and nothing here is about the
     /// newest of those. `git pull` brings no notes, and without them that commit would be paid for again.
     pub fn catch_up_on(&self, tips: &[ObjectId]) -> Result<()> {
         let team = Team::new(self.repo, self.trunk);
         if !self.trunk.settings.auto_sync || !team.has_signers()? || self.repo.remotes().is_empty() {
             return Ok(());
         }
+        let unpushed = self.repo.commits_between(&self.repo.tips("refs/remotes/")?, tips)?;
         let commits = self.repo.commits_between(&self.trunk.settled, tips)?;
-        let Some(&theirs) = commits.iter().find(|&&commit| !self.repo.is_own_commit(commit)) else {
-            return Ok(());
-        };
-        if !team.postings(&Topic::Tree(self.repo.tree_of(theirs)?))?.is_empty() {
+        let Some(&pushed) = commits.iter().find(|commit| !unpushed.contains(commit)) else { return Ok(()) };
+        let tree = self.repo.tree_of(pushed)?;
+        if !self.store.stamps(tree)?.is_empty() || !team.postings(&Topic::Tree(tree))?.is_empty() {
             return Ok(());
         }
         let remote = Remote::named(self.repo, None)?.within(DEADLINE_UNASKED);

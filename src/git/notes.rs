@@ -34,7 +34,11 @@ impl Repo {
     }
 
     pub fn notes(&self) -> Result<Notes<'_>> {
-        Ok(self.notes_at(self.reference(NOTES_REF).map_err(unreadable)?))
+        // git will not delete a ref whose file it cannot read.
+        let file = self.common_dir().join(NOTES_REF);
+        let removal = || format!("rm -f {} && ", shell_words::quote(&file.to_string_lossy()));
+        let tip = self.reference(NOTES_REF).map_err(|fault| unreadable_until(&removal(), &fault))?;
+        Ok(self.notes_at(tip))
     }
 
     /// Whether the user of this clone made a commit, by a rebase if not at first.
@@ -160,8 +164,13 @@ impl Notes<'_> {
 }
 
 fn unreadable(fault: Error) -> Error {
+    unreadable_until("", &fault)
+}
+
+/// `first_step` goes before the commands that fetch the notes again.
+fn unreadable_until(first_step: &str, fault: &Error) -> Error {
     Error::new(format!("the team's notes cannot be read, and may hold a failed review: {}", fault.cause()))
-        .hint(format!("Fetch them afresh, with `git update-ref -d {NOTES_REF} && gainsay sync`."))
+        .hint(format!("Fetch them afresh, with `{first_step}git update-ref -d {NOTES_REF} && gainsay sync`."))
         .hint("If that does not help, a person can go on with `gainsay accept --reason TEXT`.")
 }
 

@@ -13,13 +13,15 @@ use crate::error::{Context, Result};
 use crate::git::Repo;
 use crate::{platform, text};
 
-/// A Python environment is known by its `pyvenv.cfg`, whatever its name.
-const NAMES: [&str; 8] = [
+/// A Python environment under another name is known by its `pyvenv.cfg`.
+const NAMES: [&str; 10] = [
     "node_modules",
     "bower_components",
     ".yarn",
     ".pnp.cjs",
     ".pnp.loader.mjs",
+    ".venv",
+    "venv",
     "__pypackages__",
     "vendor",
     "deps",

@@ -22,7 +22,7 @@ fn dependencies_are_lent_and_other_ignored_files_are_not() {
         sandbox.write(path, "installed\n");
     }
     sandbox.write(".gitignore", "node_modules\nenv\ndist\n");
-    sandbox.commit("web/app.js", "pad(1)\n");
+    sandbox.write("web/app.js", "pad(1)\n");
     let lent = "cat node_modules/left/index.js web/node_modules/@scope/pad/index.js env/pyvenv.cfg";
     sandbox
         .configure(&format!("[checks]\ntests = '{lent} && ! test -e dist && rm -rf node_modules/* web'\n"));

@@ -287,8 +287,19 @@ fn notes_whose_objects_are_gone_block_until_they_are_fetched_afresh() {
     for object in [blob, tree, commit] {
         std::fs::remove_file(author.repo.join(format!(".git/objects/{}/{}", &object[..2], &object[2..])))
             .unwrap();
-        author.judge("HEAD").expect(2).says("notes cannot be read").says(&format!("`{remedy}`"));
+        author.judge("HEAD").expect(2).says("notes cannot be read").says(&format!("{remedy}`"));
         author.sh(remedy).expect(0);
+        author.judge("HEAD").expect(2).says(&id);
+    }
+}
+
+#[test]
+fn so_does_a_ref_that_is_no_commit() {
+    let Disagreement { author, id, .. } = disagreement();
+    for content in ["junk".to_owned(), author.git("rev-parse HEAD:acl.py")] {
+        author.write(".git/refs/notes/gainsay", format!("{content}\n"));
+        let block = author.judge("HEAD").expect(2).says("notes cannot be read").stderr;
+        author.sh(block.split('`').nth(1).unwrap()).expect(0);
         author.judge("HEAD").expect(2).says(&id);
     }
 }

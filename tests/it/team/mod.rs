@@ -102,7 +102,6 @@ impl Sandbox {
     /// A teammate who has checked out `feature`, and fetched the notes.
     fn colleague(&self) -> Self {
         let colleague = self.teammate("two");
-        colleague.git("config user.name Colleague && git config user.email two@example.invalid");
         colleague.git("checkout -q feature");
         colleague.sync().expect(0);
         colleague

@@ -116,7 +116,6 @@ fn the_review_workflow_can_be_told_to_trust_no_note() {
     author.share("second.txt");
     author.take_prompts();
     let runner = Runner::new(&author, "review", "HEAD").with("TRUST", "never").with_reviewers();
-    runner.checkout.git("config user.email runner@example.invalid");
     assert!(!runner.is_cleared());
     runner.step("Review").expect(0);
     assert!(author.take_prompts()[0].1.contains("first.txt"));
