@@ -1,6 +1,6 @@
 //! Times the wait at a commit and at the push, with and without `--ahead`, in a clone of a repository:
 //!
-//!     cargo bench --bench ahead -- REPOSITORY
+//!     cargo bench --profile dist --bench ahead -- REPOSITORY
 //!
 //! The reviewers are scripts that take a fixed time. `docs/install.md` has the figures.
 
@@ -21,7 +21,7 @@ const SET_UP: &str =
 
 fn main() {
     let Some(source) = std::env::args().skip(1).find(|arg| !arg.starts_with('-')) else {
-        return println!("Name a repository: cargo bench --bench ahead -- REPOSITORY");
+        return println!("Name a repository: cargo bench --profile dist --bench ahead -- REPOSITORY");
     };
     let source = &Path::new(&source).canonicalize().expect("a repository");
     println!(

@@ -1,6 +1,6 @@
 //! Times the scan of a first push against `kingfisher scan`. `docs/egress.md` has the method.
 //!
-//!     cargo bench --bench first_push -- [--kingfisher PROGRAM] CLONE...
+//!     cargo bench --profile dist --bench first_push -- [--kingfisher PROGRAM] CLONE...
 //!
 //! It removes gainsay's record of scans from each clone, so give it clones made for the purpose.
 

@@ -1,4 +1,4 @@
-//! Times look-ups and the export on a real repository: `cargo bench --bench lookups -- FOLDER`.
+//! Times look-ups and the export on a real repository: `cargo bench --profile dist --bench lookups -- FOLDER`.
 //! It looks at the last commit there. Its records and its export go to a temporary folder.
 
 use std::path::Path;
@@ -20,7 +20,7 @@ const INNER: &str = "GAINSAY_BENCH_HOME";
 
 fn main() -> Result<()> {
     let Some(folder) = std::env::args().skip(1).find(|argument| !argument.starts_with('-')) else {
-        Ui.say("Name a repository: `cargo bench --bench lookups -- FOLDER`.");
+        Ui.say("Name a repository: `cargo bench --profile dist --bench lookups -- FOLDER`.");
         return Ok(());
     };
     match std::env::var_os(INNER) {

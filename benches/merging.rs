@@ -1,6 +1,6 @@
 //! Scores the merging of duplicate findings on recorded reviews. `docs/review.md` has the method.
 //!
-//!     cargo bench --bench merging -- FINDINGS.jsonl
+//!     cargo bench --profile dist --bench merging -- FINDINGS.jsonl
 
 #![allow(clippy::print_stdout)]
 

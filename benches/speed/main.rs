@@ -1,6 +1,6 @@
 //! Times each command beside its baseline, in one run. `docs/performance.md` has the method.
 //!
-//!     cargo bench --bench speed -- [REPOSITORY...]
+//!     cargo bench --profile dist --bench speed -- [REPOSITORY...]
 //!
 //! Each repository is cloned first, and two of its own commits are reviewed. With none, a generated one of 1,300 files is used, and growth
 //! and limits are measured too. `--history` measures only the agent hook against a long history, and

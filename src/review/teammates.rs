@@ -11,6 +11,7 @@ use crate::findings::FindingId;
 use crate::policy::Trunk;
 use crate::share::Sharer;
 use crate::source::Mark;
+use crate::team::Team;
 
 pub(super) fn opinion(review: &Review) -> Result<TeamOpinion> {
     match &review.subject.range {
@@ -53,8 +54,10 @@ pub(super) fn is_sync_due(review: &Review) -> Result<bool> {
     let Some(range) = &review.subject.range else { return Ok(false) };
     let Some(&tip) = range.candidate.tips().first() else { return Ok(false) };
     let repo = review.workspace.repo()?;
-    if !(Sharer { repo, trunk: &range.trunk, store: &review.workspace.store }).is_due(&[tip])? {
+    if !Team::new(repo, &range.trunk).has_signers()? {
         return Ok(false);
     }
-    Ok(review.subject.kind == Kind::PullRequest || repo.is_reachable(tip, &repo.tips("refs/remotes/")?)?)
+    let is_pushed =
+        review.subject.kind == Kind::PullRequest || repo.is_reachable(tip, &repo.tips("refs/remotes/")?)?;
+    Ok(is_pushed && Sharer { repo, trunk: &range.trunk, store: &review.workspace.store }.is_due(&[tip])?)
 }
