@@ -366,3 +366,13 @@ fn a_landing_with_no_plain_name_is_still_followed() {
         sandbox.hook(line).expect(2);
     }
 }
+
+#[test]
+fn a_script_in_shared_memory_is_a_file_like_any_other() {
+    let sandbox = Sandbox::new();
+    sandbox.commit("a.txt", "one\n");
+    sandbox
+        .hook("echo 'git push' > /dev/shm/land.sh && sh /dev/shm/land.sh")
+        .expect(2)
+        .says("not been reviewed");
+}
