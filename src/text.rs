@@ -44,6 +44,11 @@ pub fn one_line(text: &str) -> Cow<'_, str> {
     escape(text, |c| c.is_control() || is_deceptive(c))
 }
 
+/// As [`one_line`], for others' words in a block. Agents run what a block has in backticks.
+pub fn without_commands(text: &str) -> String {
+    one_line(text).replace('`', "'")
+}
+
 fn escape(text: &str, wanted: fn(char) -> bool) -> Cow<'_, str> {
     if !text.contains(wanted) {
         return text.into();

@@ -42,12 +42,11 @@ impl Clearance<'_> {
         let mut forms = Vec::new();
         for posting in self.team().postings(&Topic::Finding(id.clone()))? {
             for finding in posting.stamp().iter().flat_map(|stamp| &stamp.findings) {
-                if let SharedState::Open { file, line, severity, accused, .. } = &finding.state
+                if let SharedState::Open { accused, .. } = finding.state
                     && finding.id == *id
                     && let Ok(signer) = self.team().signer_of(&posting)?
                 {
-                    let (file, line, severity) = (file.clone(), *line, *severity);
-                    forms.push((TeamFinding { id: id.clone(), file, line, severity, signer }, *accused));
+                    forms.extend(TeamFinding::of(finding, &signer).map(|theirs| (theirs, accused)));
                 }
             }
         }
@@ -147,10 +146,9 @@ impl Clearance<'_> {
                 if is_known_here || !decided.insert((finding.id.clone(), signer.key.clone(), *accused)) {
                     continue;
                 }
-                let postings = self.team().postings(&Topic::Finding(finding.id.clone()))?;
-                if let Some(waiver) = self.waiver_of(&finding.id, *accused, &postings)? {
+                if let Some(waiver) = self.waiver_of(&finding.id, *accused)? {
                     opinion.waivers.push(waiver);
-                } else if !self.has_closed(&signer, &finding.id, block, &postings)? {
+                } else if !self.has_closed(&signer, &finding.id, block)? {
                     let (file, line) = place;
                     let id = finding.id.clone();
                     opinion.dissent.push(Dissent::Finding(TeamFinding {
@@ -166,22 +164,18 @@ impl Clearance<'_> {
         Ok(())
     }
 
-    fn waiver_of(&self, id: &FindingId, accused: Mark, postings: &[Posting]) -> Result<Option<SharedWaiver>> {
+    fn waiver_of(&self, id: &FindingId, accused: Mark) -> Result<Option<SharedWaiver>> {
         if let Some(own) = self.records.store.shared_waiver(id)?
             && own.accused.contains(&accused)
         {
             return Ok(Some(own));
         }
-        self.posted_waiver(accused, postings)
+        self.teammates_waiver(id, accused)
     }
 
     /// A listed person's waiver of a finding, for these accused lines.
     pub fn teammates_waiver(&self, id: &FindingId, accused: Mark) -> Result<Option<SharedWaiver>> {
-        self.posted_waiver(accused, &self.team().postings(&Topic::Finding(id.clone()))?)
-    }
-
-    fn posted_waiver(&self, accused: Mark, postings: &[Posting]) -> Result<Option<SharedWaiver>> {
-        for posting in postings {
+        for posting in &self.team().postings(&Topic::Finding(id.clone()))? {
             if let Record::Waiver(waiver) = posting.record()
                 && waiver.accused.contains(&accused)
                 && self.team().admits(posting)?
@@ -194,9 +188,10 @@ impl Clearance<'_> {
 
     /// The signer's newest word decides, but one given for this very block comes first. So a fix around the
     /// accused lines survives later edits, and does not survive its revert.
-    fn has_closed(&self, signer: &Signer, id: &FindingId, block: Mark, postings: &[Posting]) -> Result<bool> {
+    fn has_closed(&self, signer: &Signer, id: &FindingId, block: Mark) -> Result<bool> {
+        let postings = self.team().postings(&Topic::Finding(id.clone()))?;
         let mut words: Vec<(&SharedFinding, &Stamp)> = Vec::new();
-        for posting in postings {
+        for posting in &postings {
             if let Some(stamp) = posting.stamp()
                 && self.team().signer_of(posting)?.is_ok_and(|other| other.key == signer.key)
             {

@@ -69,10 +69,11 @@ impl Clearance<'_> {
                 continue;
             }
             self.team().look_at(below.commit);
-            if self.may_be_known_to_the_team(&below, fork)?
-                && self.is_teammates_work(&self.steps(&below, &inquiry)?)?
-                && !self.falls_short_of_team(&below)?
-            {
+            if !self.may_be_known_to_the_team(&below, fork)? {
+                continue;
+            }
+            let steps = self.steps(&below, &inquiry)?;
+            if self.is_teammates_work(&steps)? && !self.any_falls_short(&steps)? {
                 return Ok(Some(commit));
             }
         }
@@ -103,10 +104,12 @@ impl Clearance<'_> {
 
     /// Whether a candidate is cleared through a verdict that does not meet trunk's policy.
     pub(super) fn falls_short_of_team(&self, candidate: &Candidate) -> Result<bool> {
-        if !self.team().has_signers()? {
-            return Ok(false);
-        }
-        for step in self.steps(candidate, &Inquiry::default())? {
+        Ok(self.team().has_signers()?
+            && self.any_falls_short(&self.steps(candidate, &Inquiry::default())?)?)
+    }
+
+    fn any_falls_short(&self, steps: &[Step]) -> Result<bool> {
+        for step in steps {
             if let Some(stamp) = step.stamp()
                 && self.team().shortfall(stamp)?.is_some()
             {

@@ -2,11 +2,11 @@
 
 use std::fmt;
 
-use crate::findings::FindingId;
+use crate::findings::{FindingId, SharedFinding, SharedState};
 use crate::git::ObjectId;
 use crate::policy::Severity;
 use crate::team::Signer;
-use crate::text::one_line;
+use crate::text::without_commands;
 
 /// How many paths a reason names.
 const NAMED_PATHS: usize = 3;
@@ -55,12 +55,26 @@ pub struct TeamFinding {
     pub signer: Signer,
 }
 
+impl TeamFinding {
+    /// At the place that its note gives. Nothing for one that is closed.
+    pub fn of(finding: &SharedFinding, signer: &Signer) -> Option<Self> {
+        let SharedState::Open { file, line, severity, .. } = &finding.state else { return None };
+        Some(Self {
+            id: finding.id.clone(),
+            file: file.clone(),
+            line: *line,
+            severity: *severity,
+            signer: signer.clone(),
+        })
+    }
+}
+
 impl Dissent {
     /// What lifts it. No review by anyone else does.
     pub fn steps(&self) -> Vec<String> {
         match self {
             Self::Finding(TeamFinding { id, signer, .. }) => {
-                let name = plain(&signer.name);
+                let name = without_commands(&signer.name);
                 vec![
                     format!(
                         "Fix those lines, then run `gainsay review`. Notes hold no claim, so ask {name} for it."
@@ -74,7 +88,7 @@ impl Dissent {
             Self::Failure(signer) => vec![format!(
                 "Ask {} what failed, fix it, and run `gainsay review`. If it passes there now, run `gainsay sync`, in \
                  both clones.",
-                plain(&signer.name)
+                without_commands(&signer.name)
             )],
             Self::DamagedNote(commit) => vec![format!(
                 "Upgrade gainsay, and have whoever reviewed it run `gainsay sync` again. If the note stays damaged, a \
@@ -84,17 +98,12 @@ impl Dissent {
     }
 }
 
-/// Agents run what a block has in backticks, and these words come from a note.
-fn plain(text: &str) -> String {
-    one_line(text).replace('`', "'")
-}
-
 /// A predicate, as for [`Reason`].
 impl fmt::Display for Dissent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Finding(TeamFinding { id, file, line, severity, signer }) => {
-                let (name, file) = (plain(&signer.name), plain(file));
+                let (name, file) = (without_commands(&signer.name), without_commands(file));
                 let line = line.map(|line| format!(":{line}")).unwrap_or_default();
                 write!(
                     f,
@@ -102,7 +111,7 @@ impl fmt::Display for Dissent {
                     severity.as_str()
                 )
             }
-            Self::Failure(signer) => write!(f, "failed its review by {}", plain(&signer.name)),
+            Self::Failure(signer) => write!(f, "failed its review by {}", without_commands(&signer.name)),
             Self::DamagedNote(_) => f.write_str(
                 "has a note that is damaged, or from a newer gainsay, and may hold a failed review",
             ),

@@ -18,10 +18,9 @@ use crate::store::Store;
 const COMMITS_COMPARED: usize = 200;
 
 /// Where an agent's hook acts.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Reach {
     /// The hook is the project's own, which has thereby asked.
-    #[default]
     Project,
     /// The hook is the user's, or a plugin's.
     WhereAsked,

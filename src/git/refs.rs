@@ -177,6 +177,11 @@ impl Repo {
         Ok(self.head()?.into_iter().chain(others).collect())
     }
 
+    /// Whether any remote has a commit, as last fetched.
+    pub fn is_pushed(&self, commit: ObjectId) -> Result<bool> {
+        self.is_reachable(commit, &self.tips("refs/remotes/")?)
+    }
+
     /// `origin` first, then `upstream`, then the rest. A user's global options for a remote do not make one.
     pub fn remotes(&self) -> Vec<String> {
         let mut names: Vec<_> = self.gix.remote_names().iter().map(ToString::to_string).collect();

@@ -1,7 +1,7 @@
 //! What a changed file needs in order to pass.
 //!
-//! [`Policy::treatment`] is what the settings say of a path, and is all that CI can know from a verdict.
-//! [`Policy::class`] adds what the file holds. Neither looks at any other file of the change.
+//! [`Policy::treatment`] is what the settings say of a path. [`Policy::class`] adds what the file holds, for a
+//! review and for CI alike. Neither looks at any other file of the change.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};

@@ -14,7 +14,7 @@ mod trunk;
 use std::cell::OnceCell;
 
 pub use branches::Published;
-pub use class::{Class, Omission, Treatment};
+pub use class::{Class, Omission};
 pub use files::{GUIDE_NAMES, LENS_FOLDER, PolicyFile, ROOT_GUIDES, SEMGREP_RULES, SIGNERS_FILE, team_file};
 pub use generated::is_lockfile;
 pub use settings::*;

@@ -5,7 +5,7 @@ use super::outcome::{Finding, Kind, Report};
 use super::{Workspace, log};
 use crate::clearance::TeamFinding;
 use crate::error::{Error, Result};
-use crate::findings::{self, FindingId, SharedState};
+use crate::findings::{self, FindingId};
 use crate::policy::Trunk;
 use crate::store::{Stamp, Store};
 use crate::team::{Posting, Team, Topic};
@@ -90,13 +90,8 @@ fn from_notes(
             "This is from a note that {} signed. Only their clone has the full report.",
             signer.name
         ));
-        for finding in &stamp.findings {
-            if let SharedState::Open { file, line, severity, .. } = finding.state.clone() {
-                let theirs =
-                    TeamFinding { id: finding.id.clone(), file, line, severity, signer: signer.clone() };
-                report.findings.push(Finding::of_teammate(theirs));
-            }
-        }
+        let open = stamp.findings.iter().filter_map(|finding| TeamFinding::of(finding, &signer));
+        report.findings.extend(open.map(Finding::of_teammate));
         return Ok(Some(report));
     }
     first_objection

@@ -103,7 +103,7 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
 
 fn step_to_share(repo: &Repo, trunk: &Trunk) -> Result<&'static str> {
     let is_pushed = match repo.head()? {
-        Some(head) => repo.is_reachable(head, &repo.tips("refs/remotes/")?)?,
+        Some(head) => repo.is_pushed(head)?,
         None => false,
     };
     Ok(if is_pushed {

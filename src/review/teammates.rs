@@ -57,7 +57,6 @@ pub(super) fn is_sync_due(review: &Review) -> Result<bool> {
     if !Team::new(repo, &range.trunk).has_signers()? {
         return Ok(false);
     }
-    let is_pushed =
-        review.subject.kind == Kind::PullRequest || repo.is_reachable(tip, &repo.tips("refs/remotes/")?)?;
+    let is_pushed = review.subject.kind == Kind::PullRequest || repo.is_pushed(tip)?;
     Ok(is_pushed && Sharer { repo, trunk: &range.trunk, store: &review.workspace.store }.is_due(&[tip])?)
 }

@@ -31,12 +31,12 @@ impl Workspace {
         Ok(Self { repo, root, store })
     }
 
-    /// Outside a repository, the error that says so.
     /// Who is at the keyboard.
     pub fn user(&self) -> String {
         self.repo().map_or_else(|_| std::env::var("USER").unwrap_or_default(), Repo::user)
     }
 
+    /// Outside a repository, the error that says so.
     pub fn repo(&self) -> Result<&Repo> {
         self.repo.as_ref().map_err(Clone::clone)
     }

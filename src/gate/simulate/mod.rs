@@ -63,8 +63,8 @@ pub enum Obstacle {
 
 pub fn shell_line(line: &str, caller: &Caller) -> Forecast {
     let walk = |repos: &Repos| shell::walk(line, World::starting_in(&caller.dir), repos);
-    // A fault of ours must not lock the agent out of its shell.
     let closed = Repos::closed(caller);
+    // A fault of ours must not lock the agent out of its shell.
     match catch_unwind(AssertUnwindSafe(|| walk(&closed))).unwrap_or(Err(Stop::TooComplex)) {
         Ok(()) => Forecast::default(),
         Err(Stop::TooComplex) if !mentions_landing(line) => Forecast::default(),

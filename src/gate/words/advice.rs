@@ -18,7 +18,7 @@ use crate::gate::landing::{Destination, Landing};
 use crate::git::{ObjectId, Repo};
 use crate::policy::Trunk;
 use crate::store::{PastReview, Store, Verdict};
-use crate::text::one_line;
+use crate::text::{one_line, without_commands};
 
 /// How many paths a printed command may name.
 const MAX_PATHS: usize = 20;
@@ -303,7 +303,6 @@ fn outcome(past: &PastReview, review: &str) -> (&'static str, Option<String>) {
 fn open_findings(past: &PastReview) -> impl Iterator<Item = String> {
     past.findings.iter().filter(|finding| finding.is_open()).take(FINDINGS_SHOWN).map(|finding| {
         let claim = &finding.claim[..finding.claim.floor_char_boundary(CLAIM_BYTES)];
-        // Agents run what a block has in backticks, and these are a model's words.
-        one_line(&format!("  {} in {}: {claim}", finding.id, finding.file)).replace('`', "'")
+        without_commands(&format!("  {} in {}: {claim}", finding.id, finding.file))
     })
 }
