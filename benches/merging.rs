@@ -60,7 +60,8 @@ fn main() {
     let Some(path) = std::env::args().skip(1).find(|arg| !arg.starts_with('-')) else {
         return println!("merging: skipped; give the path of findings.jsonl");
     };
-    let (mut by_pr, mut tools) = (BTreeMap::<_, Vec<_>>::new(), BTreeSet::new());
+    let mut by_pr = BTreeMap::<_, Vec<_>>::new();
+    let mut tools = BTreeSet::new();
     for line in std::fs::read_to_string(path).expect("a readable file").lines() {
         let row: Row = serde_json::from_str(line).expect("a row of findings.jsonl");
         if let Some(tool) = &row.tool {

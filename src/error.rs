@@ -1,4 +1,8 @@
 //! The one error type: what went wrong, and what to do next.
+//!
+//! Nothing branches on the kind of an error, so it has none. An outcome that a caller must tell apart,
+//! such as a refusal or a block, is a value of its own. `Ui::error` prints the cause and then each
+//! hint, and agents run what a hint has in backticks.
 
 use std::fmt;
 

@@ -1,4 +1,7 @@
 //! Spreads work over the cores.
+//!
+//! Scoped threads take items from one queue, so a slow item holds up no other. There is no pool: most
+//! runs are over in milliseconds, and small work stays on the caller's thread.
 
 use std::sync::{LazyLock, Mutex};
 
@@ -16,7 +19,13 @@ pub fn map<I: Send, T: Send>(
     }
     let queue = Mutex::new(items.enumerate());
     let next = || queue.lock().expect("taking an item does not panic").next();
-    let drain = || std::iter::from_fn(next).map(|(at, item)| (at, work(item))).collect::<Vec<_>>();
+    let drain = || {
+        let mut done = Vec::new();
+        while let Some((position, item)) = next() {
+            done.push((position, work(item)));
+        }
+        done
+    };
     let threads = useful_threads.min(*CORES);
     let mut done = std::thread::scope(|scope| {
         let others: Vec<_> = (1..threads).map(|_| scope.spawn(drain)).collect();
@@ -26,6 +35,6 @@ pub fn map<I: Send, T: Send>(
         }
         done
     });
-    done.sort_unstable_by_key(|(at, _)| *at);
+    done.sort_unstable_by_key(|(position, _)| *position);
     done.into_iter().map(|(_, result)| result).collect()
 }

@@ -1,4 +1,6 @@
 //! All that differs between operating systems. Linux and macOS are the targets.
+//!
+//! Every use of `std::os::unix`, of signals and of `unsafe` is here, so a port has one file to change.
 
 use std::ffi::{OsStr, c_int};
 use std::fs::{DirBuilder, File, Metadata, Permissions};
@@ -67,9 +69,13 @@ pub fn start_detached(command: &mut Command, lock: File) -> io::Result<()> {
     // A chroot may lack the folder. Then only files that were passed on purpose stay open.
     for entry in std::fs::read_dir("/dev/fd").into_iter().flatten().flatten() {
         if let Some(number @ 3..) = entry.file_name().to_str().and_then(|name| name.parse().ok()) {
-            // SAFETY: it was just listed as open, and no other thread runs that could close it.
+            // SAFETY: it was just listed as open, and only a flag is set on it.
             let file = unsafe { BorrowedFd::borrow_raw(number) };
-            rustix::io::fcntl_setfd(file, rustix::io::FdFlags::CLOEXEC)?;
+            match rustix::io::fcntl_setfd(file, rustix::io::FdFlags::CLOEXEC) {
+                // The pipe of a program that has just ended may have been closed since.
+                Ok(()) | Err(rustix::io::Errno::BADF) => {}
+                Err(error) => return Err(error.into()),
+            }
         }
     }
     // SAFETY: `setsid` is one system call, which is safe between `fork` and `exec`.
@@ -78,8 +84,10 @@ pub fn start_detached(command: &mut Command, lock: File) -> io::Result<()> {
 }
 
 pub fn kill_group(leader: u32) {
-    // A group that is already gone is no fault.
-    let _ = Pid::from_raw(leader as i32).map(|pid| rustix::process::kill_process_group(pid, Signal::KILL));
+    if let Some(leader) = Pid::from_raw(leader as i32) {
+        // A group that is already gone is no fault.
+        let _ = rustix::process::kill_process_group(leader, Signal::KILL);
+    }
 }
 
 /// A program that reads lines of process group ids. At the end of its input it kills those on the
@@ -96,8 +104,11 @@ for dir in "$1"*; do [ ! -e "$dir" ] || command -p rm -rf "$dir" || command -p r
 
 /// On Ctrl-C, SIGTERM or SIGHUP, runs `clean_up` and dies of that signal, holding its result.
 pub fn on_interrupt<T: 'static>(clean_up: fn() -> T) -> io::Result<()> {
-    let hang_up = (!ignores_hang_up()).then_some(SIGHUP);
-    let mut signals = signal_hook::iterator::Signals::new([SIGINT, SIGTERM].into_iter().chain(hang_up))?;
+    let mut watched = vec![SIGINT, SIGTERM];
+    if !ignores_hang_up() {
+        watched.push(SIGHUP);
+    }
+    let mut signals = signal_hook::iterator::Signals::new(watched)?;
     std::thread::spawn(move || {
         if let Some(signal) = signals.forever().next() {
             let _held = clean_up();
@@ -120,7 +131,7 @@ fn ignores_hang_up() -> bool {
 /// How many columns stdout has, if it is a terminal.
 pub fn terminal_width() -> Option<usize> {
     let size = rustix::termios::tcgetwinsize(io::stdout()).ok()?;
-    (size.ws_col > 0).then_some(size.ws_col.into())
+    if size.ws_col == 0 { None } else { Some(size.ws_col.into()) }
 }
 
 pub fn user_id() -> u32 {

@@ -1,4 +1,9 @@
 //! Runs other programs so that none can hang gainsay, flood it or outlive it.
+//!
+//! Each program gets a process group of its own, which is killed when [`run`] returns. Threads pass its
+//! output and its exit to the caller over one channel, so a single wait covers the deadline and the
+//! limit on output. If gainsay itself is killed, the janitor, a small shell that waits on a pipe, kills
+//! the groups and removes the scratch folders.
 
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
@@ -33,7 +38,7 @@ impl Job<'_> {
 pub enum Ending {
     Exited(ExitStatus),
     TimedOut,
-    /// It printed more than the job allows.
+    /// It printed more than the job allows. What is kept is cut at that limit.
     Flooded,
 }
 
@@ -74,18 +79,21 @@ pub fn run_until(
 ) -> io::Result<Finished> {
     command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
     let mut child = with_janitor(|janitor| janitor.spawn(command))?;
-    let group = Group(child.id());
+    let group = ProcessGroup(child.id());
     // These threads are never joined: a child that has left the group can hold a pipe for ever.
     let (events, inbox) = mpsc::sync_channel(16);
-    if let Some(mut stdin) = child.stdin.take().filter(|_| !job.stdin.is_empty()) {
+    let mut stdin = child.stdin.take().expect("stdin is piped");
+    if job.stdin.is_empty() {
+        drop(stdin);
+    } else {
         let input = job.stdin.to_vec();
         thread::spawn(move || stdin.write_all(&input));
     }
-    forward(child.stdout.take().expect("stdout is piped"), 0, events.clone());
-    forward(child.stderr.take().expect("stderr is piped"), 1, events.clone());
-    thread::spawn(move || child.wait().map(|status| events.send(Event::Exited(status)).is_ok()));
+    forward(child.stdout.take().expect("stdout is piped"), Stream::Out, events.clone());
+    forward(child.stderr.take().expect("stderr is piped"), Stream::Err, events.clone());
+    thread::spawn(move || child.wait().map(|status| events.send(ChildEvent::Exited(status)).is_ok()));
 
-    let mut output = Output { inbox, streams: Default::default(), max: job.max_output };
+    let mut output = Collector { inbox, stdout: Vec::new(), stderr: Vec::new(), max: job.max_output };
     let mut ending = output.collect(job.timeout, &mut hopeless).unwrap_or(Ending::TimedOut);
     if matches!(ending, Ending::Exited(_)) {
         ending = output.collect(LINGER, |_| false).unwrap_or(ending);
@@ -95,8 +103,7 @@ pub fn run_until(
         // Wait for the killed to be gone, so that they write nothing into a folder being removed.
         while output.collect(LINGER, |_| false).is_some_and(|late| late != Ending::Flooded) {}
     }
-    let [stdout, stderr] = output.streams;
-    Ok(Finished { ending, stdout, stderr })
+    Ok(Finished { ending, stdout: output.stdout, stderr: output.stderr })
 }
 
 /// A private temporary folder that is removed even if gainsay is interrupted or killed.
@@ -122,17 +129,24 @@ pub fn finish() {
     drop(dismiss_janitor());
 }
 
-enum Event {
-    Printed(usize, Vec<u8>),
+#[derive(Clone, Copy)]
+enum Stream {
+    Out,
+    Err,
+}
+
+enum ChildEvent {
+    Printed(Stream, Vec<u8>),
     Exited(ExitStatus),
 }
 
-fn forward(mut pipe: impl Read + Send + 'static, stream: usize, events: SyncSender<Event>) {
+fn forward(mut pipe: impl Read + Send + 'static, stream: Stream, events: SyncSender<ChildEvent>) {
     thread::spawn(move || {
         let mut buffer = vec![0; 64 << 10];
         loop {
             match pipe.read(&mut buffer) {
-                Ok(size @ 1..) if events.send(Event::Printed(stream, buffer[..size].to_vec())).is_ok() => {}
+                Ok(size @ 1..)
+                    if events.send(ChildEvent::Printed(stream, buffer[..size].to_vec())).is_ok() => {}
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 _ => return,
             }
@@ -140,28 +154,34 @@ fn forward(mut pipe: impl Read + Send + 'static, stream: usize, events: SyncSend
     });
 }
 
-struct Output {
-    inbox: Receiver<Event>,
-    streams: [Vec<u8>; 2],
+struct Collector {
+    inbox: Receiver<ChildEvent>,
+    stdout: Vec<u8>,
+    stderr: Vec<u8>,
     max: usize,
 }
 
-impl Output {
+impl Collector {
     /// Gathers output until the program exits or floods. `None` when time is up or no more can come.
     fn collect(&mut self, limit: Duration, mut hopeless: impl FnMut(&[u8]) -> bool) -> Option<Ending> {
         let started = Instant::now();
         loop {
             let (stream, bytes) =
                 match self.inbox.recv_timeout(limit.checked_sub(started.elapsed())?.min(LINGER)) {
-                    Ok(Event::Exited(status)) => return Some(Ending::Exited(status)),
-                    Ok(Event::Printed(stream, bytes)) => (stream, bytes),
-                    Err(RecvTimeoutError::Timeout) => (0, Vec::new()),
+                    Ok(ChildEvent::Exited(status)) => return Some(Ending::Exited(status)),
+                    Ok(ChildEvent::Printed(stream, bytes)) => (stream, bytes),
+                    Err(RecvTimeoutError::Timeout) => (Stream::Out, Vec::new()),
                     Err(RecvTimeoutError::Disconnected) => return None,
                 };
-            if self.streams[stream].len() + bytes.len() > self.max {
+            let printed = match stream {
+                Stream::Out => &mut self.stdout,
+                Stream::Err => &mut self.stderr,
+            };
+            printed.extend(&bytes);
+            if printed.len() > self.max {
+                printed.truncate(self.max);
                 return Some(Ending::Flooded);
             }
-            self.streams[stream].extend(&bytes);
             if hopeless(&bytes) {
                 return None;
             }
@@ -169,9 +189,10 @@ impl Output {
     }
 }
 
-struct Group(u32);
+/// Kills the group of this leader when it is dropped.
+struct ProcessGroup(u32);
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     fn drop(&mut self) {
         platform::kill_group(self.0);
         if let Some(janitor) = lock_janitor().as_mut() {
@@ -210,7 +231,9 @@ fn dismiss_janitor() -> MutexGuard<'static, Option<Janitor>> {
     if let Some(mut janitor) = slot.take() {
         // Waiting closes its stdin first.
         let _ = janitor.process.wait();
-        janitor.last_words.into_iter().for_each(|say| say());
+        if let Some(say) = janitor.last_words {
+            say();
+        }
     }
     slot
 }
@@ -232,9 +255,12 @@ impl Janitor {
         Ok(child)
     }
 
+    /// Tells the janitor which groups are running now.
     fn update(&mut self) {
         let line: String = self.groups.iter().map(|group| format!("{group} ")).chain(["\n".into()]).collect();
         // Without the janitor, groups are still ended on every path but gainsay's own death.
-        let _ = self.process.stdin.as_mut().map(|stdin| stdin.write_all(line.as_bytes()));
+        if let Some(stdin) = &mut self.process.stdin {
+            let _ = stdin.write_all(line.as_bytes());
+        }
     }
 }

@@ -1,4 +1,7 @@
-//! Small conversions that every layer needs.
+//! Small conversions that every layer needs: bytes to text, digests, and text that is safe to show.
+//!
+//! Names, claims and messages come from repositories and models. [`inert`] and its kin keep such text
+//! from moving a terminal's cursor, or from passing for a command of ours.
 
 use std::borrow::Cow;
 use std::fmt::Write;
@@ -22,10 +25,11 @@ pub fn sha256<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> [u8; 32] {
 
 /// [`sha256`] in hex.
 pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
-    sha256(parts).iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    let mut hex = String::new();
+    for byte in sha256(parts) {
+        write!(hex, "{byte:02x}").expect("a string takes any text");
+    }
+    hex
 }
 
 /// Whether a character can move a terminal's cursor or reorder the text around it.
@@ -49,13 +53,13 @@ pub fn without_commands(text: &str) -> String {
     one_line(text).replace('`', "'")
 }
 
-fn escape(text: &str, wanted: fn(char) -> bool) -> Cow<'_, str> {
-    if !text.contains(wanted) {
+fn escape(text: &str, must_escape: fn(char) -> bool) -> Cow<'_, str> {
+    if !text.contains(must_escape) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len());
     for c in text.chars() {
-        if wanted(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
+        if must_escape(c) { escaped.extend(c.escape_default()) } else { escaped.push(c) }
     }
     escaped.into()
 }

@@ -1,4 +1,7 @@
-//! All output. Only what the guard has masked can be written.
+//! All output. Only what has been masked can be written, and a lint forbids printing anywhere else.
+//!
+//! Results go to stdout, and progress and advice to stderr. On a terminal a long wait is a live line.
+//! Elsewhere the reader is likely an agent, who pays for each line, so little is said.
 
 use std::collections::BTreeSet;
 use std::fmt::Display;

@@ -162,14 +162,16 @@ impl Bench {
 
     /// Runs the rows in turn, so that they share the machine's mood. The first is the baseline.
     pub fn compare(&self, rows: &[Row]) {
-        let (mut times, started) = (vec![Vec::new(); rows.len()], Instant::now());
+        let mut times = vec![Vec::new(); rows.len()];
+        let started = Instant::now();
         while times[0].len() < 7 || (started.elapsed() < TIME_PER_GROUP && times[0].len() < 1001) {
             rows.iter().zip(&mut times).for_each(|(row, times)| times.push(self.once(row, &[])));
         }
         times.iter_mut().for_each(|times| times.sort());
         let median = |at: usize| times[at][times[at].len() / 2].as_secs_f64() * 1000.0;
         for (at, row) in rows.iter().enumerate() {
-            let (ratio, peak) = (median(at) / median(0), self.peak_memory(row).unwrap_or_default());
+            let ratio = median(at) / median(0);
+            let peak = self.peak_memory(row).unwrap_or_default();
             println!("  {:44} {:9.2} ms {ratio:8.2} x {peak:>8}", row.name, median(at));
         }
         println!();

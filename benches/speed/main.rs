@@ -70,7 +70,8 @@ impl Bench {
     fn gates(&self) {
         self.sh("git commit -qam change");
         self.store_verdicts(10_000);
-        let (head, tree) = (self.sh("git rev-parse HEAD"), self.sh("git rev-parse HEAD^{tree}"));
+        let head = self.sh("git rev-parse HEAD");
+        let tree = self.sh("git rev-parse HEAD^{tree}");
         std::fs::write(
             self.repo.join(".git/verdict.json"),
             format!(r#"{{"verdict":"pass","tree_hash":"{tree}"}}"#),
@@ -83,7 +84,8 @@ impl Bench {
         let pre_push =
             self.gainsay("pre-push, a reviewed commit", "gate --hook pre-push origin ../origin.git");
         let installed = include_str!("../../hooks/agent-json.sh");
-        let (harmless, push) = ("cargo test 2>&1 | tail -20", "git push origin bench-work");
+        let harmless = "cargo test 2>&1 | tail -20";
+        let push = "git push origin bench-work";
         self.compare(&[
             row("true", &["true"]),
             hook("agent hook, a line that lands nothing", harmless),
@@ -155,7 +157,8 @@ fn main() {
             .as_deref()
             .and_then(Path::file_name)
             .map_or("generated".into(), |name| name.to_string_lossy());
-        let (files, commits) = (bench.sh("git ls-files | wc -l"), bench.sh("git rev-list --count HEAD"));
+        let files = bench.sh("git ls-files | wc -l");
+        let commits = bench.sh("git rev-list --count HEAD");
         println!("{name}: {files} files, {commits} commits\n");
         if std::env::args().any(|arg| arg == "--history") {
             history::measure(&bench);

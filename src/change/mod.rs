@@ -1,4 +1,7 @@
 //! A changed file, wherever it came from: two trees, a patch, or a file on disk.
+//!
+//! A [`FileChange`] has an old and a new [`Side`], and the hunks between them. The guard, the policy
+//! and the prompt all work on this one type, so they treat every kind of subject alike.
 
 mod content;
 
@@ -173,7 +176,7 @@ impl FileChange {
 
     /// Its path, and the one that it had before a rename.
     pub fn paths(&self) -> impl Iterator<Item = &str> {
-        [&self.path].into_iter().chain(&self.renamed_from).map(String::as_str)
+        std::iter::once(&self.path).chain(&self.renamed_from).map(String::as_str)
     }
 
     /// Empty for a new file, and for a side that is not text.
@@ -219,8 +222,10 @@ pub fn hunks(old: &str, new: &str) -> Vec<Hunk> {
 
 /// A path on one line, with two names never spelled alike.
 pub fn spell(path: &[u8]) -> String {
-    path.utf8_chunks().fold(String::new(), |spelled, chunk| {
-        let valid = chunk.valid().replace('\\', "\\\\");
-        spelled + &text::one_line(&valid) + &chunk.invalid().escape_ascii().to_string()
-    })
+    let mut spelled = String::new();
+    for chunk in path.utf8_chunks() {
+        spelled += &text::one_line(&chunk.valid().replace('\\', "\\\\"));
+        spelled += &chunk.invalid().escape_ascii().to_string();
+    }
+    spelled
 }

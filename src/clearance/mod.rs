@@ -179,7 +179,8 @@ impl<'a> Clearance<'a> {
         if let Some(acceptance) = self.records.acceptance(candidate.tree)? {
             return Ok(Ruling::Cleared(Cleared::Accepted(acceptance)));
         }
-        let (fork, inquiry) = (self.fork(candidate)?, Inquiry::default());
+        let fork = self.fork(candidate)?;
+        let inquiry = Inquiry::default();
         if self.repo.tree_of(fork)? != candidate.tree {
             return self.ruling(self.by_verdicts(candidate, fork, &inquiry, 0)?, candidate, &inquiry);
         }

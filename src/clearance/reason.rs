@@ -103,7 +103,8 @@ impl fmt::Display for Dissent {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Finding(TeamFinding { id, file, line, severity, signer }) => {
-                let (name, file) = (without_commands(&signer.name), without_commands(file));
+                let name = without_commands(&signer.name);
+                let file = without_commands(file);
                 let line = line.map(|line| format!(":{line}")).unwrap_or_default();
                 write!(
                     f,

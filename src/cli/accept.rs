@@ -3,7 +3,7 @@ use crate::error::{Error, Result};
 use crate::git::Repo;
 use crate::mask::Masked;
 use crate::policy::Trunk;
-use crate::store::{self, Acceptance, Decision, Store};
+use crate::store::{self, Acceptance, Approval, Store};
 use crate::text::one_line;
 use crate::ui::Ui;
 
@@ -42,7 +42,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let base = trunk.and_then(|trunk| trunk.fork_point(&repo, candidate.tips()).ok());
     let settled = base.is_some() && base == candidate.commit;
     let reason = Masked::text(args.reason.trim()).as_str().into();
-    let decision = Decision { by: repo.user(), time: store::now(), reason };
+    let decision = Approval { by: repo.user(), time: store::now(), reason };
     Store::of(&repo).accept(&Acceptance { tree: candidate.tree, settled, base, decision })?;
     ui.say(format_args!(
         "Accepted {}. That change may land, also after a clean rebase; any edit needs a review.",

@@ -87,9 +87,10 @@ fn man_page(root: clap::Command) -> std::io::Result<String> {
     man.render_synopsis_section(&mut page)?;
     man.render_options_section(&mut page)?;
     for command in commands(root) {
-        let (name, examples) =
-            (command.get_name().to_uppercase(), command.get_after_help().map(ToString::to_string));
-        let (man, mut part) = (clap_mangen::Man::new(command), Vec::new());
+        let name = command.get_name().to_uppercase();
+        let examples = command.get_after_help().map(ToString::to_string);
+        let man = clap_mangen::Man::new(command);
+        let mut part = Vec::new();
         man.render_synopsis_section(&mut part)?;
         man.render_description_section(&mut part)?;
         man.render_options_section(&mut part)?;

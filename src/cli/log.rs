@@ -7,7 +7,7 @@ use crate::error::Result;
 use crate::mask::Masked;
 use crate::review::Workspace;
 use crate::review::log::{self, LogEntry, LogEvent};
-use crate::store::Decision;
+use crate::store::Approval;
 use crate::text::one_line;
 use crate::ui::Ui;
 
@@ -55,7 +55,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
 }
 
 fn show(LogEntry { event, decision, signer, objection }: &LogEntry, ui: &Ui) {
-    let Decision { by, time, reason } = decision;
+    let Approval { by, time, reason } = decision;
     let (word, what) = match event {
         LogEvent::Review { id, verdict, subject, .. } => (verdict.as_str(), format!("{id}, {subject}")),
         LogEvent::Waiver { id, path } => ("waiver", format!("{id} in {path}")),

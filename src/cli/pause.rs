@@ -3,7 +3,7 @@ use jiff::{SignedDuration, Timestamp};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::mask::Masked;
-use crate::store::{Decision, Pause, Store};
+use crate::store::{Approval, Pause, Store};
 use crate::ui::Ui;
 
 const LONGEST: SignedDuration = SignedDuration::from_hours(24);
@@ -46,7 +46,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let reason = Masked::text(args.reason.as_deref().unwrap_or("ended early")).as_str().into();
     let now = Timestamp::now();
     let until = format!("{:.3}", now + args.length.unwrap_or_default());
-    let pause = Pause { until, decision: Decision { by: repo.user(), time: format!("{now:.3}"), reason } };
+    let pause = Pause { until, decision: Approval { by: repo.user(), time: format!("{now:.3}"), reason } };
     store.pause(&pause)?;
     if args.end {
         ui.say("The pause has ended.");

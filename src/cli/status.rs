@@ -3,7 +3,7 @@ use crate::error::Result;
 use crate::mask::Masked;
 use crate::review::Workspace;
 use crate::review::status::{self, BranchStatus, Judged};
-use crate::store::Decision;
+use crate::store::Approval;
 use crate::text::{count, one_line};
 use crate::ui::Ui;
 
@@ -39,7 +39,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         next,
         ..
     } = status;
-    let (branch, files) = (branch.unwrap_or("no branch".into()), count(changed_files, "file"));
+    let branch = branch.unwrap_or("no branch".into());
+    let files = count(changed_files, "file");
     ui.say(format_args!("On {branch}, with {files} changed since the fork from {forked_from}."));
     show("The working tree", &working_tree, ui);
     head.iter().for_each(|head| show("The last commit", head, ui));
@@ -57,11 +58,13 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
             report.reason
         ));
         for finding in report.findings.iter().filter(|finding| finding.disposition.is_open()) {
-            let (place, severity) = (finding.place(), finding.severity.as_str());
+            let place = finding.place();
+            let severity = finding.severity.as_str();
             ui.say(one_line(&format!("  {} {severity} {place}: {}", finding.id, finding.claim)));
         }
         for reviewer in &report.reviewers {
-            let (sent, masked) = (&reviewer.sent, count(reviewer.sent.masked, "value"));
+            let sent = &reviewer.sent;
+            let masked = count(reviewer.sent.masked, "value");
             let account = match sent.bytes {
                 0 => "nothing sent in that run".into(),
                 bytes => {
@@ -82,7 +85,7 @@ fn show(subject: &str, judged: &Judged, ui: &Ui) {
         .waivers
         .iter()
         .map(|waiver| (format!("{} in {} waived", waiver.id, waiver.path), &waiver.decision));
-    for (what, Decision { by, time, reason }) in
+    for (what, Approval { by, time, reason }) in
         judged.accepted.iter().map(|decision| ("accepted".into(), decision)).chain(waived)
     {
         ui.say(one_line(&format!("  {what} by {by} at {time:.19}: {reason}")));

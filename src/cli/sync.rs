@@ -45,7 +45,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         ui.say(one_line(&format!("{} has waived your finding {id}: {}", decision.by, decision.reason)));
     }
 
-    let (published, fetched) = (count(synced.published, "note"), count(synced.fetched, "note"));
+    let published = count(synced.published, "note");
+    let fetched = count(synced.fetched, "note");
     ui.say(format_args!(
         "Synced with {}: published {published}, fetched {fetched}.",
         one_line(remote.label())

@@ -1,7 +1,7 @@
 use crate::error::{Error, Result};
 use crate::guard;
 use crate::review::{self, Workspace};
-use crate::store::{self, Decision};
+use crate::store::{self, Approval};
 use crate::text::one_line;
 use crate::ui::Ui;
 
@@ -55,7 +55,7 @@ fn list(workspace: &Workspace, ids: &[String], ui: &Ui) -> Result<()> {
 }
 
 fn waive(workspace: &Workspace, ids: &[String], reason: &str, ui: &Ui) -> Result<()> {
-    let decision = Decision { by: workspace.user(), time: store::now(), reason: reason.into() };
+    let decision = Approval { by: workspace.user(), time: store::now(), reason: reason.into() };
     let mut latest = None;
     for id in ids {
         latest = review::waive(workspace, id, decision.clone())?.or(latest);

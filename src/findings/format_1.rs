@@ -18,8 +18,8 @@ use super::{
 use crate::change::{Side, Version};
 use crate::error::Result;
 use crate::policy::Severity;
-use crate::source::{Mark, Outline, Reading, indent, squash};
-use crate::store::{Decision, ReportKey};
+use crate::source::{Mark, Outline, TextScope, indent, squash};
+use crate::store::{Approval, ReportKey};
 
 /// The endings of the files in which its digests counted indentation.
 const INDENTED: [&str; 10] =
@@ -85,7 +85,7 @@ struct Decided {
 struct OldWaiver {
     code: Digests,
     severity: Severity,
-    decision: Decision,
+    decision: Approval,
 }
 
 impl Digests {
@@ -159,7 +159,7 @@ fn sighting(Case { finding, code, causes, work, .. }: &Case) -> Sighting {
     };
     Sighting {
         file: FileRef::of(&finding.file),
-        reading: Reading::WithComments,
+        reading: TextScope::WithComments,
         target: if marks.is_empty() { Target::Nothing } else { Target::Lines(lines) },
         edits,
         causes: causes.iter().chain([&finding.file]).map(|path| FileRef::of(path)).collect(),
@@ -228,7 +228,7 @@ pub(super) fn aliases(citation: &Citation, presence: Presence, snapshot: &Snapsh
             Presence::Here | Presence::Gone => Vec::new(),
         });
     };
-    let code = snapshot.code(path, *version, Reading::WithComments)?;
+    let code = snapshot.code(path, *version, TextScope::WithComments)?;
     let mut aliases =
         Vec::from_iter(code.map(|code| Mark::joining(code.marks(code.within(numbers.clone())))));
     let now = snapshot.side(path, Version::New)?;

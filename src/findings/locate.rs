@@ -13,7 +13,7 @@ use super::snapshot::{Edit, FileRef};
 use super::{Citation, Cited, Observation, Presence, Record, Sighting, Snapshot, format_1};
 use crate::change::Version;
 use crate::error::Result;
-use crate::source::{Code, Mark, Reading, words};
+use crate::source::{Code, Mark, TextScope, words};
 
 /// The agreement of neighbours at which lines are taken for the accused ones, in their own file and in another.
 const SAME_FILE: f64 = 0.3;
@@ -47,7 +47,7 @@ pub struct Location {
     /// The other files in which a fix is likely.
     pub related: Vec<String>,
     pub observation: Observation,
-    pub(super) reading: Reading,
+    pub(super) reading: TextScope,
 }
 
 /// Nothing if the finding has nothing to do with this change.
@@ -315,7 +315,7 @@ impl Location {
         related.sort();
         related.dedup();
         code.related =
-            related.iter().map(|path| snapshot.version(path, Reading::CodeOnly)).collect::<Result<_>>()?;
+            related.iter().map(|path| snapshot.version(path, TextScope::CodeOnly)).collect::<Result<_>>()?;
         code.accused = accused.unwrap_or(code.block);
         if record.is_some_and(|record| record.is_from_format_1) {
             code.aliases = format_1::aliases(&citation, code.presence, snapshot)?;
@@ -352,7 +352,7 @@ fn linked_files(code: &Code, cited: &Range<usize>, snapshot: &Snapshot) -> Resul
     let own_name = code.owner(cited.start);
     let mut linked = Vec::new();
     for file in snapshot.files() {
-        let edits = snapshot.edits(&file.path, Reading::CodeOnly)?;
+        let edits = snapshot.edits(&file.path, TextScope::CodeOnly)?;
         let is_used =
             edits.lines.iter().filter_map(|line| line.owner.as_deref()).any(|name| used.contains(name));
         let is_user = own_name.is_some_and(|name| words(file.new_text()).any(|word| word == name));

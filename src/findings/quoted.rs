@@ -9,14 +9,14 @@ use super::snapshot::{Edit, FileRef};
 use super::{Citation, Cited, Evidence, Location, Presence, Record, Snapshot};
 use crate::change::Version;
 use crate::error::Result;
-use crate::source::{Code, Mark, Reading, words};
+use crate::source::{Code, Mark, TextScope, words};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Quoted {
     pub(super) file: FileRef,
     /// The old side, where the evidence is that these lines were removed.
     version: Version,
-    reading: Reading,
+    reading: TextScope,
     /// None for a file that is not text, which stands as a whole.
     marks: Vec<Mark>,
     digest: Mark,
@@ -30,7 +30,7 @@ pub fn weigh(
     snapshot: &Snapshot,
 ) -> Result<Option<Evidence>> {
     let path = quote.path.as_str();
-    let file = snapshot.version(path, Reading::CodeOnly)?;
+    let file = snapshot.version(path, TextScope::CodeOnly)?;
     let is_own_file = path == location.citation.path;
     let Cited::Lines(version, numbers) = &quote.cited else {
         let quoted = Quoted::of_file(path, file);
@@ -61,8 +61,8 @@ pub fn weigh(
     // All that is left of `{/* a comment */}` is its braces.
     let is_wordless = code.lines[range.clone()].iter().all(|line| words(&line.text).next().is_none());
     // Where the accused lines are gone, code was edited, and a comment may be all that shows it.
-    let is_comment = (found_in == Reading::WithComments || is_wordless)
-        && location.reading == Reading::CodeOnly
+    let is_comment = (found_in == TextScope::WithComments || is_wordless)
+        && location.reading == TextScope::CodeOnly
         && location.observation.presence != Presence::Gone;
     Ok(Some(Evidence {
         file,
@@ -114,7 +114,7 @@ impl Quoted {
         Self {
             file: FileRef::of(path),
             version: Version::New,
-            reading: Reading::CodeOnly,
+            reading: TextScope::CodeOnly,
             marks: Vec::new(),
             digest: version,
         }

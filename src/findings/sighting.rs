@@ -13,7 +13,7 @@ use super::Snapshot;
 use super::snapshot::{Edit, EditedLine, FileRef};
 use crate::change::Version;
 use crate::error::Result;
-use crate::source::{Code, Mark, Reading, words};
+use crate::source::{Code, Mark, TextScope, words};
 
 /// How many lines on each side tell one place from another.
 const NEIGHBOURS: usize = 4;
@@ -39,7 +39,7 @@ pub enum Cited {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sighting {
     pub(super) file: FileRef,
-    pub(super) reading: Reading,
+    pub(super) reading: TextScope,
     pub(super) target: Target,
     /// The edits that the fault is blamed on, and the files that they are in.
     pub(super) edits: Vec<Edit>,
@@ -80,7 +80,7 @@ impl Sighting {
         let path = citation.path.as_str();
         let mut sighting = Self {
             file: FileRef::of(path),
-            reading: Reading::CodeOnly,
+            reading: TextScope::CodeOnly,
             target: Target::Nothing,
             edits: Vec::new(),
             causes: Vec::new(),
@@ -107,9 +107,9 @@ impl Sighting {
             sighting.reading = reading;
             sighting.target = Target::Lines(lines);
         } else if citation.cited != Cited::Nothing {
-            let code = snapshot.code(path, Version::New, Reading::CodeOnly)?;
+            let code = snapshot.code(path, Version::New, TextScope::CodeOnly)?;
             if code.is_some_and(|code| code.lines.is_empty()) {
-                sighting.reading = Reading::WithComments;
+                sighting.reading = TextScope::WithComments;
             }
             blame.block = 0..usize::MAX;
             sighting.target = Target::WholeFile(snapshot.version(path, sighting.reading)?);
@@ -159,8 +159,8 @@ pub(super) fn code_at(
     path: &str,
     version: Version,
     numbers: &Range<usize>,
-) -> Result<Option<(Reading, std::rc::Rc<Code>)>> {
-    for reading in [Reading::CodeOnly, Reading::WithComments] {
+) -> Result<Option<(TextScope, std::rc::Rc<Code>)>> {
+    for reading in [TextScope::CodeOnly, TextScope::WithComments] {
         if let Some(code) = snapshot.code(path, version, reading)?
             && !code.within(numbers.clone()).is_empty()
         {
@@ -175,7 +175,7 @@ impl Lines {
         snapshot: &Snapshot,
         path: &str,
         version: Version,
-        reading: Reading,
+        reading: TextScope,
         code: &Code,
         cited: &Range<usize>,
     ) -> Result<Self> {
@@ -261,7 +261,7 @@ struct Blame<'a> {
 impl<'a> Blame<'a> {
     /// The narrowest choice that is not empty: the edits in the block, those in the definitions that it
     /// names, those in its file, or all.
-    fn edits(&self, reading: Reading) -> Result<Vec<(&'a str, Edit)>> {
+    fn edits(&self, reading: TextScope) -> Result<Vec<(&'a str, Edit)>> {
         let is_named = |line: &EditedLine| line.owner.as_ref().is_some_and(|name| self.names.contains(name));
         let is_in_block = |line: &EditedLine| (self.block.start..=self.block.end).contains(&line.number);
         let choices: [Choice; 4] = [

@@ -13,9 +13,9 @@ use serde::{Deserialize, Serialize};
 use crate::change::{FileChange, Side, Version};
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
-use crate::source::{Code, Mark, Reading};
+use crate::source::{Code, Mark, TextScope};
 
-type Codes = HashMap<(String, Version, Reading), Option<Rc<Code>>>;
+type Codes = HashMap<(String, Version, TextScope), Option<Rc<Code>>>;
 
 pub struct Snapshot<'a> {
     files: Vec<FileChange>,
@@ -24,7 +24,7 @@ pub struct Snapshot<'a> {
     /// By the mark of a changed file's path, or of its path before a rename.
     positions: HashMap<Mark, usize>,
     codes: RefCell<Codes>,
-    edits: RefCell<HashMap<(String, Reading), Rc<Edits>>>,
+    edits: RefCell<HashMap<(String, TextScope), Rc<Edits>>>,
     versions: OnceCell<Vec<Mark>>,
 }
 
@@ -119,7 +119,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Nothing for a file that is missing, or is not text.
-    pub(super) fn code(&self, path: &str, version: Version, reading: Reading) -> Result<Option<Rc<Code>>> {
+    pub(super) fn code(&self, path: &str, version: Version, reading: TextScope) -> Result<Option<Rc<Code>>> {
         let key = (path.to_owned(), version, reading);
         if let Some(known) = self.codes.borrow().get(&key) {
             return Ok(known.clone());
@@ -131,7 +131,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Changes when the meaning of a file does, but not with its name.
-    pub(super) fn version(&self, path: &str, reading: Reading) -> Result<Mark> {
+    pub(super) fn version(&self, path: &str, reading: TextScope) -> Result<Mark> {
         let Some(side) = self.side(path, Version::New)? else { return Ok(Mark::default()) };
         let content = match self.code(path, Version::New, reading)? {
             Some(code) => code.digest(code.all()),
@@ -145,13 +145,13 @@ impl<'a> Snapshot<'a> {
         if let Some(known) = self.versions.get() {
             return Ok(known);
         }
-        let versions = self.files.iter().map(|file| self.version(&file.path, Reading::CodeOnly));
+        let versions = self.files.iter().map(|file| self.version(&file.path, TextScope::CodeOnly));
         let versions = versions.collect::<Result<_>>()?;
         Ok(self.versions.get_or_init(|| versions))
     }
 
     /// A file with no lines to show for its change, such as a binary, has its new version as its one edit.
-    pub(super) fn edits(&self, path: &str, reading: Reading) -> Result<Rc<Edits>> {
+    pub(super) fn edits(&self, path: &str, reading: TextScope) -> Result<Rc<Edits>> {
         let Some(file) = self.changed(path) else { return Ok(Rc::default()) };
         let key = (file.path.clone(), reading);
         if let Some(known) = self.edits.borrow().get(&key) {

@@ -96,7 +96,8 @@ impl Gh {
 
 impl Failure {
     pub fn reading(self, noun: &str, which: &[&str]) -> Error {
-        let (what, which) = (if noun == "pr" { "pull request" } else { noun }, shell_words::join(which));
+        let what = if noun == "pr" { "pull request" } else { noun };
+        let which = shell_words::join(which);
         self.error(&format!("read {what} {which}"), &format!("gh {noun} view {which}"))
     }
 

@@ -1,4 +1,7 @@
-//! How commits are related.
+//! How commits are related: parents, ancestors, merge bases and ranges.
+//!
+//! The empty tree stands for "before the first commit", so that a branch with no base needs no case of
+//! its own. The walking itself is in `walk`.
 
 use super::{ObjectId, Repo};
 use crate::error::Result;
@@ -21,7 +24,7 @@ impl Repo {
         if commit == self.empty_tree() {
             return Ok(true);
         }
-        Ok(!tips.is_empty() && self.meeting_points(&[commit], tips)?.contains(&commit))
+        Ok(!tips.is_empty() && self.graph.meeting_points(&self.gix, &[commit], tips)?.contains(&commit))
     }
 
     /// The nearest commit that `commit` shares with any of `others`.
@@ -34,7 +37,7 @@ impl Repo {
         if others.is_empty() {
             return Ok(Vec::new());
         }
-        let mut bases = self.meeting_points(&[commit], others)?;
+        let mut bases = self.graph.meeting_points(&self.gix, &[commit], others)?;
         for point in bases.clone() {
             let rest: Vec<_> = bases.iter().copied().filter(|&other| other != point).collect();
             if self.is_reachable(point, &rest)? {
@@ -74,7 +77,7 @@ impl Repo {
         let mut known: Vec<_> = known.iter().copied().filter(|&id| id != self.empty_tree()).collect();
         if known.len() > 1 {
             // gix would read the history back to the oldest of them.
-            known = self.meeting_points(tips, &known)?;
+            known = self.graph.meeting_points(&self.gix, tips, &known)?;
         }
         let walk = self.gix.rev_walk(tips.iter().copied()).with_hidden(known).all()?;
         walk.map(|commit| {

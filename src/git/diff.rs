@@ -1,8 +1,9 @@
 //! What differs between two trees. Attributes have no say: they could hide content from review.
+//!
+//! [`Repo::deltas`] compares ids alone and is what the gate uses. [`Repo::changes`] also reads the
+//! content and pairs renames, for a review.
 
 use std::collections::{HashMap, HashSet};
-use std::io::Read;
-use std::process::Stdio;
 
 use gix::diff::tree::recorder::Change;
 use gix::objs::tree::{EntryKind, EntryMode};
@@ -27,7 +28,8 @@ pub struct Delta {
 impl Repo {
     /// Sorted by path. Either side may be a commit or a tree.
     pub fn deltas(&self, old: ObjectId, new: ObjectId) -> Result<Vec<Delta>> {
-        let (old, new) = (self.gix.find_tree(self.tree_of(old)?)?, self.gix.find_tree(self.tree_of(new)?)?);
+        let old = self.gix.find_tree(self.tree_of(old)?)?;
+        let new = self.gix.find_tree(self.tree_of(new)?)?;
         let entries = |data| gix::objs::TreeRefIter::from_bytes(data, self.gix.object_hash());
         let mut recorder = gix::diff::tree::Recorder::default();
         let state = gix::diff::tree::State::default();
@@ -50,7 +52,9 @@ impl Repo {
             let side = side.map(|(mode, id)| self.side(mode, id)).transpose()?;
             allowance.spend(side.as_ref().map_or(0, Side::size)).map(|()| side)
         };
-        let (mut files, mut deleted, mut added) = (Vec::new(), Vec::new(), Vec::new());
+        let mut files = Vec::new();
+        let mut deleted = Vec::new();
+        let mut added = Vec::new();
         for Delta { path, old, new } in self.deltas(old, new)? {
             match (read(old)?, read(new)?) {
                 (Some(old), None) => deleted.push((path, old)),
@@ -80,21 +84,12 @@ impl Repo {
         }
         match self.gix.try_find_header(id)?.map(|header| header.size()) {
             Some(size) if size > MAX_FILE_BYTES => {
-                Ok(Side::too_large(id.to_string(), mode, &self.blob_opening(id)?, size))
+                // gix would inflate the whole blob, and git streams it.
+                let opening = self.git_opening(&["cat-file", "blob", &id.to_string()], OPENING_BYTES)?;
+                Ok(Side::too_large(id.to_string(), mode, &opening, size))
             }
             _ => Ok(Side::from_bytes(id.to_string(), mode, self.blob(id)?)),
         }
-    }
-
-    /// gix would inflate the whole blob. git streams it, and stops when the pipe is closed.
-    fn blob_opening(&self, id: ObjectId) -> Result<Vec<u8>> {
-        let mut command = self.git_command();
-        command.args(["cat-file", "blob", &id.to_string()]).stdout(Stdio::piped()).stderr(Stdio::null());
-        let mut git = command.spawn().hint("cannot run git", "Install git, or put it on PATH.")?;
-        let mut opening = Vec::new();
-        let read = git.stdout.take().expect("piped").take(OPENING_BYTES as u64).read_to_end(&mut opening);
-        git.wait().and(read).context("cannot read a large file")?;
-        Ok(opening)
     }
 }
 
@@ -111,9 +106,11 @@ fn delta(change: Change) -> Option<Delta> {
             (path, leaf(previous_entry_mode, previous_oid), leaf(entry_mode, oid))
         }
     };
-    (old.is_some() || new.is_some()).then(|| Delta { path: spell(&path), old, new })
+    let is_folder = old.is_none() && new.is_none();
+    if is_folder { None } else { Some(Delta { path: spell(&path), old, new }) }
 }
 
+/// A tree's entry, unless it is a folder.
 pub(super) fn leaf(mode: EntryMode, id: ObjectId) -> Option<(Mode, ObjectId)> {
     match mode.kind() {
         EntryKind::Tree => None,
@@ -131,6 +128,8 @@ fn rename_origins(deleted: &[(String, Side)], added: &[(String, Side)]) -> Vec<O
         by_id.entry(&side.id).or_default().push(index);
     }
     let mut origins: Vec<_> = added.iter().map(|(_, side)| by_id.get_mut(&*side.id)?.pop()).collect();
+    // Each of the other added files takes the most similar deleted one, if they share half of their
+    // lines.
     let mut left: Vec<_> = by_id.into_values().flatten().collect();
     if left.is_empty()
         || left.len() * origins.iter().filter(|origin| origin.is_none()).count() > MAX_RENAME_PAIRS

@@ -1,4 +1,7 @@
 //! For `#[serde(with)]`: an object id as its hex digits, which masking leaves alone.
+//!
+//! Forty hex digits look like a key. Without this, the store would mask the ids by which it finds its
+//! own records.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer, Serializer};

@@ -1,4 +1,7 @@
 //! Files that git-lfs keeps outside git. A push uploads them, so the guard reads them too.
+//!
+//! The content is read straight from git-lfs's object folder, which needs neither that program nor the
+//! network.
 
 use std::fs::File;
 use std::io::ErrorKind;

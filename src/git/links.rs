@@ -1,4 +1,7 @@
 //! Follows symbolic links within one tree.
+//!
+//! A project's `CLAUDE.md` is often a link. The policy needs the file behind it, and also each link on
+//! the way, since an edit to any of them changes what reviewers are told.
 
 use super::{ObjectId, Repo};
 use crate::error::Result;

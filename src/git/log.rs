@@ -1,4 +1,7 @@
 //! A branch's commits with their messages.
+//!
+//! This asks git, whose `--date-order` keeps each commit before its parents even where clocks were
+//! wrong, and which converts old messages to UTF-8.
 
 use super::{ObjectId, Repo};
 use crate::error::{Context, Result};
@@ -32,6 +35,19 @@ impl Repo {
             "--",
         ])?;
         String::from_utf8_lossy(&printed).split_terminator('\0').map(parse).collect()
+    }
+
+    /// Whether the user of this clone made a commit, by a rebase if not at first.
+    pub fn is_own_commit(&self, commit: ObjectId) -> bool {
+        let (Ok(commit), Some(Ok(user))) = (self.gix.find_commit(commit), self.gix.committer()) else {
+            return false;
+        };
+        commit.committer().is_ok_and(|committer| committer.email.eq_ignore_ascii_case(user.email))
+    }
+
+    /// The latest commits that `tips` reach.
+    pub fn latest_commits(&self, tips: &[ObjectId], count: usize) -> Result<Vec<ObjectId>> {
+        self.gix.rev_walk(tips.iter().copied()).all()?.take(count).map(|commit| Ok(commit?.id)).collect()
     }
 }
 

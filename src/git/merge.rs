@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use gix::objs::tree::{Entry, EntryMode};
 use gix::objs::{Exists, Write};
 
-use super::{ObjectId, Repo};
+use super::{ObjectId, Repo, program};
 use crate::error::{Context, Error, Result};
 use crate::{platform, process};
 
@@ -27,7 +27,8 @@ impl Repo {
 
     /// The tree that `git merge` would make of these commits, from their own common history.
     pub fn merge_commits(&self, commits: &[ObjectId]) -> Result<Option<ObjectId>> {
-        let Some((&(mut ours), others)) = commits.split_first() else { return Ok(None) };
+        let Some((&first, others)) = commits.split_first() else { return Ok(None) };
+        let mut ours = first;
         for &theirs in others {
             let tree = match self.merge_bases(ours, &[theirs])?[..] {
                 [] => self.clean_merge(self.empty_tree(), ours, theirs)?,
@@ -57,11 +58,11 @@ impl Repo {
             let kept = match sides {
                 [base, ours, theirs] if base == ours => theirs,
                 [base, ours, theirs] if base == theirs => ours,
-                [Some(base), Some(ours), Some(theirs)]
-                    if sides.iter().flatten().all(|side| side.0.is_tree()) =>
+                [Some((mode, base)), Some((our_mode, ours)), Some((their_mode, theirs))]
+                    if mode.is_tree() && our_mode.is_tree() && their_mode.is_tree() =>
                 {
-                    let Some(tree) = self.join(base.1, ours.1, theirs.1)? else { return Ok(None) };
-                    (tree != self.empty_tree()).then_some((base.0, tree))
+                    let Some(tree) = self.join(base, ours, theirs)? else { return Ok(None) };
+                    if tree == self.empty_tree() { None } else { Some((mode, tree)) }
                 }
                 _ => return Ok(None),
             };
@@ -85,9 +86,9 @@ impl Repo {
         }
         let mut git = self.git_command();
         git.args(["merge-tree", "--write-tree", "--no-messages", &ours.to_string(), &theirs.to_string()]);
-        let output = git.env("GIT_OBJECT_DIRECTORY", folder.path()).output().context("cannot run git")?;
+        let output = program::run(git.env("GIT_OBJECT_DIRECTORY", folder.path()))?;
         let tree = String::from_utf8_lossy(&output.stdout).lines().next().and_then(|line| line.parse().ok());
-        match (output.status.code(), tree) {
+        match (output.code(), tree) {
             (Some(0), Some(_)) => {}
             (Some(1), Some(_)) => return Ok(None),
             _ => return Err(Error::new("`git merge-tree` failed").hint("It needs git 2.38 or newer.")),

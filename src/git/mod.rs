@@ -1,7 +1,12 @@
 //! All that knows git: gix where it can, the `git` program for what gix lacks.
+//!
+//! [`Repo`] is the one handle, and each file here adds a family of its methods. Starting git costs more
+//! than a whole call of the gate, which is why gix comes first. Trees and commits that we make stay in
+//! memory, so that asking what a command would land changes nothing on disk.
 
 mod ancestry;
 mod diff;
+mod files;
 pub mod hex;
 mod lfs;
 mod links;
@@ -9,9 +14,11 @@ mod log;
 mod merge;
 mod notes;
 mod objects;
+mod program;
 mod quarantine;
 mod readers;
 mod refs;
+mod reftable;
 mod remote;
 mod scan;
 mod search;
@@ -22,17 +29,16 @@ mod written;
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 pub use diff::{Delta, change_key};
 pub use gix::ObjectId;
 pub use log::Logged;
 pub use notes::{Addition, NOTES_REF, Notes};
-pub use objects::{Blob, Objects, Reader, TreeFile};
-pub use readers::{Readers, Reading};
+pub use objects::{Blob, ObjectReader, Objects, TreeFile};
+pub use readers::{RepoPool, Workload};
 pub use written::Written;
 
-use crate::error::{Context, Error, Result};
+use crate::error::{Context, Result};
 use crate::platform;
 
 /// One judgement reads the same few commits and trees many times.
@@ -44,9 +50,9 @@ pub struct Repo {
     /// Files on disk that were hashed but are too large to keep.
     oversized: RefCell<HashMap<ObjectId, Oversized>>,
     /// The refs as git lists them, where they are in a format that gix cannot read.
-    reftable: OnceCell<refs::Listing>,
+    reftable: OnceCell<reftable::RefTable>,
     /// The commits that walks have read.
-    graph: walk::Graph,
+    graph: walk::CommitCache,
 }
 
 struct Oversized {
@@ -92,12 +98,16 @@ impl Repo {
             }
         }
         gix.object_cache_size_if_unset(OBJECT_CACHE_BYTES);
-        Ok(Self {
-            gix: gix.with_object_memory(),
+        Ok(Self::around(gix.with_object_memory()))
+    }
+
+    fn around(gix: gix::Repository) -> Self {
+        Self {
+            gix,
             oversized: RefCell::default(),
             reftable: OnceCell::new(),
-            graph: walk::Graph::default(),
-        })
+            graph: walk::CommitCache::default(),
+        }
     }
 
     /// The git directory that all worktrees share.
@@ -128,20 +138,6 @@ impl Repo {
         Ok(self.gix.find_object(id)?.peel_to_tree()?.id)
     }
 
-    /// The content of the file at `path` in a commit or tree.
-    pub fn file_at(&self, treeish: ObjectId, path: &str) -> Result<Option<Vec<u8>>> {
-        let entry = self.gix.find_object(treeish)?.peel_to_tree()?.lookup_entry_by_path(path)?;
-        entry.filter(|entry| entry.mode().is_blob()).map(|entry| self.blob(entry.object_id())).transpose()
-    }
-
-    pub fn blob(&self, id: ObjectId) -> Result<Vec<u8>> {
-        match self.gix.try_find_object(id)? {
-            Some(object) => Ok(object.detach().data),
-            // In a partial clone only git can fetch it.
-            None => self.git(&["cat-file", "blob", &id.to_string()]),
-        }
-    }
-
     /// One value of git's configuration.
     pub fn config(&self, key: &str) -> Option<String> {
         self.gix.config_snapshot().string(key).map(|value| value.to_string())
@@ -165,35 +161,4 @@ impl Repo {
             (name, email) => name.or(email).or(std::env::var("USER").ok()).unwrap_or("unknown".into()),
         }
     }
-
-    /// A `git` command bound to this repository and worktree.
-    pub fn git_command(&self) -> Command {
-        let mut command = Command::new("git");
-        command.arg("--no-replace-objects").arg("--git-dir").arg(self.gix.git_dir());
-        if let Some(root) = self.workdir() {
-            command.arg("--work-tree").arg(root).current_dir(root);
-        }
-        command.env_remove("GIT_INDEX_FILE").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_GRAFT_FILE", "");
-        command.stdin(Stdio::null());
-        command
-    }
-
-    /// Runs git, and returns what it printed.
-    pub fn git(&self, args: &[&str]) -> Result<Vec<u8>> {
-        output(self.git_command().args(args), args[0])
-    }
-
-    /// What git printed, without the last line break; nothing if it failed.
-    fn git_line(&self, args: &[&str]) -> Option<String> {
-        Some(String::from_utf8_lossy(&self.git(args).ok()?).trim_end().into())
-    }
-}
-
-fn output(command: &mut Command, verb: &str) -> Result<Vec<u8>> {
-    let output = command.output().hint("cannot run git", "Install git, or put it on PATH.")?;
-    if output.status.success() {
-        return Ok(output.stdout);
-    }
-    let said = String::from_utf8_lossy(&output.stderr);
-    Err(Error::new(format!("`git {verb}` failed: {}", said.lines().next().unwrap_or("it gave no reason"))))
 }

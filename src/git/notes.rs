@@ -40,20 +40,6 @@ impl Repo {
         let tip = self.reference(NOTES_REF).map_err(|fault| unreadable_until(&removal(), &fault))?;
         Ok(self.notes_at(tip))
     }
-
-    /// Whether the user of this clone made a commit, by a rebase if not at first.
-    pub fn is_own_commit(&self, commit: ObjectId) -> bool {
-        let is_own = || {
-            let (commit, own) = (self.gix.find_commit(commit).ok()?, self.gix.committer()?.ok()?);
-            Some(commit.committer().ok()?.email.eq_ignore_ascii_case(own.email))
-        };
-        is_own().unwrap_or(false)
-    }
-
-    /// The latest commits that `tips` reach.
-    pub fn latest_commits(&self, tips: &[ObjectId], count: usize) -> Result<Vec<ObjectId>> {
-        self.gix.rev_walk(tips.iter().copied()).all()?.take(count).map(|commit| Ok(commit?.id)).collect()
-    }
 }
 
 impl Notes<'_> {
@@ -177,5 +163,5 @@ fn unreadable_until(first_step: &str, fault: &Error) -> Error {
 /// Nothing for a key that is no digest: keys come from notes, which anyone may have written.
 fn index_folder(key: &str) -> Option<String> {
     let is_digest = (32..=64).contains(&key.len()) && key.bytes().all(|byte| byte.is_ascii_hexdigit());
-    is_digest.then(|| format!("index/{}", &key[..2]))
+    if is_digest { Some(format!("index/{}", &key[..2])) } else { None }
 }

@@ -2,7 +2,7 @@
 //!
 //! A [`Repo`] belongs to one thread, and it alone holds the uncommitted files that it has hashed.
 //! [`Objects`] takes a copy of those and shares git's object store, so each thread can have a cheap
-//! [`Reader`] of its own.
+//! [`ObjectReader`] of its own.
 
 use std::collections::HashSet;
 use std::sync::{Mutex, MutexGuard, PoisonError};
@@ -22,7 +22,7 @@ pub struct Objects {
     repo: Mutex<Repo>,
 }
 
-pub struct Reader<'a> {
+pub struct ObjectReader<'a> {
     objects: &'a Objects,
     stored: gix::odb::HandleArc,
 }
@@ -48,24 +48,19 @@ impl Repo {
     pub fn objects(&self) -> Objects {
         let mut gix = self.gix.clone();
         let unstored = gix.objects.take_object_memory().unwrap_or_default();
-        let repo = Self {
-            gix,
-            oversized: Default::default(),
-            reftable: Default::default(),
-            graph: Default::default(),
-        };
+        let repo = Self::around(gix);
         let oversized = self.oversized.borrow().keys().copied().collect();
         Objects { unstored, oversized, repo: Mutex::new(repo) }
     }
 }
 
 impl Objects {
-    pub fn reader(&self) -> Reader<'_> {
+    pub fn reader(&self) -> ObjectReader<'_> {
         let mut stored = (*self.repo().gix.objects).clone();
         stored.ignore_replacements = true;
         // Each blob is read once, so keeping it would only cost time.
         stored.unset_object_cache();
-        Reader { objects: self, stored }
+        ObjectReader { objects: self, stored }
     }
 
     fn repo(&self) -> MutexGuard<'_, Repo> {
@@ -73,7 +68,7 @@ impl Objects {
     }
 }
 
-impl Reader<'_> {
+impl ObjectReader<'_> {
     /// All that a tree holds, sorted by path.
     pub fn files(&self, tree: ObjectId) -> Result<Vec<TreeFile>> {
         let mut files = Vec::new();

@@ -1,4 +1,7 @@
 //! The objects of a push that a server has not accepted yet.
+//!
+//! git keeps them in a folder apart until the pre-receive hook has agreed, and names that folder only
+//! in the hook's environment.
 
 use std::collections::BTreeSet;
 

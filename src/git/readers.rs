@@ -17,31 +17,26 @@ const TREE_CACHE_BYTES: usize = 4 << 20;
 const MOST_THREADS: usize = 32;
 
 #[derive(Clone, Copy)]
-pub enum Reading {
+pub enum Workload {
     /// A tree is read for its commit, and again for that commit's child.
     Trees,
     /// A blob is read once, so keeping it would only cost time.
     Blobs,
 }
 
-pub struct Readers(Mutex<Vec<Repo>>);
+pub struct RepoPool(Mutex<Vec<Repo>>);
 
-impl Readers {
-    pub fn new(repo: &Repo, reading: Reading) -> Self {
+impl RepoPool {
+    pub fn new(repo: &Repo, workload: Workload) -> Self {
         let copy = |_| {
             let mut gix = repo.gix.clone();
             gix.objects.ignore_replacements = true;
             gix.objects.set_pack_cache(|| Box::new(MemoryCappedHashmap::new(DELTA_CACHE_BYTES)));
-            gix.object_cache_size(match reading {
-                Reading::Trees => TREE_CACHE_BYTES,
-                Reading::Blobs => 0,
+            gix.object_cache_size(match workload {
+                Workload::Trees => TREE_CACHE_BYTES,
+                Workload::Blobs => 0,
             });
-            Repo {
-                gix,
-                oversized: Default::default(),
-                reftable: Default::default(),
-                graph: Default::default(),
-            }
+            Repo::around(gix)
         };
         let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Self(Mutex::new((0..cores.min(MOST_THREADS)).map(copy).collect()))

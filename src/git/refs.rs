@@ -1,14 +1,15 @@
 //! Names of commits, resolved as git resolves them.
+//!
+//! gix reads refs that are kept as files. For a reftable, and for revisions such as `@{u}`, git is
+//! asked. A name that leads nowhere gives `None`, and it is the caller's part not to take that for
+//! "nothing lands".
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 
+use super::reftable::{self, ListedRef, RefTable};
 use super::{ObjectId, Repo};
 use crate::error::{Context, Error, Result};
 use crate::text::one_line;
-
-/// For each full ref name: what it points at, tags peeled, and the ref that it stands for.
-pub(super) type Listing = BTreeMap<String, (Option<ObjectId>, Option<String>)>;
 
 impl Repo {
     /// The commit that a revision names, with tags peeled.
@@ -18,10 +19,11 @@ impl Repo {
 
     /// Where steps such as `~2` or `^` lead from a commit, which may exist only in this process.
     pub fn resolve_from(&self, commit: ObjectId, steps: &str) -> Result<Option<ObjectId>> {
-        let (mut commit, mut steps) = (commit, steps.to_owned());
+        let mut commit = commit;
+        let mut steps = steps.to_owned();
         while !self.is_stored(commit) {
             let Some(after) = steps.strip_prefix(['~', '^']) else {
-                return Ok(steps.is_empty().then_some(commit));
+                return Ok(if steps.is_empty() { Some(commit) } else { None });
             };
             let rest = after.trim_start_matches(|c: char| c.is_ascii_digit());
             let digits = &after[..after.len() - rest.len()];
@@ -35,7 +37,8 @@ impl Repo {
                 _ => (parents.first().copied(), format!("~{}{rest}", count - 1)),
             };
             let Some(next) = next else { return Ok(None) };
-            (commit, steps) = (next, left);
+            commit = next;
+            steps = left;
         }
         self.resolve(&format!("{commit}{steps}"))
     }
@@ -66,8 +69,8 @@ impl Repo {
 
     /// The commit that a full ref name points at.
     pub fn reference(&self, full_name: &str) -> Result<Option<ObjectId>> {
-        if let Some(listing) = self.listing()? {
-            return Ok(listing.get(full_name).and_then(|(id, _)| *id));
+        if let Some(table) = self.reftable()? {
+            return Ok(table.get(full_name).and_then(|listed| listed.object));
         }
         let Some(mut reference) = self.find_exactly(full_name)? else { return Ok(None) };
         // A symbolic ref may point at nothing. A ref whose object is gone is an error.
@@ -79,8 +82,8 @@ impl Repo {
 
     /// The full name that a symbolic ref points at.
     pub fn symbolic(&self, full_name: &str) -> Result<Option<String>> {
-        if let Some(listing) = self.listing()? {
-            return Ok(listing.get(full_name).and_then(|(_, target)| target.clone()));
+        if let Some(table) = self.reftable()? {
+            return Ok(table.get(full_name).and_then(|listed| listed.target.clone()));
         }
         let reference = self.find_exactly(full_name)?;
         Ok(reference.and_then(|found| found.target().try_name().map(|name| name.as_bstr().to_string())))
@@ -88,8 +91,8 @@ impl Repo {
 
     /// The full names of the refs under `prefix`, such as `refs/heads/`, sorted.
     pub fn ref_names(&self, prefix: &str) -> Result<Vec<String>> {
-        if let Some(listing) = self.listing()? {
-            return Ok(listing.keys().filter(|name| name.starts_with(prefix)).cloned().collect());
+        if let Some(table) = self.reftable()? {
+            return Ok(table.keys().filter(|name| name.starts_with(prefix)).cloned().collect());
         }
         let platform = self.gix.references()?;
         let found = platform.prefixed(prefix).context("cannot list refs")?.flatten();
@@ -98,11 +101,13 @@ impl Repo {
 
     /// The commits that the refs under `prefix` point at. A broken ref is left out.
     pub fn tips(&self, prefix: &str) -> Result<Vec<ObjectId>> {
-        Ok(self
-            .ref_names(prefix)?
-            .iter()
-            .filter_map(|name| self.commit_of(self.reference(name).ok()??))
-            .collect())
+        let mut tips = Vec::new();
+        for name in self.ref_names(prefix)? {
+            if let Ok(Some(id)) = self.reference(&name) {
+                tips.extend(self.commit_of(id));
+            }
+        }
+        Ok(tips)
     }
 
     /// The commits that one remote's branches were at when last fetched, its likely trunk first.
@@ -147,19 +152,19 @@ impl Repo {
     /// Each worktree's real git directory, with the full name of the branch that it has.
     pub fn worktree_heads(&self) -> Vec<(PathBuf, String)> {
         let linked = std::fs::read_dir(self.common_dir().join("worktrees")).into_iter().flatten().flatten();
-        let dirs: Vec<_> = linked.map(|entry| entry.path()).collect();
-        let main = (!dirs.is_empty() && self.config("core.bare").is_none_or(|bare| bare != "true"))
-            .then(|| self.common_dir().into());
+        let mut dirs: Vec<_> = linked.map(|entry| entry.path()).collect();
+        if !dirs.is_empty() && self.config("core.bare").is_none_or(|bare| bare != "true") {
+            dirs.push(self.common_dir().into());
+        }
         let head = |dir: PathBuf| {
-            let name = match self.uses_reftable() {
-                true => self.git_line(&["--git-dir", dir.to_str()?, "symbolic-ref", "-q", "HEAD"])?,
-                false => {
-                    std::fs::read_to_string(dir.join("HEAD")).ok()?.strip_prefix("ref: ")?.trim_end().into()
-                }
+            let name = if self.uses_reftable() {
+                self.git_line(&["--git-dir", dir.to_str()?, "symbolic-ref", "-q", "HEAD"])?
+            } else {
+                std::fs::read_to_string(dir.join("HEAD")).ok()?.strip_prefix("ref: ")?.trim_end().into()
             };
             Some((dir.canonicalize().ok()?, name))
         };
-        dirs.into_iter().chain(main).filter_map(head).collect()
+        dirs.into_iter().filter_map(head).collect()
     }
 
     /// The branches and commits that this worktree has left, the latest first.
@@ -201,22 +206,16 @@ impl Repo {
         self.config("extensions.refStorage").is_some_and(|format| format != "files")
     }
 
-    fn listing(&self) -> Result<Option<&Listing>> {
+    /// All refs, where gix cannot read them itself.
+    fn reftable(&self) -> Result<Option<&RefTable>> {
         if self.reftable.get().is_none() && self.uses_reftable() {
-            let format = "--format=%(refname) %(symref) %(objectname) %(*objectname)";
-            let lines = self.git(&["for-each-ref", format])?;
-            let mut listing = Listing::new();
-            for line in String::from_utf8_lossy(&lines).lines() {
-                if let [name, target, id, peeled] = line.split(' ').collect::<Vec<_>>()[..] {
-                    let target = (!target.is_empty()).then(|| target.into());
-                    listing.insert(name.into(), (peeled.parse().or(id.parse()).ok(), target));
-                }
-            }
-            listing.insert(
-                "HEAD".into(),
-                (self.resolve("HEAD")?, self.git_line(&["symbolic-ref", "-q", "HEAD"])),
-            );
-            self.reftable.get_or_init(|| listing);
+            let mut table = reftable::parse(&self.git(&reftable::LIST)?);
+            let head = ListedRef {
+                object: self.resolve("HEAD")?,
+                target: self.git_line(&["symbolic-ref", "-q", "HEAD"]),
+            };
+            table.insert("HEAD".into(), head);
+            self.reftable.get_or_init(|| table);
         }
         Ok(self.reftable.get())
     }

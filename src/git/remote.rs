@@ -1,4 +1,7 @@
 //! Asks a remote which of our commits it has. Nothing is fetched, and no one is prompted.
+//!
+//! A remote that cannot be asked gives `None`. The callers then assume that it has less, so that more
+//! is scanned.
 
 use std::time::Duration;
 
@@ -38,7 +41,7 @@ impl Repo {
     fn ask(&self, args: &[String], url: &str) -> Option<Vec<ObjectId>> {
         let mut git = self.git_command();
         git.args(args).arg("--").arg(url);
-        git.env("GIT_TERMINAL_PROMPT", "0").env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
+        git.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
         let answer =
             process::run(&mut git, &Job::within(PATIENCE)).ok().filter(process::Finished::succeeded)?;
         let lines = String::from_utf8_lossy(&answer.stdout);

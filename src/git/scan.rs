@@ -18,12 +18,12 @@ use crate::{parallel, platform};
 const ENTRIES_PER_THREAD: usize = 500;
 
 /// A path to look at closely. Naming one that turns out to be unchanged costs only time.
-pub struct Suspect {
+pub struct Candidate {
     pub path: BString,
     pub is_tracked: bool,
 }
 
-impl Suspect {
+impl Candidate {
     pub fn holds_attributes(&self) -> bool {
         self.path.ends_with(b".gitattributes")
     }
@@ -31,7 +31,7 @@ impl Suspect {
 
 /// The index entries under one folder, whose path with its slash is `depth` bytes long.
 #[derive(Clone, Copy)]
-pub struct Folder<'a> {
+pub struct IndexFolder<'a> {
     index: &'a State,
     entries: &'a [Entry],
     depth: usize,
@@ -40,10 +40,10 @@ pub struct Folder<'a> {
 pub enum Child<'a> {
     /// In a sparse index, this may be a whole tree.
     Leaf(&'a Entry),
-    Folder(Folder<'a>),
+    Folder(IndexFolder<'a>),
 }
 
-impl<'a> Folder<'a> {
+impl<'a> IndexFolder<'a> {
     pub fn root(index: &'a State) -> Self {
         Self { index, entries: index.entries(), depth: 0 }
     }
@@ -79,22 +79,24 @@ struct Scan<'a> {
 }
 
 impl Repo {
-    pub(super) fn suspects(&self, root: &Path, index: &State) -> Result<Vec<Suspect>> {
+    pub(super) fn candidates(&self, root: &Path, index: &State) -> Result<Vec<Candidate>> {
         // git reads every file from the same second as the index, which after a clone is most of them.
         // Nanoseconds spare that, unless new attributes could make git store those files differently.
         let as_git = self.gix.stat_options()?;
-        let suspects = self.scan(root, index, stat::Options { use_nsec: true, ..as_git })?;
-        match suspects.iter().any(Suspect::holds_attributes) {
-            true => self.scan(root, index, as_git),
-            false => Ok(suspects),
+        let candidates = self.scan(root, index, stat::Options { use_nsec: true, ..as_git })?;
+        if candidates.iter().any(Candidate::holds_attributes) {
+            self.scan(root, index, as_git)
+        } else {
+            Ok(candidates)
         }
     }
 
-    fn scan(&self, root: &Path, index: &State, stat: stat::Options) -> Result<Vec<Suspect>> {
+    fn scan(&self, root: &Path, index: &State, stat: stat::Options) -> Result<Vec<Candidate>> {
         let file_system = self.gix.filesystem_options()?;
         let precomposes = file_system.precompose_unicode && platform::DECOMPOSES_NAMES;
         let scan = Scan { root, index, stat, ignores_case: file_system.ignore_case, precomposes };
-        let (mut folders, mut waiting) = (Vec::new(), vec![Folder::root(index)]);
+        let mut folders = Vec::new();
+        let mut waiting = vec![IndexFolder::root(index)];
         while let Some(folder) = waiting.pop() {
             waiting.extend(folder.children().filter_map(|(_, child)| match child {
                 Child::Folder(folder) => Some(folder),
@@ -103,18 +105,21 @@ impl Repo {
             folders.push(folder);
         }
         let threads = index.entries().len() / ENTRIES_PER_THREAD;
-        let (mut suspects, mut strangers) = (Vec::new(), Vec::new());
+        let mut candidates = Vec::new();
+        let mut untracked = Vec::new();
         for (tracked, unknown) in parallel::map(folders.into_iter(), threads, |folder| scan.compare(folder)) {
-            suspects.extend(tracked.into_iter().map(|path| Suspect { path: path.into(), is_tracked: true }));
-            strangers.extend(unknown);
+            candidates
+                .extend(tracked.into_iter().map(|path| Candidate { path: path.into(), is_tracked: true }));
+            untracked.extend(unknown);
         }
-        if strangers.is_empty() {
-            return Ok(suspects);
+        if untracked.is_empty() {
+            return Ok(candidates);
         }
+        // An untracked folder is entered unless git ignores it, or it is a repository of its own.
         let source = gix::worktree::stack::state::ignore::Source::WorktreeThenIdMappingIfNotSkipped;
         let mut excludes = self.gix.excludes(index, None, source)?;
         let by_folded_path = scan.ignores_case.then(|| index.prepare_icase_backing());
-        while let Some((path, is_dir)) = strangers.pop() {
+        while let Some(UntrackedEntry { path, is_dir }) = untracked.pop() {
             let is_tracked = by_folded_path
                 .iter()
                 .any(|lookup| index.entry_by_path_icase(path.as_ref(), true, lookup).is_some());
@@ -126,25 +131,27 @@ impl Repo {
                 && gix::discover::is_git(&root.join(platform::path_from_bytes(&path)).join(".git")).is_err()
             {
                 let prefix = [&path[..], b"/"].concat();
-                strangers.extend(scan.list(&prefix).map(|(name, entry)| stranger(&prefix, &name, &entry)));
+                untracked
+                    .extend(scan.list(&prefix).map(|(name, entry)| untracked_entry(&prefix, &name, &entry)));
             } else {
-                suspects.push(Suspect { path, is_tracked: false });
+                candidates.push(Candidate { path, is_tracked: false });
             }
         }
-        Ok(suspects)
+        Ok(candidates)
     }
 }
 
 impl<'a> Scan<'a> {
     /// The tracked paths that may have changed, and the paths that the index does not have.
-    fn compare(&self, folder: Folder<'a>) -> (Vec<&'a BStr>, Vec<(BString, bool)>) {
-        let (mut changed, mut strangers, mut unseen) = (Vec::new(), Vec::new(), HashMap::new());
+    fn compare(&self, folder: IndexFolder<'a>) -> (Vec<&'a BStr>, Vec<UntrackedEntry>) {
+        let mut changed = Vec::new();
+        let mut untracked = Vec::new();
+        let mut unseen = HashMap::new();
         for (name, child) in folder.children() {
             // Two names that differ only in case cannot both be found by listing.
-            unseen
-                .insert(self.folded(name), child)
-                .into_iter()
-                .for_each(|twin| self.suspect(&twin, &mut changed));
+            if let Some(twin) = unseen.insert(self.folded(name), child) {
+                self.nominate(&twin, &mut changed);
+            }
         }
         for (name, on_disk) in self.list(folder.prefix()) {
             let is_dir = on_disk.file_type().is_ok_and(|kind| kind.is_dir());
@@ -158,14 +165,22 @@ impl<'a> Scan<'a> {
                 }
                 Some(Child::Leaf(entry)) => (true, self.is_unchanged(entry, &on_disk)),
             };
-            child.iter().filter(|_| !is_clean).for_each(|child| self.suspect(child, &mut changed));
-            strangers.extend((!is_same_kind).then(|| stranger(folder.prefix(), &name, &on_disk)));
+            if let Some(child) = &child
+                && !is_clean
+            {
+                self.nominate(child, &mut changed);
+            }
+            if !is_same_kind {
+                untracked.push(untracked_entry(folder.prefix(), &name, &on_disk));
+            }
         }
-        unseen.values().for_each(|child| self.suspect(child, &mut changed));
-        (changed, strangers)
+        for deleted in unseen.values() {
+            self.nominate(deleted, &mut changed);
+        }
+        (changed, untracked)
     }
 
-    fn suspect(&self, child: &Child<'a>, changed: &mut Vec<&'a BStr>) {
+    fn nominate(&self, child: &Child<'a>, changed: &mut Vec<&'a BStr>) {
         let entries = match child {
             Child::Leaf(entry) => std::slice::from_ref(*entry),
             Child::Folder(folder) => folder.entries,
@@ -181,10 +196,12 @@ impl<'a> Scan<'a> {
         let [mtime, ctime] = platform::file_times(&metadata).map(|(secs, nsecs)| stat::Time { secs, nsecs });
         let [dev, ino, uid, gid] = platform::file_identity(&metadata);
         let now = Stat { mtime, ctime, dev, ino, uid, gid, size: metadata.len() as u32 };
-        let mode = match metadata.is_symlink() {
-            true => Mode::SYMLINK,
-            false if platform::is_executable(&metadata) => Mode::FILE_EXECUTABLE,
-            false => Mode::FILE,
+        let mode = if metadata.is_symlink() {
+            Mode::SYMLINK
+        } else if platform::is_executable(&metadata) {
+            Mode::FILE_EXECUTABLE
+        } else {
+            Mode::FILE
         };
         // git records a size of 0 for a file that changed within the same second as the index.
         let is_distrusted = entry.stat.size == 0 && !entry.id.is_empty_blob();
@@ -202,7 +219,7 @@ impl<'a> Scan<'a> {
             let name = Cow::Owned(entry.file_name());
             let name = if self.precomposes { gix::utils::str::precompose_os_string(name) } else { name };
             let name = name.into_owned().into_encoded_bytes();
-            (*self.folded(&name) != *b".git").then_some((name, entry))
+            if *self.folded(&name) == *b".git" { None } else { Some((name, entry)) }
         })
     }
 
@@ -211,7 +228,13 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// A path, and whether it is a folder.
-fn stranger(prefix: &[u8], name: &[u8], entry: &DirEntry) -> (BString, bool) {
-    ([prefix, name].concat().into(), entry.file_type().is_ok_and(|kind| kind.is_dir()))
+/// A file or folder on disk that the index does not have.
+struct UntrackedEntry {
+    path: BString,
+    is_dir: bool,
+}
+
+fn untracked_entry(prefix: &[u8], name: &[u8], entry: &DirEntry) -> UntrackedEntry {
+    let is_dir = entry.file_type().is_ok_and(|kind| kind.is_dir());
+    UntrackedEntry { path: [prefix, name].concat().into(), is_dir }
 }

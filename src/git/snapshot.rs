@@ -1,4 +1,8 @@
 //! The trees that the index and the working tree would become, found without writing anything.
+//!
+//! The index's tree comes first. `scan` names the paths that may differ on disk, and each of those goes
+//! through git's filters, is hashed, and replaces its entry. A verdict is stamped with the result, so
+//! it must be the very id that git gives after a commit; `tests/it/snapshot.rs` compares the two.
 
 use std::io::{ErrorKind, Read};
 
@@ -8,7 +12,7 @@ use gix::index::entry::Flags;
 use gix::index::{State, extension};
 use gix::objs::tree::{Editor, EntryKind};
 
-use super::scan::{Child, Folder, Suspect};
+use super::scan::{Candidate, Child, IndexFolder};
 use super::{ObjectId, Oversized, Repo};
 use crate::change::{Allowance, MAX_FILE_BYTES, Mode, OPENING_BYTES};
 use crate::error::{Context, Error, Result};
@@ -26,14 +30,14 @@ impl Repo {
         self.snapshot(&|path, is_tracked| is_tracked || !self.is_own_worktree(path), None)
     }
 
-    /// The index's tree after staging the edits for which `wanted(path, is_tracked)` holds.
-    pub fn tree_after_adding(&self, wanted: impl Fn(&str, bool) -> bool) -> Result<ObjectId> {
-        self.snapshot(&wanted, None)
+    /// The index's tree after staging the edits for which `is_staged(path, is_tracked)` holds.
+    pub fn tree_after_adding(&self, is_staged: impl Fn(&str, bool) -> bool) -> Result<ObjectId> {
+        self.snapshot(&is_staged, None)
     }
 
     /// As [`Self::tree_after_adding`], keeping the new content, so that the tree can be scanned and merged.
-    pub fn capture_after_adding(&self, wanted: impl Fn(&str, bool) -> bool) -> Result<ObjectId> {
-        self.snapshot(&wanted, Some(Allowance::default()))
+    pub fn capture_after_adding(&self, is_staged: impl Fn(&str, bool) -> bool) -> Result<ObjectId> {
+        self.snapshot(&is_staged, Some(Allowance::default()))
     }
 
     /// As [`Self::working_tree`], keeping the very bytes that were hashed for [`Self::blob`].
@@ -85,7 +89,8 @@ impl Repo {
 
     fn index(&self) -> Result<State> {
         // git does not check the index's checksum either, which would take as long as reading it.
-        let (path, hash) = (self.gix.index_path(), self.gix.object_hash());
+        let path = self.gix.index_path();
+        let hash = self.gix.object_hash();
         let index = gix::index::File::at_or_default(path, hash, true, Default::default());
         let index: State =
             index.hint("cannot read git's index", "Run `git status` to see what git makes of it.")?.into();
@@ -97,20 +102,25 @@ impl Repo {
     }
 
     /// New content is kept only if there is an allowance for it.
-    fn snapshot(&self, wanted: &dyn Fn(&str, bool) -> bool, mut keep: Option<Allowance>) -> Result<ObjectId> {
+    fn snapshot(
+        &self,
+        is_staged: &dyn Fn(&str, bool) -> bool,
+        mut keep: Option<Allowance>,
+    ) -> Result<ObjectId> {
         let no_checkout =
             || Error::new("this repository has no working tree").hint("Name a commit with `--head`.");
-        let (root, mut index) = (self.workdir().ok_or_else(no_checkout)?, self.index()?);
+        let root = self.workdir().ok_or_else(no_checkout)?;
+        let mut index = self.index()?;
         let staged = self.index_tree(&index)?;
-        let mut suspects = self.suspects(root, &index)?;
-        suspects.retain(|suspect| wanted(&suspect.path.to_str_lossy(), suspect.is_tracked));
-        if suspects.is_empty() {
+        let mut candidates = self.candidates(root, &index)?;
+        candidates.retain(|candidate| is_staged(&candidate.path.to_str_lossy(), candidate.is_tracked));
+        if candidates.is_empty() {
             return Ok(staged);
         }
         let tree = self.gix.find_tree(staged)?;
         let mut editor = Editor::new(tree.decode()?.into(), &self.gix.objects, self.gix.object_hash());
         // The index's copy stands in for a missing attributes file, but not for one whose deletion is being staged.
-        for Suspect { path, .. } in suspects.iter().filter(|suspect| suspect.holds_attributes()) {
+        for Candidate { path, .. } in candidates.iter().filter(|candidate| candidate.holds_attributes()) {
             if !root.join(platform::path_from_bytes(path)).exists() {
                 index.remove_entries(|_, staged, _| staged == path);
             }
@@ -119,8 +129,8 @@ impl Repo {
         let mut filters =
             gix::filter::Pipeline::new(&self.gix, self.gix.attributes_only(&index, source)?.detach())?;
         // Tracked paths first, so that a file is gone before a folder takes its name.
-        suspects.sort_by(|a, b| (!a.is_tracked, &a.path).cmp(&(!b.is_tracked, &b.path)));
-        for Suspect { path, is_tracked } in &suspects {
+        candidates.sort_by(|a, b| (!a.is_tracked, &a.path).cmp(&(!b.is_tracked, &b.path)));
+        for Candidate { path, is_tracked } in &candidates {
             let parts = path.split_str("/").map(ByteSlice::as_bstr);
             match self.disk_entry(path.as_ref(), &index, &mut filters, keep.as_mut())? {
                 Some((kind, id)) => editor.upsert(parts, kind, id),
@@ -144,23 +154,30 @@ impl Repo {
         let relative = platform::path_from_bytes(path);
         let on_disk = root.join(relative);
         let behind_link = relative.ancestors().skip(1).any(|dir| root.join(dir).is_symlink() && dir != "");
+        if behind_link {
+            return Ok(None);
+        }
         let metadata = match on_disk.symlink_metadata() {
-            _ if behind_link => return Ok(None),
             Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {
                 return Ok(None);
             }
             metadata => metadata.context(format_args!("cannot read {path}"))?,
         };
-        let staged =
-            index.entry_by_path(path).and_then(|e| Some((e.mode.to_tree_entry_mode()?.kind(), e.id)));
+        let staged = index
+            .entry_by_path(path)
+            .and_then(|entry| Some((entry.mode.to_tree_entry_mode()?.kind(), entry.id)));
         let unreadable = |error| {
             Error::new(format!("cannot read {path}: {error}"))
                 .hint("Make it readable, or have git ignore it.")
         };
         if metadata.is_dir() {
-            let checked_out = on_disk.join(".git").exists().then(|| Repo::discover(&on_disk)?.head());
-            let head = checked_out.transpose()?.flatten().map(|id| (EntryKind::Commit, id));
-            return Ok(head.or(staged.filter(|(kind, _)| *kind == EntryKind::Commit)));
+            if on_disk.join(".git").exists()
+                && let Some(head) = Repo::discover(&on_disk)?.head()?
+            {
+                return Ok(Some((EntryKind::Commit, head)));
+            }
+            // A submodule that is not checked out stays as it is.
+            return Ok(staged.filter(|(kind, _)| *kind == EntryKind::Commit));
         }
         if metadata.is_symlink() {
             let target = on_disk.read_link().map_err(unreadable)?;
@@ -174,8 +191,10 @@ impl Repo {
         let mut bytes = Vec::new();
         let id = match filters.convert_to_git(file, relative, index)? {
             ToGitOutcome::Unchanged(mut file) if metadata.len() > MAX_FILE_BYTES => {
-                let (hash, blob) = (self.gix.object_hash(), gix::objs::Kind::Blob);
-                let (progress, stop) = (&mut gix::progress::Discard, &false.into());
+                let hash = self.gix.object_hash();
+                let blob = gix::objs::Kind::Blob;
+                let progress = &mut gix::progress::Discard;
+                let stop = &false.into();
                 let mut opening = vec![0; OPENING_BYTES];
                 file.read_exact(&mut opening).map_err(unreadable)?;
                 let mut whole = opening.as_slice().chain(file);
@@ -192,33 +211,35 @@ impl Repo {
                 if bytes.len() as u64 > MAX_FILE_BYTES {
                     let opening = bytes[..OPENING_BYTES].to_vec();
                     self.oversized.borrow_mut().insert(id, Oversized { opening, size: bytes.len() as u64 });
-                } else if let Some(allowance) = keep.filter(|_| !self.gix.has_object(id)) {
+                } else if let Some(allowance) = keep
+                    && !self.gix.has_object(id)
+                {
                     allowance.spend(bytes.len())?;
                     self.gix.write_blob(&bytes)?;
                 }
                 id
             }
         };
-        Ok(Some((self.file_kind(platform::is_executable(&metadata), staged.map(|(kind, _)| kind))?, id)))
+        Ok(Some((self.file_kind(&metadata, staged.map(|(kind, _)| kind))?, id)))
     }
 
     /// Where the file system cannot be trusted with modes or links, git keeps what the index says.
-    fn file_kind(&self, executable: bool, staged: Option<EntryKind>) -> Result<EntryKind> {
+    fn file_kind(&self, metadata: &std::fs::Metadata, staged: Option<EntryKind>) -> Result<EntryKind> {
         let trusted = self.gix.filesystem_options()?;
         Ok(match staged {
             Some(EntryKind::Link) if !trusted.symlink => EntryKind::Link,
             Some(EntryKind::BlobExecutable) if !trusted.executable_bit => EntryKind::BlobExecutable,
-            _ if executable && trusted.executable_bit => EntryKind::BlobExecutable,
+            _ if platform::is_executable(metadata) && trusted.executable_bit => EntryKind::BlobExecutable,
             _ => EntryKind::Blob,
         })
     }
 
     fn index_tree(&self, index: &State) -> Result<ObjectId> {
-        self.subtree(Folder::root(index), index.tree())
+        self.subtree(IndexFolder::root(index), index.tree())
     }
 
     /// git's cache of trees spares most folders.
-    fn subtree(&self, folder: Folder, cached: Option<&extension::Tree>) -> Result<ObjectId> {
+    fn subtree(&self, folder: IndexFolder, cached: Option<&extension::Tree>) -> Result<ObjectId> {
         if let Some(cached) = cached.filter(|tree| tree.num_entries.is_some() && self.gix.has_object(tree.id))
         {
             return Ok(cached.id);

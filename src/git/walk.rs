@@ -12,8 +12,8 @@ use std::sync::Arc;
 
 use gix::hashtable::HashMap;
 
-use super::{ObjectId, Repo};
 use crate::error::{Context, Error, Result};
+use gix::ObjectId;
 
 /// How much older than its ancestor a commit may claim to be, among several tips. Past that, an older
 /// meeting point may be given, so that more is reviewed.
@@ -26,7 +26,7 @@ const SHARED: u8 = OURS | THEIRS;
 const STALE: u8 = 4;
 
 #[derive(Default)]
-pub(super) struct Graph {
+pub(super) struct CommitCache {
     nodes: RefCell<HashMap<ObjectId, Arc<Node>>>,
     file: OnceCell<Option<gix::commitgraph::Graph>>,
 }
@@ -73,20 +73,25 @@ impl Painting {
             }
         }
         let is_final = points.len() == 1 || (points.len() > 1 && !has_open_point);
-        is_final.then_some(points)
+        if is_final { Some(points) } else { None }
     }
 }
 
-impl Repo {
+impl CommitCache {
     /// Commits that both sides reach, and that between them reach all such commits. One may be an
     /// ancestor of another.
-    pub(super) fn meeting_points(&self, ours: &[ObjectId], theirs: &[ObjectId]) -> Result<Vec<ObjectId>> {
+    pub(super) fn meeting_points(
+        &self,
+        repo: &gix::Repository,
+        ours: &[ObjectId],
+        theirs: &[ObjectId],
+    ) -> Result<Vec<ObjectId>> {
         let mut painting = Painting::default();
         for (tips, colour) in [(ours, OURS), (theirs, THEIRS)] {
             for &tip in tips {
                 let lacking =
                     || Error::new("a commit is missing from this repository").hint("Run `git fsck`.");
-                painting.paint(tip, self.node(tip)?.ok_or_else(lacking)?.time, colour);
+                painting.paint(tip, self.node(repo, tip)?.ok_or_else(lacking)?.time, colour);
             }
         }
         let mut found = Vec::new();
@@ -114,10 +119,10 @@ impl Repo {
                 }
                 colour |= STALE;
             }
-            for &parent in &self.node(commit)?.expect("it was read when it was queued").parents {
+            for &parent in &self.node(repo, commit)?.expect("it was read when it was queued").parents {
                 // A shallow clone lacks some parents.
                 if painting.colour(&parent) & colour != colour
-                    && let Some(node) = self.node(parent)?
+                    && let Some(node) = self.node(repo, parent)?
                 {
                     painting.paint(parent, node.time, colour);
                 }
@@ -127,14 +132,14 @@ impl Repo {
         Ok(found)
     }
 
-    fn node(&self, commit: ObjectId) -> Result<Option<Arc<Node>>> {
-        if let Some(node) = self.graph.nodes.borrow().get(&commit) {
+    fn node(&self, repo: &gix::Repository, commit: ObjectId) -> Result<Option<Arc<Node>>> {
+        if let Some(node) = self.nodes.borrow().get(&commit) {
             return Ok(Some(node.clone()));
         }
-        let node = match self.node_from_file(commit)? {
+        let node = match self.node_from_file(repo, commit)? {
             Some(node) => node,
             None => {
-                let Some(object) = self.gix.try_find_object(commit)? else { return Ok(None) };
+                let Some(object) = repo.try_find_object(commit)? else { return Ok(None) };
                 let object = object.try_into_commit().context("cannot read a commit")?;
                 // git takes a date that it cannot read for the oldest.
                 let time = object.time().map_or(0, |time| time.seconds);
@@ -142,13 +147,13 @@ impl Repo {
             }
         };
         let node = Arc::new(node);
-        self.graph.nodes.borrow_mut().insert(commit, node.clone());
+        self.nodes.borrow_mut().insert(commit, node.clone());
         Ok(Some(node))
     }
 
-    fn node_from_file(&self, commit: ObjectId) -> Result<Option<Node>> {
+    fn node_from_file(&self, repo: &gix::Repository, commit: ObjectId) -> Result<Option<Node>> {
         // The file only saves time, so a damaged one is passed over.
-        let file = self.graph.file.get_or_init(|| self.gix.commit_graph_if_enabled().ok().flatten());
+        let file = self.file.get_or_init(|| repo.commit_graph_if_enabled().ok().flatten());
         let Some(file) = file else { return Ok(None) };
         let Some(entry) = file.commit_by_id(commit) else { return Ok(None) };
         let mut parents = Vec::new();

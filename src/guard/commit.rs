@@ -12,7 +12,7 @@ use super::refusal::MESSAGE;
 use super::{Guard, fresh};
 use crate::change::{Mode, Side};
 use crate::error::Result;
-use crate::git::{ObjectId, Readers, Reading, Repo, Written};
+use crate::git::{ObjectId, Repo, RepoPool, Workload, Written};
 use crate::mask;
 
 /// Neighbouring commits share trees, so a thread takes this many at a time.
@@ -23,8 +23,8 @@ const FILES_PER_THREAD: usize = 32;
 pub(super) struct Scanner<'a> {
     guard: &'a Guard,
     on_disk: OnDisk,
-    tree_readers: Readers,
-    blob_readers: Readers,
+    tree_readers: RepoPool,
+    blob_readers: RepoPool,
     /// Trees that a review has found clean.
     screened: HashSet<ObjectId>,
 }
@@ -44,8 +44,8 @@ impl<'a> Scanner<'a> {
         Self {
             guard,
             on_disk: OnDisk::of(Some(repo)),
-            tree_readers: Readers::new(repo, Reading::Trees),
-            blob_readers: Readers::new(repo, Reading::Blobs),
+            tree_readers: RepoPool::new(repo, Workload::Trees),
+            blob_readers: RepoPool::new(repo, Workload::Blobs),
             screened,
         }
     }

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashSet};
 use super::{Guard, copies};
 use crate::change::{Content, MAX_FILE_BYTES, Mode, Side};
 use crate::error::Result;
-use crate::git::{Blob, ObjectId, Reader, TreeFile};
+use crate::git::{Blob, ObjectId, ObjectReader, TreeFile};
 use crate::{mask, text};
 
 pub struct Sieve {
@@ -22,7 +22,11 @@ pub struct Sieve {
 
 impl Guard {
     /// A sieve for `files`, which are those of every tree that reviewers can reach.
-    pub fn sieve<'f>(&self, reader: &Reader, files: impl Iterator<Item = &'f TreeFile>) -> Result<Sieve> {
+    pub fn sieve<'f>(
+        &self,
+        reader: &ObjectReader,
+        files: impl Iterator<Item = &'f TreeFile>,
+    ) -> Result<Sieve> {
         let mut hidden_content = HashSet::new();
         let mut secret_files = Vec::new();
         let mut other_paths = BTreeSet::new();

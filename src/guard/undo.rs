@@ -46,9 +46,10 @@ pub(super) fn plan(repo: &Repo, published: &[ObjectId], refused: &HashSet<Object
         return Ok(None);
     }
     // Run in another worktree, the command would move that one's branch.
-    let git = match repo.common_dir().join("worktrees").exists() {
-        true => format!("git -C {}", shell_words::quote(&root.to_string_lossy())),
-        false => "git".into(),
+    let git = if repo.common_dir().join("worktrees").exists() {
+        format!("git -C {}", shell_words::quote(&root.to_string_lossy()))
+    } else {
+        "git".into()
     };
     let mut commits = Vec::new();
     let mut next = head;

@@ -139,7 +139,8 @@ fn without_shared_ends(old: &str, new: &str) -> [String; 2] {
         a.zip(b).take_while(|(a, b)| a == b).map(|(a, _)| a.len_utf8()).sum()
     }
     let start = shared(old.chars(), new.chars());
-    let (old, new) = (old[start..].trim_end(), new[start..].trim_end());
+    let old = old[start..].trim_end();
+    let new = new[start..].trim_end();
     let end = shared(old.chars().rev(), new.chars().rev());
     let dots = |length: usize| if length > 0 { "..." } else { "" };
     [old, new].map(|side| format!("{}{}{}", dots(start), &side[..side.len() - end], dots(end)))

@@ -59,7 +59,8 @@ pub struct Outcome {
 }
 
 pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Outcome> {
-    let (layout, store) = (Layout::of(repo)?, Store::of(repo));
+    let layout = Layout::of(repo)?;
+    let store = Store::of(repo);
     let _lock = lock(&layout);
     let mut ledger = Ledger::read(&store)?;
     let was_ahead = ledger.parts.ahead;
@@ -94,7 +95,8 @@ pub fn has_pre_push(repo: &Repo) -> bool {
 }
 
 pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
-    let (layout, store) = (Layout::of(repo)?, Store::of(repo));
+    let layout = Layout::of(repo)?;
+    let store = Store::of(repo);
     let _lock = lock(&layout);
     let mut ledger = Ledger::read(&store)?;
     let had_pre_push = ledger.parts.pre_push || pre_push::reached(repo, &layout)?.is_some();
@@ -166,9 +168,10 @@ impl Outcome {
                 }
                 _ => "Updated",
             };
-            match file.path.starts_with(&relays) {
-                true => format!("{verb} relays to your own hooks in {}", layout.show(&relays)),
-                false => format!("{verb} {}", layout.show(&file.path)),
+            if file.path.starts_with(&relays) {
+                format!("{verb} relays to your own hooks in {}", layout.show(&relays))
+            } else {
+                format!("{verb} {}", layout.show(&file.path))
             }
         });
         let mut changes: Vec<String> = changes.collect();

@@ -117,8 +117,8 @@ pub fn reached_as(name: &str, repo: &Repo, layout: &Layout) -> Result<Option<Pat
 
 /// Hooks that the user has added since the relays were made, and that git therefore does not run.
 pub fn unrelayed(repo: &Repo, layout: &Layout) -> Vec<&'static str> {
-    let (ours, theirs) =
-        (relay_folder(layout), configured_folder(repo, layout).unwrap_or(layout.git.join("hooks")));
+    let ours = relay_folder(layout);
+    let theirs = configured_folder(repo, layout).unwrap_or(layout.git.join("hooks"));
     let is_left_out = |name: &&str| ours.exists() && theirs.join(name).exists() && !ours.join(name).exists();
     OTHER_HOOKS.split_whitespace().filter(is_left_out).collect()
 }

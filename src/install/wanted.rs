@@ -21,9 +21,10 @@ pub fn parts(request: &Request, layout: &Layout, mut parts: Parts) -> Parts {
     let in_use = |agent: &Agent| {
         *agent == Agent::Claude || layout.here().is_some_and(|here| agent.is_in_use(&here.root))
     };
-    let asked = match request.agents.is_empty() {
-        true => Agent::ALL.into_iter().filter(in_use).chain(parts.agents.clone()).collect(),
-        false => request.agents.clone(),
+    let asked = if request.agents.is_empty() {
+        Agent::ALL.into_iter().filter(in_use).chain(parts.agents.clone()).collect()
+    } else {
+        request.agents.clone()
     };
     let with_asked = |had: &[Agent]| {
         Agent::ALL.into_iter().filter(|agent| had.contains(agent) || asked.contains(agent)).collect()

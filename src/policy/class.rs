@@ -6,8 +6,9 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use super::rules::Policy;
 use super::settings::IMAGES_AND_FONTS;
-use super::{Globs, Policy, Severity};
+use super::{Globs, Severity};
 use crate::change::{Content, FileChange, Mode, Nature, Side};
 use crate::error::Result;
 

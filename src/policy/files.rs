@@ -1,10 +1,11 @@
 //! The files that say how changes are reviewed. They are read from the settled commit with their
 //! links followed, and an edit to one, or to what it links to, is never exempt from review.
 
-use super::{Policy, TEAM_FILE};
+use super::TEAM_FILE;
+use super::rules::Policy;
+use super::team_file::team_file;
 use crate::change::Mode;
-use crate::error::{Error, Result};
-use crate::git::{ObjectId, Repo};
+use crate::error::Result;
 use crate::text;
 
 pub const SIGNERS_FILE: &str = ".gainsay.signers";
@@ -22,17 +23,6 @@ pub struct PolicyFile {
     /// With links resolved. This is the name by which the guard must judge it.
     pub path: String,
     pub bytes: Vec<u8>,
-}
-
-/// The one reader of a commit's team file. A link that leads nowhere is an error, since to go on with
-/// the defaults would drop the team's `withheld` paths.
-pub fn team_file(repo: &Repo, commit: ObjectId) -> Result<Option<Vec<u8>>> {
-    let trail = repo.follow_links(commit, TEAM_FILE)?;
-    let bytes = trail.end.map(|path| repo.file_at(commit, &path)).transpose()?.flatten();
-    if bytes.is_none() && !trail.links.is_empty() {
-        return Err(Error::new(format!("{TEAM_FILE}: it is a link to no file of this repository")));
-    }
-    Ok(bytes)
 }
 
 impl Policy<'_> {
@@ -93,14 +83,11 @@ impl Policy<'_> {
         if self.names_policy(path) {
             return Ok(true);
         }
-        let linked = match self.linked.get() {
-            Some(linked) => linked,
-            None => {
-                let found = self.find_linked()?;
-                self.linked.get_or_init(|| found)
-            }
-        };
-        Ok(linked.iter().any(|linked| is_within(path, linked)))
+        if self.linked.get().is_none() {
+            let found = self.find_linked()?;
+            self.linked.get_or_init(|| found);
+        }
+        Ok(self.linked.get().into_iter().flatten().any(|linked| is_within(path, linked)))
     }
 
     /// This lists the whole tree, because a guide may be in any folder.

@@ -1,4 +1,7 @@
 //! Which files the settled commit says a program writes, and which are lockfiles.
+//!
+//! A large edit to a generated file is described, not read. So the marks count only as trunk has them:
+//! a change cannot add `DO NOT EDIT` to a file and thereby hide the rest of itself.
 
 use gix::attrs::StateRef;
 use gix::attrs::parse::Kind;
@@ -6,7 +9,7 @@ use gix::bstr::ByteSlice;
 use gix::glob::pattern::Case;
 use gix::glob::wildmatch::Mode;
 
-use super::Policy;
+use super::rules::Policy;
 use crate::error::Result;
 
 /// How far into a file its header is looked for.
@@ -49,10 +52,13 @@ impl Policy<'_> {
         // The attributes of the nearest folder decide.
         for start in path.rmatch_indices('/').map(|(slash, _)| slash + 1).chain([0]) {
             let (folder, within) = path.split_at(start);
-            if let Some(attributes) = repo.file_at(commit, &format!("{folder}.gitattributes"))?
-                && let Some(is_generated) = linguist_generated(&attributes, within)
-            {
-                return Ok(is_generated);
+            let Some(attributes) = repo.file_at(commit, &format!("{folder}.gitattributes"))? else {
+                continue;
+            };
+            match linguist_generated(&attributes, within) {
+                Attribute::Set => return Ok(true),
+                Attribute::Unset => return Ok(false),
+                Attribute::NotMentioned => {}
             }
         }
         let side = repo.side_at(repo.tree_of(commit)?, path)?;
@@ -60,10 +66,16 @@ impl Policy<'_> {
     }
 }
 
+enum Attribute {
+    Set,
+    Unset,
+    NotMentioned,
+}
+
 /// What the last line that speaks of it says. git skips a line that it cannot read, and so do we.
-fn linguist_generated(attributes: &[u8], path: &str) -> Option<bool> {
+fn linguist_generated(attributes: &[u8], path: &str) -> Attribute {
     let name_start = path.rfind('/').map(|slash| slash + 1);
-    let mut said = None;
+    let mut said = Attribute::NotMentioned;
     for (kind, assignments, _) in gix::attrs::parse(attributes).flatten() {
         let Kind::Pattern(pattern) = kind else { continue };
         let mode = Mode::NO_MATCH_SLASH_LITERAL;
@@ -71,11 +83,11 @@ fn linguist_generated(attributes: &[u8], path: &str) -> Option<bool> {
             continue;
         }
         for assignment in assignments.flatten().filter(|one| one.name.as_str() == "linguist-generated") {
-            said = Some(match assignment.state {
-                StateRef::Set => true,
-                StateRef::Value(value) => value.as_bstr().as_bytes() == b"true",
-                StateRef::Unset | StateRef::Unspecified => false,
-            });
+            said = match assignment.state {
+                StateRef::Set => Attribute::Set,
+                StateRef::Value(value) if value.as_bstr().as_bytes() == b"true" => Attribute::Set,
+                StateRef::Value(_) | StateRef::Unset | StateRef::Unspecified => Attribute::Unset,
+            };
         }
     }
     said

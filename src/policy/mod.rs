@@ -8,28 +8,29 @@ mod branches;
 mod class;
 mod files;
 mod generated;
+mod narrow_clone;
+mod rules;
 mod settings;
+mod team_file;
 mod trunk;
 
 use std::cell::OnceCell;
 
 pub use branches::Published;
 pub use class::{Class, Omission};
-pub use files::{GUIDE_NAMES, LENS_FOLDER, PolicyFile, ROOT_GUIDES, SEMGREP_RULES, SIGNERS_FILE, team_file};
+pub use files::{GUIDE_NAMES, LENS_FOLDER, PolicyFile, ROOT_GUIDES, SEMGREP_RULES, SIGNERS_FILE};
 pub use generated::is_lockfile;
-pub use settings::*;
-pub use trunk::{Trunk, single_branch_remote};
+pub use narrow_clone::single_branch_remote;
+pub use rules::Policy;
+pub use settings::{
+    Activation, Effort, Globs, Posture, ReviewerSettings, Settings, SettingsFile, Severity, TEAM_FILE,
+    clone_file, user_file,
+};
+pub use team_file::team_file;
+pub use trunk::Trunk;
 
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
-
-pub struct Policy<'a> {
-    pub settings: Settings,
-    /// The settled commit that has the policy files. There is none outside a repository, or before trunk exists.
-    source: Option<(&'a Repo, ObjectId)>,
-    /// The paths that policy files link to.
-    linked: OnceCell<Vec<String>>,
-}
 
 impl<'a> Policy<'a> {
     pub fn of_trunk(repo: &'a Repo, trunk: &Trunk) -> Self {

@@ -1,10 +1,15 @@
 //! Trunk, the protected branches, and the commits that count as settled.
+//!
+//! Trunk is the default branch of the first remote that has one, as last fetched. Its team file gives
+//! the settings, and the settings say which other branches are protected. A commit is *settled* if
+//! trunk or a protected branch has it: it has landed, and needs no review. Local branches count only
+//! where there is no remote, since anyone can commit to a local `main`.
 
 use super::branches::{Published, is_long_lived, is_versioned};
+use super::narrow_clone::unfetched_trunk;
 use super::{Globs, Settings, team_file};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
-use crate::text::one_line;
 
 #[derive(Clone)]
 pub struct Trunk {
@@ -25,7 +30,10 @@ pub struct Trunk {
 impl Trunk {
     pub fn find(repo: &Repo) -> Result<Self> {
         let mut trunk = Self::despite_settings(repo)?;
-        trunk.fault.take().map_or(Ok(trunk), Err)
+        match trunk.fault.take() {
+            Some(fault) => Err(fault),
+            None => Ok(trunk),
+        }
     }
 
     /// For the gate, which must still let through what is settled or accepted when a settings file is broken.
@@ -33,24 +41,28 @@ impl Trunk {
         let remotes = repo.remotes();
         let shared =
             remotes.iter().filter(|remote| Some(*remote) == remotes.first() || *remote == "upstream");
-        Self::among(repo, &remotes, &Vec::from_iter(shared.map(|remote| format!("refs/remotes/{remote}/"))))
+        Self::with_settled_under(
+            repo,
+            &remotes,
+            &Vec::from_iter(shared.map(|remote| format!("refs/remotes/{remote}/"))),
+        )
     }
 
     /// On a server, its own branches are the settled ones, whatever it was cloned from.
     pub fn of_server(repo: &Repo) -> Result<Self> {
-        Self::among(repo, &[], &["refs/heads/".into()])
+        Self::with_settled_under(repo, &[], &["refs/heads/".into()])
     }
 
-    /// `homes` are the prefixes under which a protected branch is settled.
-    fn among(repo: &Repo, remotes: &[String], homes: &[String]) -> Result<Self> {
-        let (name, tip) = match fetched(repo, remotes)? {
+    /// `settled_prefixes` are the prefixes under which a protected branch is settled.
+    fn with_settled_under(repo: &Repo, remotes: &[String], settled_prefixes: &[String]) -> Result<Self> {
+        let (name, tip) = match fetched_default_branch(repo, remotes)? {
             Some((name, tip)) => (name, Some(tip)),
             None if remotes.is_empty() => {
                 let name = first_branch(repo)?;
                 let tip = repo.reference(&format!("refs/heads/{name}"))?;
                 (name, tip)
             }
-            None => (usual(repo, "refs/heads/")?.map_or("main".into(), |(name, _)| name), None),
+            None => (usual_branch(repo, "refs/heads/")?.map_or("main".into(), |(name, _)| name), None),
         };
         let (settings, fault) = match settings_at(repo, tip) {
             Ok(settings) => (settings, None),
@@ -61,7 +73,7 @@ impl Trunk {
         let ungated = settings.ungated.patterns().iter().map(String::as_str);
         let freed = Globs::built_in(&ungated.filter(names_something).collect::<Vec<_>>());
         let mut trunk = Self { name, tip, settled: Vec::from_iter(tip), settings, fault, freed };
-        for prefix in homes {
+        for prefix in settled_prefixes {
             for full_name in repo.ref_names(prefix)? {
                 if trunk.protects(&full_name[prefix.len()..])
                     && let Some(tip) = repo.reference(&full_name)?
@@ -158,65 +170,21 @@ impl Trunk {
     }
 }
 
-/// The first remote, if this clone fetches only some of its branches.
-pub fn single_branch_remote(repo: &Repo) -> Option<String> {
-    let remote = repo.remotes().into_iter().next()?;
-    let specs = repo.config_all(&format!("remote.{remote}.fetch"));
-    (!specs.is_empty() && !specs.iter().any(|spec| spec.contains("refs/heads/*"))).then_some(remote)
-}
-
-/// Work that shares history with a remote, and none with trunk, would be reviewed from the first commit.
-/// That is an error where this clone cannot know the remote's trunk.
-fn unfetched_trunk(repo: &Repo, tip: ObjectId) -> Result<Option<Error>> {
-    let Some(remote) = repo.remotes().into_iter().next() else { return Ok(None) };
-    let is_single_branch = single_branch_remote(repo).is_some();
-    let head = format!("refs/remotes/{remote}/HEAD");
-    let is_head_stale = repo.symbolic(&head)?.is_some() && repo.reference(&head)?.is_none();
-    if !is_single_branch && !is_head_stale {
-        return Ok(None);
-    }
-    // A clone of one tag has no branch at all.
-    let mut fetched = repo.tips_of_remote(&remote)?;
-    fetched.extend(repo.tips("refs/tags/")?);
-    if repo.merge_base(tip, &fetched)?.is_none() {
-        return Ok(None);
-    }
-    let remote = one_line(&remote);
-    let remote = shell_words::quote(&remote);
-    let deepen = if repo.is_shallow()? { " --unshallow" } else { "" };
-    let fetch = format!("git fetch{deepen} {remote} && git remote set-head {remote} --auto");
-    let error = if is_single_branch {
-        Error::new(
-            "this clone fetches only some branches, and the work shares no history with trunk as fetched",
-        )
-        .hint(format!("Run `git remote set-branches {remote} '*' && {fetch}`, and try again."))
-    } else {
-        Error::new(format!(
-            "{remote}/HEAD names a branch that is gone, so this clone does not know its trunk"
-        ))
-        .hint(format!("Run `{fetch}`, and try again."))
-    };
-    Ok(Some(
-        error.hint(format!(
-            "If the remote names no default branch, run `git remote set-head {remote} BRANCH`."
-        )),
-    ))
-}
-
 fn settings_at(repo: &Repo, tip: Option<ObjectId>) -> Result<Settings> {
-    let read =
-        |tip| team_file(repo, tip).and_then(|bytes| Settings::of_team(bytes.as_deref()).map(|_| bytes));
-    let team = tip.map(read).transpose().map_err(|fault| {
+    let Some(tip) = tip else { return Settings::load(None, Some(repo.common_dir())) };
+    let in_force = |fault: Error| {
         fault.hint(
             "The committed copy is the one in force. Commit a correction; a person can let it land with \
              `gainsay accept --reason TEXT`.",
         )
-    })?;
-    Settings::load(team.flatten().as_deref(), Some(repo.common_dir()))
+    };
+    let team = team_file(repo, tip).map_err(in_force)?;
+    Settings::of_team(team.as_deref()).map_err(in_force)?;
+    Settings::load(team.as_deref(), Some(repo.common_dir()))
 }
 
 /// The default branch of the first remote that has one.
-fn fetched(repo: &Repo, remotes: &[String]) -> Result<Option<(String, ObjectId)>> {
+fn fetched_default_branch(repo: &Repo, remotes: &[String]) -> Result<Option<(String, ObjectId)>> {
     for remote in remotes {
         let prefix = format!("refs/remotes/{remote}/");
         if let Some(full) = repo.symbolic(&format!("{prefix}HEAD"))?
@@ -225,7 +193,7 @@ fn fetched(repo: &Repo, remotes: &[String]) -> Result<Option<(String, ObjectId)>
         {
             return Ok(Some((name.into(), tip)));
         }
-        if let Some(found) = usual(repo, &prefix)? {
+        if let Some(found) = usual_branch(repo, &prefix)? {
             return Ok(Some(found));
         }
     }
@@ -236,7 +204,7 @@ fn fetched(repo: &Repo, remotes: &[String]) -> Result<Option<(String, ObjectId)>
 }
 
 /// The first branch under `prefix` that has one of the names that trunks usually have.
-fn usual(repo: &Repo, prefix: &str) -> Result<Option<(String, ObjectId)>> {
+fn usual_branch(repo: &Repo, prefix: &str) -> Result<Option<(String, ObjectId)>> {
     let configured = repo.config("init.defaultBranch");
     for name in ["main", "master"].into_iter().chain(configured.as_deref()).chain(["trunk", "develop"]) {
         if let Some(tip) = repo.reference(&format!("{prefix}{name}"))? {
@@ -249,12 +217,14 @@ fn usual(repo: &Repo, prefix: &str) -> Result<Option<(String, ObjectId)>> {
 /// Trunk's name where there is no remote: a usual one, or else the branch on which the work began.
 fn first_branch(repo: &Repo) -> Result<String> {
     let current = repo.branch()?;
-    if let Some(default) = current.clone().filter(|_| repo.workdir().is_none())
+    // In a bare repository, HEAD names the default branch.
+    if let Some(default) = current
+        && repo.workdir().is_none()
         && repo.head()?.is_some()
     {
         return Ok(default);
     }
-    if let Some((name, _)) = usual(repo, "refs/heads/")? {
+    if let Some((name, _)) = usual_branch(repo, "refs/heads/")? {
         return Ok(name);
     }
     // Every worktree must find the same one, so ask the first.

@@ -50,7 +50,8 @@ pub fn advice(report: &Report) -> Section {
 }
 
 fn headline(report: &Report) -> (Tone, &'static str, Line) {
-    let (word, reason) = (report.verdict.as_str(), &report.reason);
+    let word = report.verdict.as_str();
+    let reason = &report.reason;
     if report.dry_run {
         return (Tone::Quiet, "dry run", sentence(reason.trim_start_matches("a dry run: ")));
     }

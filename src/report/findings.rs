@@ -3,7 +3,7 @@
 use super::page::{Block, Entry, Line, Section, Source, TAB, Tone, code, phrase, prose, sentence, words};
 use crate::guard::Refusal;
 use crate::review::outcome::{Disposition, Finding, Origin, Report, RulingRecord, Statement};
-use crate::store::Decision;
+use crate::store::Approval;
 use crate::text;
 
 const GROUPS: [(Disposition, &str, &str); 8] = [
@@ -43,7 +43,8 @@ pub fn entry(finding: &Finding) -> Entry {
         Origin::PreExisting => "pre-existing",
     };
     let awaits = if finding.awaits_ruling { ", awaits a ruling" } else { "" };
-    let (disposition, raised_by) = (finding.disposition.as_str(), finding.raised_by.join(", "));
+    let disposition = finding.disposition.as_str();
+    let raised_by = finding.raised_by.join(", ");
     let place = (!finding.file.is_empty()).then(|| words(" · ").code(finding.place()));
     let facts = code(finding.id.as_str()).then(place.unwrap_or_default());
     let facts = facts.words(format!(" · {disposition}{awaits} · {origin} · raised by {raised_by}"));
@@ -92,7 +93,7 @@ pub fn refusal(refusal: &Refusal) -> Entry {
     }
 }
 
-pub fn decision(Decision { by, time, reason }: &Decision) -> Line {
+pub fn decision(Approval { by, time, reason }: &Approval) -> Line {
     words(format!("by {by} on {time:.10}: ")).then(prose(reason))
 }
 

@@ -30,7 +30,8 @@ fn fit(mut groups: Vec<Pieces>, mut room: usize) -> String {
     by_size.sort_by_cached_key(|pieces| size(pieces));
     for (waiting, pieces) in (1..=by_size.len()).rev().zip(by_size) {
         if size(pieces) > room / waiting {
-            let (mut share, before) = ((room / waiting).saturating_sub(NOTICE_BYTES), pieces.len());
+            let mut share = (room / waiting).saturating_sub(NOTICE_BYTES);
+            let before = pieces.len();
             pieces.retain(|piece| share.checked_sub(piece.len()).map(|left| share = left).is_some());
             let left_out = count(before - pieces.len(), "more item");
             pieces.push(format!("\n_{left_out} did not fit. Run `gainsay report` for everything._\n\n"));
@@ -50,7 +51,9 @@ fn section(section: &Section) -> Pieces {
 
 fn entry(entry: &Entry, heading: &str) -> Pieces {
     let mut pieces = vec![format!("{heading}**{}:** {}\n\n", entry.label, line(&entry.title))];
-    pieces.extend((!entry.facts.is_empty()).then(|| format!("{}\n\n", line(&entry.facts))));
+    if !entry.facts.is_empty() {
+        pieces.push(format!("{}\n\n", line(&entry.facts)));
+    }
     pieces.extend(entry.source.as_ref().map(source));
     pieces.extend(entry.blocks.iter().flat_map(block));
     pieces
@@ -73,7 +76,8 @@ fn block(block: &Block) -> Pieces {
         }
         Block::Names(label, names) => {
             let listed = names.iter().map(|name| code(name)).collect::<Vec<_>>().join(", ");
-            let (label, total) = (line(label), names.len());
+            let label = line(label);
+            let total = names.len();
             match total {
                 ..=FEW => vec![format!("**{label}:** {listed}\n\n")],
                 _ => vec![

@@ -91,7 +91,8 @@ pub fn code(text: impl AsRef<str>) -> Line {
 
 /// One of gainsay's own sentences, in which backticks mark commands.
 pub fn sentence(text: &str) -> Line {
-    let (mut spans, mut rest) = (Vec::new(), &*text::one_line(text));
+    let mut spans = Vec::new();
+    let mut rest = &*text::one_line(text);
     while let Some((before, (command, after))) =
         rest.split_once('`').and_then(|(before, after)| Some((before, after.split_once('`')?)))
     {

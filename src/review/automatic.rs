@@ -70,7 +70,8 @@ pub fn reserve(conversation: &str, subject: &Subject, settings: &Settings) -> Re
         let reviews = text::count(budget, "automatic review");
         return Err(Error::new(format!("this conversation has used its budget of {reviews}")).hint(ASK));
     }
-    let (attempt, fingerprint) = (Attempt { time: store::now() }, subject.fingerprint());
+    let attempt = Attempt { time: store::now() };
+    let fingerprint = subject.fingerprint();
     if !store.create(&format!("automatic/snapshots/{fingerprint}"), &attempt)? {
         return Err(Error::new("this very snapshot has had its automatic review")
             .hint("Run `gainsay report` to see the last result, or change the text first."));

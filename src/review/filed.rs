@@ -8,7 +8,9 @@ use super::{Request, Workspace, waive};
 use crate::error::{Error, Result};
 use crate::findings::{FindingId, SharedFinding, SharedState};
 use crate::mask::verbatim;
-use crate::store::{self, Checkout, Decision, JournalPosition, ReportKey, Stamp, Store, Strictness, Waiver};
+use crate::store::{
+    self, Approval, JournalPosition, ReportKey, ReviewedCheckout, Stamp, Store, Strictness, Waiver,
+};
 use crate::text;
 
 /// A report, with what it takes to decide it again or to ask again.
@@ -35,7 +37,7 @@ pub(super) struct StampParts {
     #[serde(default)]
     pub findings_seen: Option<JournalPosition>,
     #[serde(default)]
-    pub checkout: Option<Checkout>,
+    pub checkout: Option<ReviewedCheckout>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -53,7 +55,7 @@ impl Filed {
     }
 
     /// Shows a finding as waived. Returns whether the report has it.
-    pub fn waive(&mut self, id: &FindingId, decision: &Decision) -> bool {
+    pub fn waive(&mut self, id: &FindingId, decision: &Approval) -> bool {
         let Some(shown) = self.report.findings.iter_mut().find(|finding| finding.id == *id) else {
             return false;
         };

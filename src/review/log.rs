@@ -13,7 +13,7 @@ use crate::error::Result;
 use crate::git::{ObjectId, hex};
 use crate::mask::verbatim;
 use crate::policy::Trunk;
-use crate::store::{Acceptance, Decision, Pause, ReportKey, Stamp, Verdict, Waiver};
+use crate::store::{Acceptance, Approval, Pause, ReportKey, Stamp, Verdict, Waiver};
 use crate::team::{Posting, Record, Team};
 use crate::text::count;
 
@@ -22,7 +22,7 @@ pub struct LogEntry {
     #[serde(flatten)]
     pub event: LogEvent,
     #[serde(flatten)]
-    pub decision: Decision,
+    pub decision: Approval,
     /// For an entry from the team's notes: the listed signer.
     pub signer: Option<String>,
     /// For such an entry: why it does not count.
@@ -80,7 +80,7 @@ fn own_entries(workspace: &Workspace, most: usize) -> Result<Vec<LogEntry>> {
         };
         entries.push(LogEntry::new(
             event,
-            Decision { by: user.clone(), time: report.time, reason: report.reason },
+            Approval { by: user.clone(), time: report.time, reason: report.reason },
         ));
     }
     entries.extend(store.waivers()?.into_iter().map(LogEntry::of_waiver));
@@ -136,7 +136,7 @@ fn entries_of(posting: &Posting) -> Vec<LogEntry> {
             };
             let by = posting.stated_signer().into();
             let review =
-                LogEntry::new(event, Decision { by, time: stamp.time.clone(), reason: reason_of(stamp) });
+                LogEntry::new(event, Approval { by, time: stamp.time.clone(), reason: reason_of(stamp) });
             stamp.waivers.iter().cloned().map(LogEntry::of_waiver).chain([review]).collect()
         }
         Record::Acceptance(acceptance) => vec![LogEntry::of_acceptance(acceptance.clone())],
@@ -176,7 +176,7 @@ pub(super) fn reason_of(stamp: &Stamp) -> String {
 }
 
 impl LogEntry {
-    fn new(event: LogEvent, decision: Decision) -> Self {
+    fn new(event: LogEvent, decision: Approval) -> Self {
         Self { event, decision, signer: None, objection: None }
     }
 

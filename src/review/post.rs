@@ -80,7 +80,8 @@ fn remarks(repo: &Repo, head: ObjectId, report: &Report, wording: &Wording) -> R
     let files = repo.changes(base, head)?;
     let remark = |finding: &Finding| {
         let file = files.iter().find(|file| file.path == finding.file)?;
-        let (line, old_side) = (finding.line?, finding.old_side);
+        let line = finding.line?;
+        let old_side = finding.old_side;
         is_in_diff(file, line.checked_sub(1)?, old_side).then(|| Remark {
             key: finding.id.to_string(),
             path: file.path.clone(),
@@ -94,8 +95,11 @@ fn remarks(repo: &Repo, head: ObjectId, report: &Report, wording: &Wording) -> R
 
 /// On GitHub's left side, only removed lines take a comment.
 fn is_in_diff(file: &FileChange, line: usize, old_side: bool) -> bool {
-    file.hunks.iter().any(|hunk| match old_side {
-        true => hunk.old.contains(&line),
-        false => (hunk.new.start.saturating_sub(CONTEXT_LINES)..hunk.new.end + CONTEXT_LINES).contains(&line),
+    file.hunks.iter().any(|hunk| {
+        if old_side {
+            hunk.old.contains(&line)
+        } else {
+            (hunk.new.start.saturating_sub(CONTEXT_LINES)..hunk.new.end + CONTEXT_LINES).contains(&line)
+        }
     })
 }

@@ -9,7 +9,7 @@ use crate::error::Result;
 use crate::git::Repo;
 use crate::policy::{Activation, Trunk};
 use crate::share::Sharer;
-use crate::store::{Decision, Pause, ReportKey, Waiver};
+use crate::store::{Approval, Pause, ReportKey, Waiver};
 
 #[derive(Serialize, Deserialize)]
 pub struct BranchStatus {
@@ -49,7 +49,7 @@ pub struct Judged {
     pub cleared: bool,
     /// The predicate of a sentence about it.
     pub reason: String,
-    pub accepted: Option<Decision>,
+    pub accepted: Option<Approval>,
     pub waivers: Vec<Waiver>,
 }
 
@@ -116,7 +116,9 @@ fn step_to_share(repo: &Repo, trunk: &Trunk) -> Result<&'static str> {
 }
 
 fn judged(ruling: Ruling) -> Judged {
-    let (cleared, mut accepted, mut waivers) = (matches!(ruling, Ruling::Cleared(_)), None, Vec::new());
+    let cleared = matches!(ruling, Ruling::Cleared(_));
+    let mut accepted = None;
+    let mut waivers = Vec::new();
     let reason = match ruling {
         Ruling::Blocked(reason) => reason.to_string(),
         Ruling::Cleared(Cleared::Settled) => "brings nothing new".into(),

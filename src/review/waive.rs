@@ -11,7 +11,7 @@ use crate::findings::{self, Event, FindingId, Observation, Presence, Record, Reg
 use crate::guard;
 use crate::policy::Trunk;
 use crate::source::Mark;
-use crate::store::{Decision, ReportKey, SharedWaiver, Store, Waiver};
+use crate::store::{Approval, ReportKey, SharedWaiver, Store, Waiver};
 
 const LOCK: &str = "locks/waive";
 
@@ -23,7 +23,7 @@ struct Unreadable {
 }
 
 /// Records a waiver. Returns the report in which its id was last shown, decided again.
-pub fn waive(workspace: &Workspace, typed: &str, decision: Decision) -> Result<Option<Report>> {
+pub fn waive(workspace: &Workspace, typed: &str, decision: Approval) -> Result<Option<Report>> {
     let store = &workspace.store;
     if let Some(refusal) = guard::recorded_refusal(store, typed)? {
         store.waive(&Waiver { id: refusal.id, path: refusal.path, decision })?;
@@ -89,7 +89,7 @@ fn waive_finding(
     workspace: &Workspace,
     mut record: Record,
     mut accused: Vec<Mark>,
-    decision: Decision,
+    decision: Approval,
 ) -> Result<Option<Report>> {
     close(&workspace.store, &mut record, &decision)?;
     accused.push(record.last_seen.accused);
@@ -98,7 +98,7 @@ fn waive_finding(
     decide_without(workspace, &record.last_seen.report, &waiver.id, &waiver.decision)
 }
 
-fn close(store: &Store, record: &mut Record, decision: &Decision) -> Result<()> {
+fn close(store: &Store, record: &mut Record, decision: &Approval) -> Result<()> {
     Registry::new(store).update(record, |record| {
         // The person waives the code that they were shown.
         let shown = Observation {
@@ -116,7 +116,7 @@ fn decide_without(
     workspace: &Workspace,
     key: &ReportKey,
     id: &FindingId,
-    waiver: &Decision,
+    waiver: &Approval,
 ) -> Result<Option<Report>> {
     let Some(mut filed) = Filed::load(&workspace.store, key)? else { return Ok(None) };
     if !filed.waive(id, waiver) {

@@ -8,7 +8,7 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::syntax::{self, Layout, Syntax};
+use super::syntax::{self, LineRules, Syntax};
 use super::{Mark, Outline, indent, squash};
 
 /// A longer definition is too much to count as the code around one line.
@@ -19,7 +19,7 @@ const BLOCK_REACH: usize = 4;
 /// Which text counts.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Reading {
+pub enum TextScope {
     CodeOnly,
     /// For what is about a comment or a document.
     WithComments,
@@ -27,12 +27,12 @@ pub enum Reading {
 
 /// Ranges here are of positions in `lines`, which has no blank line, and not of line numbers.
 pub struct Code {
-    pub lines: Vec<Line>,
+    pub lines: Vec<CodeLine>,
     outline: Outline,
     syntax: Syntax,
 }
 
-pub struct Line {
+pub struct CodeLine {
     /// Counted from 0.
     pub number: usize,
     pub mark: Mark,
@@ -43,13 +43,13 @@ pub struct Line {
 }
 
 impl Code {
-    pub fn of(path: &str, text: &str, reading: Reading) -> Self {
+    pub fn of(path: &str, text: &str, scope: TextScope) -> Self {
         let mut syntax = Syntax::of(path, text);
         let mut text = text;
-        match reading {
-            Reading::WithComments => syntax = syntax.keeping_comments(),
-            Reading::CodeOnly if syntax::is_prose(path) => text = "",
-            Reading::CodeOnly => {}
+        match scope {
+            TextScope::WithComments => syntax = syntax.keeping_comments(),
+            TextScope::CodeOnly if syntax::is_prose(path) => text = "",
+            TextScope::CodeOnly => {}
         }
         let mut lines = Vec::new();
         let mut open_indents: Vec<usize> = Vec::new();
@@ -58,16 +58,16 @@ impl Code {
             if squashed.is_empty() {
                 continue;
             }
-            let depth = match syntax.layout {
-                Layout::Lines => Some(0),
-                Layout::Indented if stripped.starts_statement => {
+            let depth = match syntax.line_rules {
+                LineRules::Lines => Some(0),
+                LineRules::Indented if stripped.starts_statement => {
                     open_indents.retain(|&outer| outer < indent(written));
                     open_indents.push(indent(written));
                     Some(open_indents.len())
                 }
-                Layout::Indented | Layout::Free => None,
+                LineRules::Indented | LineRules::Free => None,
             };
-            lines.push(Line { number, mark: Mark::of([squashed]), text: stripped.text, depth });
+            lines.push(CodeLine { number, mark: Mark::of([squashed]), text: stripped.text, depth });
         }
         Self { lines, outline: Outline::of(text), syntax }
     }
@@ -147,7 +147,7 @@ mod tests {
 
     fn mean_the_same(path: &str, before: &str, after: &str) -> bool {
         let digest = |text| {
-            let code = Code::of(path, text, Reading::CodeOnly);
+            let code = Code::of(path, text, TextScope::CodeOnly);
             code.digest(code.all())
         };
         digest(before) == digest(after)

@@ -1,7 +1,11 @@
 //! Each line of a file without the white space at its ends, wherever that has no meaning.
+//!
+//! The prompt leaves out lines that were only indented again. That must hide no edit, so white space
+//! stays inside a string and after a backslash, and where indentation is syntax it becomes the depth of
+//! the block.
 
 use super::indent;
-use super::syntax::{Layout, Syntax};
+use super::syntax::{LineRules, Syntax};
 
 /// One entry for each line, which is empty for a blank one. Two lines mean the same if their entries are
 /// equal. Nothing if that cannot be told for this file.
@@ -22,7 +26,7 @@ pub fn lines_by_meaning(path: &str, text: &str) -> Option<Vec<String>> {
         } else {
             line = line.trim_start_matches([' ', '\t']);
         }
-        if syntax.layout == Layout::Indented
+        if syntax.line_rules == LineRules::Indented
             && stripped.starts_statement
             && !is_continued
             && !stripped.text.is_empty()

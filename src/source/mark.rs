@@ -1,4 +1,7 @@
 //! A short digest, by which code is known again without being stored.
+//!
+//! A finding outlives the review that raised it, and the code that it cites may hold a secret. So the
+//! store keeps marks of the lines, and never the lines.
 
 use serde::{Deserialize, Serialize};
 

@@ -7,7 +7,7 @@ mod mark;
 mod outline;
 mod syntax;
 
-pub use code::{Code, Line, Reading};
+pub use code::{Code, CodeLine, TextScope};
 pub use layout::lines_by_meaning;
 pub use mark::Mark;
 pub use outline::{Definition, Outline, indent, is_word_char, words};

@@ -106,9 +106,11 @@ impl Outline {
     pub fn of(text: &str) -> Self {
         let lines: Vec<_> = text.lines().collect();
         let mut outline = Self::default();
+        // The definitions that have not ended yet: the index of each, and its indentation.
         let mut open: Vec<(usize, usize)> = Vec::new();
         for (at, line) in lines.iter().enumerate() {
-            let (code, indent) = (line.trim(), indent(line));
+            let code = line.trim();
+            let indent = indent(line);
             let is_label = code.ends_with(':') && words(code).count() == 1;
             if !code.is_empty() && !is_label && !is_directive(code) {
                 let continues = code.starts_with(['{', '}', ')', ']']) || matches!(code, "end" | "where");
@@ -120,7 +122,9 @@ impl Outline {
                     open.push((outline.definitions.len(), indent));
                     outline.definitions.push(Definition { name: name.into(), lines: at..at });
                 }
-                open.iter().for_each(|&(index, _)| outline.definitions[index].lines.end = at + 1);
+                for &(index, _) in &open {
+                    outline.definitions[index].lines.end = at + 1;
+                }
             }
             outline.owners.push(open.last().map(|&(index, _)| index as u32));
         }
@@ -130,7 +134,7 @@ impl Outline {
     /// The innermost definition that holds this line.
     pub fn around(&self, line: usize) -> Option<&Definition> {
         let owner = &self.definitions[(*self.owners.get(line)?)? as usize];
-        owner.lines.contains(&line).then_some(owner)
+        if owner.lines.contains(&line) { Some(owner) } else { None }
     }
 
     /// The lines that a reader needs to make sense of this one.
@@ -169,6 +173,7 @@ fn is_directive(code: &str) -> bool {
         || (code.starts_with('#') && !code.starts_with("#define"))
 }
 
+/// The name that a line defines, if it does. `next` is the line after it.
 fn defined_name<'a>(code: &'a str, indent: usize, next: &str) -> Option<&'a str> {
     let head = &code[..code.floor_char_boundary(MAX_HEAD_BYTES)];
     if !head.starts_with(|c: char| is_word_char(c) || c == '#') {
@@ -179,7 +184,8 @@ fn defined_name<'a>(code: &'a str, indent: usize, next: &str) -> Option<&'a str>
         return words(method).next();
     }
     let mut rest = words(head).skip_while(|word| MODIFIES.contains(word));
-    let (first, second) = (rest.next()?, rest.next());
+    let first = rest.next()?;
+    let second = rest.next();
     let opens = code.ends_with('{') || next.starts_with('{') || (indent == 0 && code.ends_with(','));
     // `let Some(row) = ... else {` binds a pattern.
     let may_be_callable = opens && !STATEMENTS.contains(&first) && !matches!(first, "let" | "var" | "val");
@@ -194,20 +200,25 @@ fn defined_name<'a>(code: &'a str, indent: usize, next: &str) -> Option<&'a str>
             return Some(name);
         }
         let returns_struct = matches!(first, "struct" | "enum") && indent == 0;
-        return callable
-            .filter(|_| returns_struct)
-            .or(second.into_iter().chain(rest).find(|word| *word != "self"));
+        if returns_struct && callable.is_some() {
+            return callable;
+        }
+        return second.into_iter().chain(rest).find(|word| *word != "self");
     }
     if DECLARES.contains(&first) && callable.is_none() {
         let is_function = head.contains("=>") || head.contains("= function") || second == Some("fn");
-        let name = second.filter(|word| !matches!(*word, "fn" | "mut" | "ref")).or(rest.next());
-        return name.filter(|_| indent == 0 || (is_function && code.ends_with('{')));
+        let is_local_variable = indent > 0 && !(is_function && code.ends_with('{'));
+        if is_local_variable {
+            return None;
+        }
+        return second.filter(|word| !matches!(*word, "fn" | "mut" | "ref")).or(rest.next());
     }
-    let assigned = head
-        .strip_prefix(first)
-        .map(str::trim_start)
-        .is_some_and(|rest| indent == 0 && rest.starts_with('=') && !rest.starts_with("=="));
-    callable.or(assigned.then_some(first))
+    if callable.is_some() {
+        return callable;
+    }
+    let after_name = head.strip_prefix(first)?.trim_start();
+    let is_global_assignment = indent == 0 && after_name.starts_with('=') && !after_name.starts_with("==");
+    if is_global_assignment { Some(first) } else { None }
 }
 
 /// The name before the parameters in `int name(...)` or `name(...)`, unless that is a call.

@@ -14,7 +14,7 @@ pub struct Syntax {
     /// Quotes that may stay open over several lines.
     long_quotes: &'static [&'static str],
     spacing: Spacing,
-    pub layout: Layout,
+    pub line_rules: LineRules,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,7 +26,7 @@ enum Spacing {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Layout {
+pub enum LineRules {
     /// Line breaks and indentation mean nothing.
     Free,
     Lines,
@@ -39,7 +39,7 @@ const BRACES: Syntax = Syntax {
     block_comment: Some(("/*", "*/")),
     long_quotes: &["`", "\"\"\""],
     spacing: Spacing::Free,
-    layout: Layout::Free,
+    line_rules: LineRules::Free,
 };
 const PYTHON: Syntax = Syntax {
     line_comments: &["#"],
@@ -47,7 +47,7 @@ const PYTHON: Syntax = Syntax {
     block_comment: None,
     long_quotes: &["\"\"\"", "'''"],
     spacing: Spacing::Free,
-    layout: Layout::Indented,
+    line_rules: LineRules::Indented,
 };
 const WORDS: Syntax = Syntax {
     line_comments: &[],
@@ -55,14 +55,14 @@ const WORDS: Syntax = Syntax {
     block_comment: None,
     long_quotes: &[],
     spacing: Spacing::SplitsWords,
-    layout: Layout::Indented,
+    line_rules: LineRules::Indented,
 };
 const UNKNOWN: Syntax = Syntax {
     whole_line_comments: &["# ", "// ", "-- ", "; ", ";;", "% ", "%% ", "' ", ":: ", "REM ", "rem ", "! "],
     ..WORDS
 };
-const SHELL: Syntax = Syntax { line_comments: &["#"], layout: Layout::Lines, ..WORDS };
-const MARKUP: Syntax = Syntax { block_comment: Some(("<!--", "-->")), layout: Layout::Lines, ..WORDS };
+const SHELL: Syntax = Syntax { line_comments: &["#"], line_rules: LineRules::Lines, ..WORDS };
+const MARKUP: Syntax = Syntax { block_comment: Some(("<!--", "-->")), line_rules: LineRules::Lines, ..WORDS };
 
 const FAMILIES: [(&str, Syntax); 13] = [
     (
@@ -77,7 +77,7 @@ const FAMILIES: [(&str, Syntax); 13] = [
     ("ini cfg conf", Syntax { whole_line_comments: &[";"], ..SHELL }),
     ("lua", Syntax { line_comments: &["--"], block_comment: Some(("--[[", "]]")), ..SHELL }),
     ("tf hcl", Syntax { line_comments: &["#", "//"], ..SHELL }),
-    ("yml yaml mk makefile nim coffee", Syntax { layout: Layout::Indented, ..SHELL }),
+    ("yml yaml mk makefile nim coffee", Syntax { line_rules: LineRules::Indented, ..SHELL }),
     ("sql", Syntax { line_comments: &["--"], block_comment: Some(("/*", "*/")), ..SHELL }),
     ("hs elm", Syntax { line_comments: &["-- "], block_comment: Some(("{- ", "-}")), ..WORDS }),
     ("css scss less", Syntax { block_comment: Some(("/*", "*/")), ..MARKUP }),
@@ -129,7 +129,7 @@ impl Syntax {
         let ending = ending(path);
         match FAMILIES.iter().find(|(endings, _)| endings.split_whitespace().any(|known| known == ending)) {
             Some((_, syntax)) => *syntax,
-            None if text.starts_with("#!") => Self { layout: Layout::Indented, ..SHELL },
+            None if text.starts_with("#!") => Self { line_rules: LineRules::Indented, ..SHELL },
             None => UNKNOWN,
         }
     }
@@ -138,12 +138,14 @@ impl Syntax {
     /// may have a meaning that these rules do not know, as in YAML, a here-document or `<pre>`.
     pub fn wary_of_strings(self, text: &str) -> Option<Self> {
         let has_any = |marks: &[&str]| marks.iter().any(|mark| text.contains(mark));
-        match (self.spacing, self.layout) {
-            (Spacing::Free, Layout::Indented) => Some(self),
+        match (self.spacing, self.line_rules) {
+            (Spacing::Free, LineRules::Indented) => Some(self),
             (Spacing::Free, _) if !has_any(&["<<<"]) => {
                 Some(Self { long_quotes: &["`", "\"\"\"", "\""], ..self })
             }
-            (Spacing::SplitsWords, Layout::Lines) if !has_any(&["<<", "[[", "''", "<pre", "<textarea"]) => {
+            (Spacing::SplitsWords, LineRules::Lines)
+                if !has_any(&["<<", "[[", "''", "<pre", "<textarea"]) =>
+            {
                 Some(Self { long_quotes: &["\"\"\"", "\"", "'"], ..self })
             }
             _ => None,
@@ -173,7 +175,7 @@ impl Syntax {
                 if line.ends_with("\r\n") {
                     text.push('\r');
                 }
-                if self.layout == Layout::Indented && line.starts_with('\t') {
+                if self.line_rules == LineRules::Indented && line.starts_with('\t') {
                     text.insert(0, '\t');
                 }
             }
@@ -239,7 +241,7 @@ impl Syntax {
         after_space: bool,
         open: &Open,
     ) -> Option<(&'static str, &'static str)> {
-        if self.layout == Layout::Indented && is_first && open.brackets == 0 {
+        if self.line_rules == LineRules::Indented && is_first && open.brackets == 0 {
             // A string that stands as a statement is Python's docstring.
             if let Some(quote) = self.long_quotes.iter().find(|quote| rest.starts_with(**quote)) {
                 return Some((quote, quote));

@@ -7,7 +7,7 @@ use crate::change::Mode;
 use crate::git::{ObjectId, hex};
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Checkout {
+pub struct ReviewedCheckout {
     /// The commit that was reviewed, or the one under uncommitted work.
     #[serde(with = "hex::optional")]
     pub head: Option<ObjectId>,

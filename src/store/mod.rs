@@ -1,4 +1,9 @@
 //! State on disk: versioned JSON files, written atomically and private to the user.
+//!
+//! Each record is one small file, whose name is its key. The gate therefore reads only the few that it
+//! needs, however many there are, and two reviews can write at once. A record is written beside its
+//! place and then renamed, so a reader sees all of it or none. The other files here add the kinds of
+//! record; `docs/architecture.md` lists them.
 
 mod checkout;
 mod journal;
@@ -15,12 +20,12 @@ use std::time::Duration;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-pub use checkout::{Checkout, Untracked};
+pub use checkout::{ReviewedCheckout, Untracked};
 pub use journal::JournalPosition;
 pub use pauses::Pause;
 pub use reviews::PastReview;
 pub use verdicts::{Acceptance, RECENT, ReportKey, Stamp, Strictness, Verdict};
-pub use waivers::{Decision, SharedWaiver, Waiver};
+pub use waivers::{Approval, SharedWaiver, Waiver};
 
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;
@@ -68,9 +73,8 @@ impl Store {
 
     /// The state that belongs to no repository.
     pub fn of_user() -> Result<Self> {
-        let root =
-            platform::state_dir().ok_or_else(|| Error::new("cannot find a home folder").hint("Set HOME."));
-        Ok(Self { root: root? })
+        let homeless = || Error::new("cannot find a home folder").hint("Set HOME.");
+        Ok(Self { root: platform::state_dir().ok_or_else(homeless)? })
     }
 
     /// A store apart from the gate's, in a folder of the caller's choice.
@@ -91,14 +95,14 @@ impl Store {
         self.read_as(name, FORMAT)
     }
 
-    pub fn read_as<T: DeserializeOwned>(&self, name: &str, wanted: u32) -> Result<Option<T>> {
+    pub fn read_as<T: DeserializeOwned>(&self, name: &str, expected_format: u32) -> Result<Option<T>> {
         let path = self.path(name);
         let bytes = match std::fs::read(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             bytes => bytes.context(format_args!("cannot read {}", path.display()))?,
         };
         match serde_json::from_slice::<Versioned<T>>(&bytes) {
-            Ok(Versioned { format, record }) if format == wanted => Ok(Some(record)),
+            Ok(Versioned { format, record }) if format == expected_format => Ok(Some(record)),
             _ => Err(Error::new(format!("{} is damaged, or from a newer gainsay", path.display()))
                 .hint("Upgrade gainsay, or remove that file.")),
         }
@@ -109,8 +113,9 @@ impl Store {
     }
 
     pub fn write_as<T: Serialize>(&self, name: &str, format: u32, record: &T) -> Result<()> {
-        let staged = self.staged(name, format, record);
-        self.writing(staged.and_then(|file| Ok(file.persist(self.path(name)).map(drop)?)))
+        let file = self.writing(self.staged(name, format, record))?;
+        self.writing(file.persist(self.path(name)).map_err(std::io::Error::from))?;
+        Ok(())
     }
 
     /// Writes a record unless it exists. Of several callers that race, exactly one gets `true`.
@@ -122,6 +127,7 @@ impl Store {
         }
     }
 
+    /// The record in a temporary file beside its place.
     fn staged<T: Serialize>(
         &self,
         name: &str,
@@ -136,6 +142,7 @@ impl Store {
         Ok(file)
     }
 
+    /// Gives a failed write its advice.
     fn writing<T>(&self, result: std::io::Result<T>) -> Result<T> {
         result.hint(
             format_args!("cannot write to {}", self.root.display()),
@@ -189,14 +196,13 @@ impl Store {
     /// As [`Self::lock`], calling `waiting` first if another process holds it.
     pub fn lock_or_tell(&self, name: &str, waiting: impl FnOnce()) -> Result<std::fs::File> {
         let path = self.root.join(format!("{name}.lock"));
-        self.writing(platform::create_private_dir(path.parent().expect("inside the store")).and_then(|()| {
-            let file = std::fs::File::create(&path)?;
-            if file.try_lock().is_err() {
-                waiting();
-                file.lock()?;
-            }
-            Ok(file)
-        }))
+        self.writing(platform::create_private_dir(path.parent().expect("inside the store")))?;
+        let file = self.writing(std::fs::File::create(&path))?;
+        if file.try_lock().is_err() {
+            waiting();
+            self.writing(file.lock())?;
+        }
+        Ok(file)
     }
 
     /// Proves that a record can be written, before anything is spent.

@@ -1,11 +1,13 @@
 //! A person's pauses of the gate. Each is a record of its own that is never pruned, and the latest decides.
+//!
+//! Nothing runs when a pause is over: the gate compares its end with the clock.
 
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::{Decision, Store};
+use super::{Approval, Store};
 use crate::error::Result;
 use crate::text::one_line;
 
@@ -14,12 +16,12 @@ pub struct Pause {
     /// RFC 3339, in UTC. A record that ends a pause early has its own time here.
     pub until: String,
     #[serde(flatten)]
-    pub decision: Decision,
+    pub decision: Approval,
 }
 
 impl fmt::Display for Pause {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Decision { by, reason, .. } = &self.decision;
+        let Approval { by, reason, .. } = &self.decision;
         f.write_str(&one_line(&format!("{by} paused the gate until {:.19}Z ({reason})", self.until)))
     }
 }
@@ -40,6 +42,6 @@ impl Store {
     pub fn pause_in_force(&self) -> Option<Pause> {
         let pause: Pause = self.read(self.names("pauses").ok()?.last()?).ok()??;
         let until: Timestamp = pause.until.parse().ok()?;
-        (Timestamp::now() < until).then_some(pause)
+        if Timestamp::now() < until { Some(pause) } else { None }
     }
 }

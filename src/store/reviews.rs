@@ -1,4 +1,7 @@
 //! What has become of a tree's reviews, for a block or a status that says so. None of it clears anything.
+//!
+//! The gate may not depend on `review`, so it reads the few fields that it needs from the stored
+//! report. A review in progress is known by its lock.
 
 use std::fs::{File, TryLockError};
 
@@ -23,17 +26,26 @@ pub struct PastFinding {
     pub id: String,
     pub file: String,
     pub claim: String,
-    disposition: String,
+    disposition: PastDisposition,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum PastDisposition {
+    Verified,
+    HumanDecision,
+    #[serde(other)]
+    NotBlocking,
 }
 
 #[derive(Deserialize)]
-struct Filed {
+struct PastReport {
     report: PastReview,
 }
 
 impl PastFinding {
     pub fn is_open(&self) -> bool {
-        ["verified", "human-decision"].contains(&self.disposition.as_str())
+        self.disposition != PastDisposition::NotBlocking
     }
 }
 
@@ -57,7 +69,7 @@ impl Store {
     pub fn last_review(&self, tree: ObjectId, bases: &[ObjectId]) -> Option<PastReview> {
         let keys = bases.iter().map(|&base| ReportKey::of_range(tree, base));
         let keys = keys.flat_map(|key| [key.beside("unheard"), key]);
-        let filed = keys.filter_map(|key| self.read::<Filed>(&format!("reports/{key}")).ok().flatten());
+        let filed = keys.filter_map(|key| self.read::<PastReport>(&format!("reports/{key}")).ok().flatten());
         filed.map(|filed| filed.report).max_by(|a, b| a.time.cmp(&b.time))
     }
 }

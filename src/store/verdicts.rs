@@ -1,11 +1,16 @@
 //! Stamped verdicts and acceptances, found by tree.
+//!
+//! A stamp is `verdicts/TREE/BASE`, so the gate's usual question costs one listing. Two indexes serve
+//! the search for the original of a rebased change: `changes/` by the set of changed paths, and
+//! `latest` by time. A stamp that cannot be read counts as a failure, and an acceptance that cannot be
+//! read as none.
 
 use std::fmt;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Checkout, Decision, JournalPosition, Store, Waiver};
+use super::{Approval, JournalPosition, ReviewedCheckout, Store, Waiver};
 use crate::error::Result;
 use crate::findings::SharedFinding;
 use crate::git::{ObjectId, hex};
@@ -71,7 +76,7 @@ pub struct Stamp {
     pub findings_seen: Option<JournalPosition>,
     /// Not shared either.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub checkout: Option<Checkout>,
+    pub checkout: Option<ReviewedCheckout>,
 }
 
 /// How strict a review was. A person's own settings and flags can make that differ from the team's policy.
@@ -99,7 +104,7 @@ pub struct Acceptance {
     #[serde(default, with = "hex::optional", skip_serializing_if = "Option::is_none")]
     pub base: Option<ObjectId>,
     #[serde(flatten)]
-    pub decision: Decision,
+    pub decision: Approval,
 }
 
 /// The name under which a review's report is stored.
@@ -290,6 +295,6 @@ impl Store {
     /// A damaged one counts as none, which clears nothing.
     pub fn acceptance(&self, tree: ObjectId) -> Option<Acceptance> {
         let acceptance: Acceptance = self.read(&format!("accepted/{tree}")).ok()??;
-        (acceptance.tree == tree).then_some(acceptance)
+        if acceptance.tree == tree { Some(acceptance) } else { None }
     }
 }

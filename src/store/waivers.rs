@@ -1,4 +1,7 @@
-//! A person's overrides of findings and of guard refusals.
+//! A person's overrides of findings, of guard refusals and of files that no model can read.
+//!
+//! Each is kept under the id that it waives, and is never pruned. The waiver of a finding has a second
+//! record that can be signed and sent to the team.
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
@@ -10,7 +13,7 @@ use crate::source::Mark;
 
 /// Who decided something, when and why.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
-pub struct Decision {
+pub struct Approval {
     pub by: String,
     pub time: String,
     pub reason: String,
@@ -23,7 +26,7 @@ pub struct Waiver {
     pub id: String,
     pub path: String,
     #[serde(flatten)]
-    pub decision: Decision,
+    pub decision: Approval,
 }
 
 /// The waiver of a finding as the team needs it: it says for which code it holds.
@@ -34,7 +37,7 @@ pub struct SharedWaiver {
     /// Each form of the accused lines that the person waived.
     pub accused: Vec<Mark>,
     #[serde(flatten)]
-    pub decision: Decision,
+    pub decision: Approval,
 }
 
 impl From<SharedWaiver> for Waiver {

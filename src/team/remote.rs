@@ -63,8 +63,8 @@ impl<'a> Remote<'a> {
             "Check the name with `git remote -v`, and that `git fetch` works without asking anything.";
         let listed = self.git("ls-remote", &LISTED)?;
         let listed = self.checked(listed, "read").map_err(|error| error.hint(CHECK))?;
-        let (mut tip, mut tips) =
-            (None, self.repo.tips(&format!("refs/remotes/{}/", self.name)).unwrap_or_default());
+        let mut tip = None;
+        let mut tips = self.repo.tips(&format!("refs/remotes/{}/", self.name)).unwrap_or_default();
         for (id, name) in listed.lines().filter_map(|line| line.split_once('\t')) {
             match id.parse() {
                 Ok(id) if name == NOTES_REF => tip = Some(id),

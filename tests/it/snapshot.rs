@@ -100,7 +100,8 @@ fn stamp_equals_git_over_random_working_trees() {
         "git update-index --split-index",
     ];
     for seed in 0..24 {
-        let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(seed));
+        let sandbox = Sandbox::new();
+        let mut random = fastrand::Rng::with_seed(seed);
         sandbox.write(".gitignore", "*.log\n");
         sandbox.sh(setups[seed as usize % setups.len()]).expect(0);
         for round in 0..4 {

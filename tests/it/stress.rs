@@ -32,7 +32,8 @@ fn twenty_reviews_and_gates_at_once_across_worktrees() {
     (0..20).for_each(|n| drop(sandbox.git(&format!("worktree add -q ../w{n}"))));
     std::thread::scope(|scope| {
         for n in 0..20 {
-            let (worktree, is_buggy) = (sandbox.at(format!("../w{n}")), n % 2 == 1);
+            let worktree = sandbox.at(format!("../w{n}"));
+            let is_buggy = n % 2 == 1;
             scope.spawn(move || {
                 worktree.write(
                     "work.txt",
@@ -63,7 +64,8 @@ fn the_same_review_started_many_times_is_paid_for_once() {
 
 #[test]
 fn a_review_killed_at_any_moment_never_passes_and_can_be_run_again() {
-    let (sandbox, mut random) = (Sandbox::new(), fastrand::Rng::with_seed(9));
+    let sandbox = Sandbox::new();
+    let mut random = fastrand::Rng::with_seed(9);
     with_panel(&sandbox);
     let mut usual = Duration::ZERO;
     for round in 0..12 {

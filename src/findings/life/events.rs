@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::findings::quoted::Quoted;
 use crate::policy::Severity;
 use crate::source::Mark;
-use crate::store::Decision;
+use crate::store::Approval;
 
 /// A finding's code as one tree has it. The marks ignore comments and meaningless white space.
 #[derive(Debug, Clone, Default)]
@@ -55,7 +55,7 @@ pub enum Event {
         base: Mark,
     },
     Ruled(Ruling),
-    Waived(Decision),
+    Waived(Approval),
 }
 
 /// One model's raising of a finding.

@@ -18,7 +18,7 @@ pub use events::*;
 use super::quoted::Quoted;
 use crate::policy::Severity;
 use crate::source::Mark;
-use crate::store::Decision;
+use crate::store::Approval;
 
 /// For one state of a finding's code.
 const DISPUTES: usize = 2;
@@ -97,7 +97,7 @@ pub(super) struct Disputed {
 pub(super) struct Waived {
     pub accused: Mark,
     pub severity: Severity,
-    pub decision: Decision,
+    pub decision: Approval,
 }
 
 impl Default for Life {
@@ -338,7 +338,7 @@ impl Life {
     }
 
     /// The waiver, unless the accused lines have changed or the finding has grown more severe.
-    pub fn waiver(&self, code: &Observation) -> Option<&Decision> {
+    pub fn waiver(&self, code: &Observation) -> Option<&Approval> {
         let waived = self.waiver.as_ref()?;
         let is_same_code = waived.accused == code.accused || code.aliases.contains(&waived.accused);
         (is_same_code && waived.severity >= self.severity.min(Severity::High)).then_some(&waived.decision)

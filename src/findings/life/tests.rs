@@ -304,7 +304,7 @@ fn one_state_of_the_code_has_two_disputes() {
 #[test]
 fn a_waiver_lasts_while_the_accused_lines_do_and_the_finding_gets_no_worse() {
     let waive =
-        || Event::Waived(Decision { by: "a person".into(), time: String::new(), reason: "known".into() });
+        || Event::Waived(Approval { by: "a person".into(), time: String::new(), reason: "known".into() });
     let waived = verified().after(waive(), &original()).is(Waived, None, &version("a", "b", "b"));
     waived.is(Verified, Some(Question::IsItStillTrue), &gone("b"));
     let minor =

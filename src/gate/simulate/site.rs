@@ -38,8 +38,8 @@ impl<'a> Site<'a> {
             _ => return Err(Doubt::Directory.into()),
         };
         let real = |dir: &Path| dir.canonicalize().unwrap_or(dir.into());
-        let (common, worktree) =
-            (real(project.repo.common_dir()), made.unwrap_or_else(|| real(project.repo.git_dir())));
+        let common = real(project.repo.common_dir());
+        let worktree = made.unwrap_or_else(|| real(project.repo.git_dir()));
         let mut checkout = match world.disk.git.checkouts.get(&worktree) {
             Some(checkout) => checkout.clone(),
             None => {
@@ -175,9 +175,10 @@ impl<'a> Site<'a> {
         for full_name in own.into_iter().chain(under) {
             let may_come =
                 self.world.disk.git.fetched && full_name.starts_with("refs/remotes/") && name.contains('/');
-            let exists = match self.world.disk.git.lost {
-                true => self.repo().reference(&full_name)?.is_some() || name.ends_with("_HEAD"),
-                false => self.recorded(&full_name)? != Tip::Missing,
+            let exists = if self.world.disk.git.lost {
+                self.repo().reference(&full_name)?.is_some() || name.ends_with("_HEAD")
+            } else {
+                self.recorded(&full_name)? != Tip::Missing
             };
             if exists || may_come {
                 return Ok(Some(full_name));
@@ -236,7 +237,8 @@ impl<'a> Site<'a> {
         }
         let branch = known(full_name)
             .map_or("a branch that may be protected", |name| name.trim_start_matches("refs/heads/"));
-        let (onto, old) = (Destination::Named(branch.into()), self.recorded(full_name)?.id());
+        let onto = Destination::Named(branch.into());
+        let old = self.recorded(full_name)?.id();
         let source = Some(self.source(named, tip)?);
         self.land(vec![Landing { source, named: named.into(), onto, old }], Route::Local)
     }

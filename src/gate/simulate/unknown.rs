@@ -34,7 +34,9 @@ pub fn resembles_landing_verb(word: &str) -> bool {
 /// The last resort for text that cannot be followed: whether it has the words of a landing.
 pub fn mentions_landing(text: &str) -> bool {
     let text = text.replace("\\n", " ").replace(['\\', '\'', '"'], "").to_ascii_lowercase();
-    let (mut git, mut forge, mut gainsay) = (false, false, false);
+    let mut git = false;
+    let mut forge = false;
+    let mut gainsay = false;
     text.contains(SUSPECT)
         || text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(|word| {
             git |= matches!(word, "git" | "hub");

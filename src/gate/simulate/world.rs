@@ -147,7 +147,8 @@ impl World {
         let names: BTreeSet<_> =
             self.shell.variables.keys().chain(other.shell.variables.keys()).cloned().collect();
         for name in names {
-            let (ours, theirs) = (self.shell.variables.get(&name), other.shell.variables.get(&name));
+            let ours = self.shell.variables.get(&name);
+            let theirs = other.shell.variables.get(&name);
             if ours != theirs {
                 self.set(&name, derived_from(ours.into_iter().chain(theirs).flatten()));
             }

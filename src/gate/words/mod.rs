@@ -15,7 +15,7 @@ use super::landing::{Destination, Landing};
 use crate::clearance::{Overrides, Reason};
 use crate::error::Error;
 use crate::guard::Refusal;
-use crate::store::{Decision, Pause};
+use crate::store::{Approval, Pause};
 use crate::team::Objection;
 use crate::text::{count, one_line};
 
@@ -135,7 +135,7 @@ pub(super) fn sync_is_due(remote: &str, fault: Option<&Error>) -> String {
 
 /// A line for each override that lets something land.
 pub(super) fn relied_on(Overrides { acceptances, waivers }: &Overrides) -> Vec<String> {
-    let line = |what: &str, Decision { by, time, reason }: &Decision| {
+    let line = |what: &str, Approval { by, time, reason }: &Approval| {
         one_line(&format!("gainsay: this relies on {what}, by {by} on {time:.10}: {reason}")).into_owned()
     };
     let accepted =

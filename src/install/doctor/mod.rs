@@ -14,7 +14,7 @@ pub use hooks::hooks;
 pub use panel::{has_quorum, reviewers};
 
 use crate::error::Error;
-use crate::policy::{self, Settings, Source, TEAM_FILE};
+use crate::policy::{self, Settings, SettingsFile, TEAM_FILE};
 use crate::text::one_line;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -58,9 +58,9 @@ pub fn settings(
     let lines = values.as_object().expect("settings are a table").iter().filter_map(|(key, value)| {
         let source = match settings.sources.get(key) {
             None => with_defaults.then(|| "default".into())?,
-            Some(Source::User) => format!("user: {}", policy::user_file()?.display()),
-            Some(Source::Team) => format!("team: {TEAM_FILE} on trunk"),
-            Some(Source::Clone) => format!("clone: {}", clone_file?.display()),
+            Some(SettingsFile::User) => format!("user: {}", policy::user_file()?.display()),
+            Some(SettingsFile::Team) => format!("team: {TEAM_FILE} on trunk"),
+            Some(SettingsFile::Clone) => format!("clone: {}", clone_file?.display()),
         };
         let assignment = format!("{key} = {}", shown(key, value));
         Some(one_line(&format!("{assignment:<36} # {source}")).into())

@@ -54,7 +54,8 @@ fn switched_off(
     let project = project_files.iter().map(|file| here.root.join(file));
     let mut files = [home.join("settings.json")].into_iter().chain(project).rev();
     let (value, file) = files.find_map(|file| Some((read_json(&file).pointer(key)?.as_bool()?, file)))?;
-    let (key, file) = (key[1..].replace('/', "."), layout.show(&file));
+    let key = key[1..].replace('/', ".");
+    let file = layout.show(&file);
     (value == off).then(|| (Health::Problem, format!("`{key}` in {file} turns every hook off. Remove it.")))
 }
 
@@ -154,11 +155,9 @@ fn gemini(home: &Path, here: &Path) -> Finding {
             || std::env::var("GEMINI_CLI_TRUST_WORKSPACE").is_ok_and(|value| value == "true")
             || read_json(&home.join("settings.json"))["security"]["folderTrust"]["enabled"] == false;
     let limits = "It loads no project hook in a subfolder, or under `--skip-trust`.";
-    match is_trusted {
-        true => (Health::Good, format!("the folder is trusted. {limits}")),
-        false => (
-            Health::Problem,
-            format!("this folder is not trusted. Start `gemini` here and trust it. {limits}"),
-        ),
+    if is_trusted {
+        (Health::Good, format!("the folder is trusted. {limits}"))
+    } else {
+        (Health::Problem, format!("this folder is not trusted. Start `gemini` here and trust it. {limits}"))
     }
 }

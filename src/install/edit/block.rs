@@ -48,7 +48,8 @@ fn put(content: &[u8], at: usize, lines: &str, line_end: &str, known: Undo) -> A
 
 pub fn remove(content: &[u8], added_newline: bool) -> Vec<u8> {
     let Some(range) = find(content) else { return content.into() };
-    let (mut before, after) = (&content[..range.start], &content[range.end..]);
+    let mut before = &content[..range.start];
+    let after = &content[range.end..];
     if added_newline && after.is_empty() {
         before = before.strip_suffix(line_end(&content[range]).as_bytes()).unwrap_or(before);
     }

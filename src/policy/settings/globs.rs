@@ -1,4 +1,7 @@
 //! Lists of globs, for paths and for branch names.
+//!
+//! One list can be matched in two ways. Paths match as in `.gitignore`, which is what people expect to
+//! type. Branch names match whole.
 
 use std::sync::OnceLock;
 
@@ -39,20 +42,22 @@ impl Globs {
                 };
                 [format!("{rooted}/**"), rooted]
             });
-            set(spellings.map(|pattern| glob(&pattern, true)))
+            set(spellings.map(|pattern| glob(&pattern).case_insensitive(true).build()))
         };
         !self.patterns.is_empty() && self.for_paths.get_or_init(compile).is_match(path)
     }
 
     /// Matches a whole name, such as a branch's.
     pub fn matches_name(&self, name: &str) -> bool {
-        let compile = || set(self.patterns.iter().map(|pattern| glob(pattern, false)));
+        let compile = || set(self.patterns.iter().map(|pattern| glob(pattern).build()));
         !self.patterns.is_empty() && self.for_names.get_or_init(compile).is_match(name)
     }
 }
 
-fn glob(pattern: &str, any_case: bool) -> Result<Glob, globset::Error> {
-    GlobBuilder::new(pattern).literal_separator(true).case_insensitive(any_case).build()
+fn glob(pattern: &str) -> GlobBuilder<'_> {
+    let mut builder = GlobBuilder::new(pattern);
+    builder.literal_separator(true);
+    builder
 }
 
 fn set(globs: impl Iterator<Item = Result<Glob, globset::Error>>) -> GlobSet {
@@ -72,7 +77,7 @@ impl TryFrom<Vec<String>> for Globs {
             if pattern.starts_with('!') {
                 return Err("a glob cannot start with `!`; list only what should match".into());
             }
-            glob(pattern, false).map_err(|error| error.to_string())?;
+            glob(pattern).build().map_err(|error| error.to_string())?;
         }
         Ok(Self { patterns, ..Self::default() })
     }

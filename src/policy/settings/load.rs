@@ -1,11 +1,15 @@
 //! Reads the settings files, weakest first, into one value.
+//!
+//! The user's file comes first, then the team's, then this clone's. Each is checked alone, so that an
+//! error names its file and line. The tables are then laid over one another, and the result becomes
+//! [`Settings`].
 
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 
 use toml::{Table, Value};
 
-use super::{ReviewerSettings, Settings};
+use super::{ReviewerSettings, Settings, SettingsFile};
 use crate::error::{Context, Error, Result};
 use crate::{platform, text};
 
@@ -27,13 +31,6 @@ const PERSONAL: [&str; 8] = [
 /// Lists that protect something: a stronger file adds to them, and cannot empty them by accident.
 const ADDITIVE: [&str; 3] = ["secret_files", "withheld", "protected"];
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Source {
-    User,
-    Team,
-    Clone,
-}
-
 pub fn user_file() -> Option<PathBuf> {
     Some(platform::config_dir()?.join("config.toml"))
 }
@@ -48,9 +45,9 @@ impl Settings {
         let mut merged = Table::new();
         let mut sources = std::collections::BTreeMap::new();
         let layers = [
-            (Source::User, read(user_file())?),
-            (Source::Team, team.map(parse_team).transpose()?),
-            (Source::Clone, read(common_dir.map(clone_file))?),
+            (SettingsFile::User, read(user_file())?),
+            (SettingsFile::Team, team.map(parse_team).transpose()?),
+            (SettingsFile::Clone, read(common_dir.map(clone_file))?),
         ];
         for (source, table) in layers {
             let table = table.unwrap_or_default();
@@ -62,7 +59,7 @@ impl Settings {
 
     /// Whether the user, not the repository, chose this key's value.
     pub fn is_personal(&self, key: &str) -> bool {
-        matches!(self.sources.get(key), Some(Source::User | Source::Clone))
+        matches!(self.sources.get(key), Some(SettingsFile::User | SettingsFile::Clone))
     }
 
     /// The settings of a team file alone, or what is wrong with it.
@@ -84,21 +81,34 @@ fn read(path: Option<PathBuf>) -> Result<Option<Table>> {
 }
 
 fn parse_team(bytes: &[u8]) -> Result<Table> {
-    let checked = parse(bytes).and_then(|table| match personal_key(&table) {
-        Some(key) => Err(format!("{key} belongs in a person's own settings, not in the team's")),
+    let in_team_file = |fault: String| Error::new(format!("{TEAM_FILE}: {fault}"));
+    let table = parse(bytes).map_err(in_team_file)?;
+    match personal_key(&table) {
+        Some(key) => {
+            Err(in_team_file(format!("{key} belongs in a person's own settings, not in the team's")))
+        }
         None => Ok(table),
-    });
-    checked.map_err(|fault| Error::new(format!("{TEAM_FILE}: {fault}")))
+    }
 }
 
+/// What a team file holds that only a person may set, in words for an error.
 fn personal_key(table: &Table) -> Option<String> {
-    let per_reviewer = table.get("reviewer").and_then(Value::as_table).into_iter().flat_map(Table::values);
-    let mut keys = per_reviewer.filter_map(Value::as_table).chain([table]).flat_map(Table::keys);
+    let mut keys = reviewer_tables(table).chain([table]).flat_map(Table::keys);
+    if let Some(key) = keys.find(|key| PERSONAL.contains(&key.as_str())) {
+        return Some(format!("`{key}`"));
+    }
     let listed = table.get("reviewers").and_then(Value::as_array).into_iter().flatten();
     let mut specs = listed.chain(table.get("fallback")).filter_map(Value::as_str);
-    keys.find(|key| PERSONAL.contains(&key.as_str()))
-        .map(|key| format!("`{key}`"))
-        .or_else(|| specs.any(|spec| spec.contains('=')).then(|| "a `NAME=COMMAND` reviewer".into()))
+    if specs.any(|spec| spec.contains('=')) {
+        return Some("a `NAME=COMMAND` reviewer".into());
+    }
+    None
+}
+
+/// Each `[reviewer.NAME]`.
+fn reviewer_tables(table: &Table) -> impl Iterator<Item = &Table> {
+    let by_name = table.get("reviewer").and_then(Value::as_table);
+    by_name.into_iter().flat_map(Table::values).filter_map(Value::as_table)
 }
 
 /// A fault names the line and never quotes it: the line may hold a password.
@@ -110,8 +120,8 @@ fn parse(bytes: &[u8]) -> Result<Table, String> {
     };
     let table: Table = toml::from_str(&text).map_err(describe)?;
     known_keys(&table, &Settings::default())?;
-    for own in table.get("reviewer").and_then(Value::as_table).into_iter().flat_map(Table::values) {
-        own.as_table().map_or(Ok(()), |own| known_keys(own, &ReviewerSettings::default()))?;
+    for own in reviewer_tables(&table) {
+        known_keys(own, &ReviewerSettings::default())?;
     }
     let settings: Settings = toml::from_str(&text).map_err(describe)?;
     let least = [
@@ -152,7 +162,9 @@ fn overlay(under: &mut Table, over: Table) {
             (Some(Value::Array(under)), Value::Array(over)) if ADDITIVE.contains(&key.as_str()) => {
                 under.extend(over);
             }
-            (_, value) => drop(under.insert(key, value)),
+            (_, value) => {
+                under.insert(key, value);
+            }
         }
     }
 }

@@ -10,7 +10,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 pub use globs::Globs;
-pub use load::{Source, TEAM_FILE, clone_file, user_file};
+pub use load::{TEAM_FILE, clone_file, user_file};
 
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -88,7 +88,7 @@ pub struct Settings {
 
     /// Which file each top-level key came from.
     #[serde(skip)]
-    pub sources: BTreeMap<String, Source>,
+    pub sources: BTreeMap<String, SettingsFile>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -145,7 +145,13 @@ pub enum Severity {
 
 impl Severity {
     pub fn as_str(self) -> &'static str {
-        ["note", "low", "medium", "high", "critical"][self as usize]
+        match self {
+            Self::Note => "note",
+            Self::Low => "low",
+            Self::Medium => "medium",
+            Self::High => "high",
+            Self::Critical => "critical",
+        }
     }
 }
 
@@ -215,4 +221,11 @@ impl Default for Settings {
             sources: BTreeMap::new(),
         }
     }
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum SettingsFile {
+    User,
+    Team,
+    Clone,
 }

@@ -53,7 +53,8 @@ fn weighted_stems(word: &str) -> Vec<(String, f64)> {
 }
 
 fn split_identifier(word: &str) -> Vec<String> {
-    let (mut spaced, mut after_lower) = (String::new(), false);
+    let mut spaced = String::new();
+    let mut after_lower = false;
     for c in word.chars() {
         if after_lower && c.is_uppercase() {
             spaced.push('_');
@@ -81,17 +82,18 @@ pub fn group<S: Eq + Hash>(
     let mut alike: Vec<_> = scored.filter(|(score, ..)| *score >= THRESHOLD).collect();
     alike.sort_by(|a, b| b.0.total_cmp(&a.0));
     let mut groups: Vec<_> = (0..sources.len()).map(|index| vec![index]).collect();
-    let (mut group_of, mut best) = ((0..sources.len()).collect::<Vec<_>>(), HashMap::new());
+    let mut group_of = (0..sources.len()).collect::<Vec<_>>();
+    let mut best = HashMap::new();
     for (score, a, b) in alike {
         let bests = [(a, b), (b, a)].map(|(one, other)| *best.entry((one, &sources[other])).or_insert(score));
-        let (kept, joining) = (group_of[a].min(group_of[b]), group_of[a].max(group_of[b]));
+        let kept = group_of[a].min(group_of[b]);
+        let joining = group_of[a].max(group_of[b]);
         if kept == joining || score < NEARLY * bests[0].max(bests[1]) {
             continue;
         }
         let mut across = groups[kept].iter().flat_map(|&x| groups[joining].iter().map(move |&y| (x, y)));
-        let fits = |(x, y): (usize, usize)| match sources[x] == sources[y] {
-            true => may_share(x, y),
-            false => likeness(x, y) >= THRESHOLD,
+        let fits = |(x, y): (usize, usize)| {
+            if sources[x] == sources[y] { may_share(x, y) } else { likeness(x, y) >= THRESHOLD }
         };
         if across.clone().all(|(x, y)| sources[x] != sources[y]) || across.all(fits) {
             let moved = std::mem::take(&mut groups[joining]);

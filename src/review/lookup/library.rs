@@ -8,10 +8,9 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 use super::export::Plan;
-use crate::change::Version;
-use crate::change::{self, MAX_FILE_BYTES};
+use crate::change::{self, MAX_FILE_BYTES, Version};
 use crate::error::{Error, Result};
-use crate::git::{Blob, ObjectId, Objects, Reader, Repo, TreeFile};
+use crate::git::{Blob, ObjectId, ObjectReader, Objects, Repo, TreeFile};
 use crate::guard::{Guard, Sieve};
 use crate::store::Store;
 use crate::{mask, parallel};
@@ -100,7 +99,7 @@ impl<'a> Library<'a> {
         Ok(&self.catalogue()?.sieve)
     }
 
-    pub(super) fn reader(&self) -> Reader<'_> {
+    pub(super) fn reader(&self) -> ObjectReader<'_> {
         self.objects.reader()
     }
 
@@ -108,7 +107,7 @@ impl<'a> Library<'a> {
     pub(super) fn for_each<F: Sync, T: Send>(
         &self,
         files: &[F],
-        work: impl Fn(&Reader, &F) -> Result<T> + Sync,
+        work: impl Fn(&ObjectReader, &F) -> Result<T> + Sync,
     ) -> Result<Vec<T>> {
         let batches = files.chunks(FILES_PER_BATCH);
         let threads = batches.len();
@@ -120,7 +119,7 @@ impl<'a> Library<'a> {
     }
 
     /// A whole file as reviewers may see it. A partial clone fetches it.
-    pub(super) fn masked(&self, reader: &Reader, file: &TreeFile) -> Result<Text> {
+    pub(super) fn masked(&self, reader: &ObjectReader, file: &TreeFile) -> Result<Text> {
         let key = (file.path.clone(), file.id);
         let earlier = self.kept().masked.get(&key).cloned();
         if let Some(text) = earlier {
@@ -144,7 +143,7 @@ impl<'a> Library<'a> {
     }
 
     /// Never to be shown, and nothing that is shown may depend on a secret in it.
-    pub(super) fn unmasked(&self, reader: &Reader, file: &TreeFile, max_bytes: u64) -> Result<Text> {
+    pub(super) fn unmasked(&self, reader: &ObjectReader, file: &TreeFile, max_bytes: u64) -> Result<Text> {
         match self.kept().unmasked.get(&file.id) {
             Some(Text::Is(text)) if text.len() as u64 > max_bytes => return Ok(Text::TooLarge),
             Some(text) => return Ok(text.clone()),

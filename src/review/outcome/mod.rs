@@ -7,20 +7,20 @@ use std::cmp::Reverse;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use crate::findings::{Disposition, FindingId, RulingRecord, Statement};
+pub use crate::policy::Omission;
+pub use crate::store::Verdict;
 pub use blast_radius::{BlastRadius, Caller};
 
 use super::lookup::LookUp;
 use crate::change::FileChange;
 use crate::clearance::TeamFinding;
 use crate::error::Error;
-pub use crate::findings::{Disposition, FindingId, RulingRecord, Statement};
 use crate::git::{ObjectId, hex};
 use crate::guard::Refusal;
-pub use crate::policy::Omission;
 use crate::policy::{Class, Severity};
 use crate::reviewer::{Counsel, Status};
-pub use crate::store::Verdict;
-use crate::store::{self, Decision, Waiver};
+use crate::store::{self, Approval, Waiver};
 use crate::text;
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]
@@ -76,7 +76,7 @@ pub struct Report {
     /// The waivers that this verdict rests on, of findings, refusals and files that no model can read.
     pub waivers: Vec<Waiver>,
     /// Set if a person has cleared this tree, whatever the verdict.
-    pub accepted: Option<Decision>,
+    pub accepted: Option<Approval>,
     pub blast_radius: BlastRadius,
     pub prescan: Prescan,
     pub checks: Vec<Check>,
@@ -189,7 +189,7 @@ pub struct Finding {
     /// How many more disputes it can have while its code stays as it is.
     #[serde(default = "two")]
     pub disputes_left: usize,
-    pub waiver: Option<Decision>,
+    pub waiver: Option<Approval>,
     /// The signer, for a finding that is known only from the team's notes. They hold no claim.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub teammate: Option<String>,
@@ -224,7 +224,7 @@ pub struct Unreviewed {
     #[serde(default, skip_serializing_if = "Option::is_none", serialize_with = "crate::mask::verbatim")]
     pub id: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub waiver: Option<Decision>,
+    pub waiver: Option<Approval>,
 }
 
 #[derive(Debug, Clone, Default, Serialize, Deserialize, JsonSchema)]

@@ -56,9 +56,10 @@ impl Draft {
         let render = |Section { title, body, is_untrusted }: &Section| {
             let title = if title.is_empty() { String::new() } else { format!("# {title}\n") };
             let body = body.trim_end_matches('\n');
-            match is_untrusted {
-                true => format!("{title}<<<UNTRUSTED {mark}\n{body}\nUNTRUSTED {mark}>>>\n"),
-                false => format!("{title}{body}\n"),
+            if *is_untrusted {
+                format!("{title}<<<UNTRUSTED {mark}\n{body}\nUNTRUSTED {mark}>>>\n")
+            } else {
+                format!("{title}{body}\n")
             }
         };
         Outbound::seal(&self.sections.iter().map(render).collect::<Vec<_>>().join("\n"))
@@ -67,8 +68,9 @@ impl Draft {
 
 /// The start of `text`, saying so if there was more. For background only: a change is never cut.
 pub fn shortened(text: &str, most: usize) -> String {
-    match text.len() > most {
-        true => format!("{}\n(cut short)\n", &text[..text.floor_char_boundary(most)]),
-        false => text.into(),
+    if text.len() > most {
+        format!("{}\n(cut short)\n", &text[..text.floor_char_boundary(most)])
+    } else {
+        text.into()
     }
 }

@@ -92,7 +92,8 @@ impl Finder {
     pub fn uses<'a>(&'a self, text: &'a [u8]) -> impl Iterator<Item = (&'a str, usize)> {
         let in_word = |byte: Option<&u8>| byte.is_some_and(|&byte| is_word_char(byte.into()));
         self.automaton.find_iter(text).filter_map(move |found| {
-            let (name, next) = (&self.names[found.pattern()], text.get(found.end()));
+            let name = &self.names[found.pattern()];
+            let next = text.get(found.end());
             let whole = !in_word(next) && !in_word(text[..found.start()].last());
             // A plain word also turns up in prose and as a variable, so only a call counts.
             let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase());

@@ -12,7 +12,7 @@ use crate::error::Result;
 use crate::review::Review;
 use crate::review::outcome::Caller;
 use crate::review::sources::Sources;
-use crate::source::{Code, Reading, is_word_char};
+use crate::source::{Code, TextScope, is_word_char};
 use crate::{parallel, text};
 
 /// How many files that hold one name are read, nearest first.
@@ -175,7 +175,7 @@ impl<'a> Files<'a> {
 impl FileUses {
     /// The lines that a change adds are in its diff already.
     fn of(path: &str, text: String, changed: Option<&FileChange>, finder: &Finder) -> Self {
-        let code = Code::of(path, &text, Reading::CodeOnly);
+        let code = Code::of(path, &text, TextScope::CodeOnly);
         let mut used = BTreeMap::<String, Vec<usize>>::new();
         for line in &code.lines {
             let names: BTreeSet<_> = finder.uses(line.text.as_bytes()).map(|(name, _)| name).collect();

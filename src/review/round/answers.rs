@@ -14,7 +14,7 @@ use crate::review::outcome::Advice;
 use crate::review::prompt::Unit;
 use crate::review::sources::Sources;
 use crate::reviewer::{RawFinding, Reviewer};
-use crate::source::{Code, Mark, Reading, squash};
+use crate::source::{Code, Mark, TextScope, squash};
 use crate::store::Store;
 use crate::text;
 
@@ -187,6 +187,6 @@ impl<'a> AnswerStore<'a> {
 
 fn version(path: &str, sources: &Sources) -> Result<Mark> {
     let source = sources.get(path, Version::New)?;
-    let code = Code::of(path, source.as_ref().map_or("", |source| &source.text), Reading::WithComments);
+    let code = Code::of(path, source.as_ref().map_or("", |source| &source.text), TextScope::WithComments);
     Ok(code.digest(code.all()))
 }

@@ -40,7 +40,9 @@ pub fn subject(disk: &Disk, documents: &[String], sources: &[String]) -> Result<
                 .hint("Name fewer sources, or review the design in parts."));
         }
         if !disk::is_blank(&file) {
-            subject.references.extend(sources.contains(path).then(|| file.path.clone()));
+            if sources.contains(path) {
+                subject.references.push(file.path.clone());
+            }
             subject.files.push(file);
         }
     }

@@ -33,7 +33,8 @@ impl<'a> Disk<'a> {
 
     /// The real path of what a user named. A link is followed only to somewhere in the project.
     pub fn locate(&self, named: &str) -> Result<PathBuf> {
-        let (path, root) = (Path::new(named), &self.workspace.root);
+        let path = Path::new(named);
+        let root = &self.workspace.root;
         let name = self.spell(path);
         let real = path.canonicalize().hint(format_args!("cannot read {name}"), "Check the path.")?;
         let is_ours = |link: &Path| {

@@ -49,10 +49,9 @@ pub fn subject(disk: &Disk, files: &[String], folders: &[String]) -> Result<Subj
         subject.notes.push("`--dir` leaves out what git ignores. Name such a file with `--file`.".into());
     }
     let skipped: Vec<_> = listing.skipped.iter().map(|path| disk.spell(path)).collect();
-    subject.notes.extend(
-        (!skipped.is_empty())
-            .then(|| format!("Left out, unless named with `--dir`: {}.", skipped.join(", "))),
-    );
+    if !skipped.is_empty() {
+        subject.notes.push(format!("Left out, unless named with `--dir`: {}.", skipped.join(", ")));
+    }
     Ok(subject)
 }
 

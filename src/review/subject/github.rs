@@ -21,7 +21,8 @@ pub fn pull_request(
     number: u64,
     with_discussion: bool,
 ) -> Result<Subject> {
-    let (repo, gh) = (workspace.repo()?, Gh::at(&workspace.root));
+    let repo = workspace.repo()?;
+    let gh = Gh::at(&workspace.root);
     let pull = gh.pull_request(&[&number.to_string()])?;
     let (target, head) = pull.commits(repo, number)?;
     let shared = repo.merge_base(target, &[head])?.ok_or_else(|| {
@@ -97,7 +98,8 @@ fn markdown(Description { title, body, .. }: &Description) -> String {
 /// Comments are left out whole, so that no secret is cut in half.
 fn discussion(subject: &mut Subject, thread: &Thread) -> String {
     let comments = subject.optional(thread.discussion()).unwrap_or_default();
-    let (mut kept, mut room) = (Vec::new(), MAX_DISCUSSION_BYTES);
+    let mut kept = Vec::new();
+    let mut room = MAX_DISCUSSION_BYTES;
     for comment in comments.iter().rev() {
         let text = format!("\n## {} wrote\n\n{}\n", comment.author(), comment.body().trim());
         if let Some(left) = room.checked_sub(text.len()) {
@@ -106,7 +108,8 @@ fn discussion(subject: &mut Subject, thread: &Thread) -> String {
         }
     }
     if kept.len() < comments.len() {
-        let (kept, all) = (kept.len(), text::count(comments.len(), "comment"));
+        let kept = kept.len();
+        let all = text::count(comments.len(), "comment");
         subject
             .notes
             .push(format!("The discussion is long, so reviewers got {kept} of its {all}, the latest first."));

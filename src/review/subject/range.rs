@@ -8,7 +8,7 @@ use crate::policy::{Published, Trunk, single_branch_remote};
 use crate::review::Workspace;
 use crate::review::outcome::Kind;
 use crate::share::Sharer;
-use crate::store::Checkout;
+use crate::store::ReviewedCheckout;
 use crate::text::{count, one_line};
 use crate::ui::Ui;
 
@@ -54,7 +54,7 @@ pub struct Range {
     pub trunk: Trunk,
     pub start: Start,
     /// What a pass keeps, so that it can carry over to a part of this change.
-    pub checkout: Checkout,
+    pub checkout: ReviewedCheckout,
     /// Whether the verdict goes to the gate.
     pub stamps: bool,
     /// The branch that the work is on. Open findings follow it.
@@ -93,7 +93,7 @@ impl Range {
             base,
             origin,
             start,
-            checkout: Checkout { head: candidate.tips().first().copied(), untracked: Vec::new() },
+            checkout: ReviewedCheckout { head: candidate.tips().first().copied(), untracked: Vec::new() },
             candidate,
             trunk,
             stamps: true,
@@ -204,7 +204,8 @@ pub fn subject(workspace: &Workspace, trunk: Trunk, tip: Tip, base: Base) -> Res
 }
 
 fn teammates_pass(workspace: &Workspace, trunk: &Trunk, candidate: &Candidate) -> Result<Option<ObjectId>> {
-    let (repo, store) = (workspace.repo()?, &workspace.store);
+    let repo = workspace.repo()?;
+    let store = &workspace.store;
     if let Err(fault) = (Sharer { repo, trunk, store }).catch_up_on(candidate.tips()) {
         Ui.note(format_args!("The team's verdicts could not be fetched: {}.", fault.cause()));
     }

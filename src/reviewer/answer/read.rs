@@ -76,7 +76,8 @@ fn without_unopened_reasoning(text: &str, keys: &str) -> Result<Pieces, Failure>
 fn without_echo(output: &str, prompt: &str) -> String {
     let prompt_lines = || prompt.lines().map(str::trim);
     let mut telling = prompt_lines().filter(|line| line.len() >= TELLING_LINE && !line.starts_with('{'));
-    let (first, last) = (telling.next(), telling.next_back());
+    let first = telling.next();
+    let last = telling.next_back();
     let output = first.map_or_else(|| output.into(), |_| output.replace(prompt.trim(), "\n"));
     let mut lines: Vec<_> = output.split_inclusive('\n').collect();
     let repeats = |line: &str, original: Option<&str>| {

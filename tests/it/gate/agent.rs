@@ -40,7 +40,9 @@ fn every_captured_payload_is_read() {
 fn each_host_has_its_way_to_give_the_directory() {
     let sandbox = on_feature();
     sandbox.git("worktree add -q ../wt main");
-    let (here, there, merge) = (&sandbox.repo, sandbox.root.join("wt"), "git merge feature");
+    let here = &sandbox.repo;
+    let there = sandbox.root.join("wt");
+    let merge = "git merge feature";
     for (dir, code) in [(here, 0), (&there, 2)] {
         let relative = format!("../{}", dir.file_name().unwrap().display());
         let payloads = [

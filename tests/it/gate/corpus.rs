@@ -64,7 +64,8 @@ pub fn fixture() -> Sandbox {
 
 /// The ids of the lines that are missed, falsely blocked, and refused although reviewed.
 fn score(file: &str) -> [Vec<String>; 3] {
-    let (sandbox, cases) = (fixture(), cases(file));
+    let sandbox = fixture();
+    let cases = cases(file);
     let round = |name: &str, wanted: i32, is_chosen: fn(&Case) -> bool| {
         let mut wrong = Vec::new();
         for branch in ["main", "feature"] {
@@ -77,7 +78,9 @@ fn score(file: &str) -> [Vec<String>; 3] {
                     case.id
                 );
                 assert!(ran.code == 0 || (ran.code == 2 && ran.stderr.contains('`')), "{}: {ran:?}", case.id);
-                wrong.extend((ran.code != wanted).then(|| case.id.clone()));
+                if ran.code != wanted {
+                    wrong.push(case.id.clone());
+                }
             }
         }
         let total = cases.iter().filter(|case| is_chosen(case)).count();

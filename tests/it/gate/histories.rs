@@ -74,10 +74,12 @@ impl History {
 
     fn edit(&mut self) -> (String, String) {
         let mark = format!("mark{}x", self.log.len());
-        let (file, line) = (self.random.choice(["top", "one/a"]).unwrap(), self.random.usize(1..10) * 3);
-        let script = match self.random.bool() {
-            true => format!("echo {mark} > new{}", self.log.len()),
-            false => format!("sed '{line}s/.*/{mark}/' {file} > edited && mv edited {file}"),
+        let file = self.random.choice(["top", "one/a"]).unwrap();
+        let line = self.random.usize(1..10) * 3;
+        let script = if self.random.bool() {
+            format!("echo {mark} > new{}", self.log.len())
+        } else {
+            format!("sed '{line}s/.*/{mark}/' {file} > edited && mv edited {file}")
         };
         (script, mark)
     }
@@ -181,10 +183,12 @@ impl History {
 /// `GAINSAY_HISTORIES` sets how many.
 #[test]
 fn nothing_unseen_lands_and_the_printed_command_always_unblocks() {
-    let (mut passed, mut blocked) = (0, 0);
+    let mut passed = 0;
+    let mut blocked = 0;
     let mut setbacks = HashSet::new();
     for seed in 0..std::env::var("GAINSAY_HISTORIES").map_or(4, |count| count.parse().unwrap()) {
-        let (sandbox, random) = (with_files().gated(), fastrand::Rng::with_seed(seed));
+        let sandbox = with_files().gated();
+        let random = fastrand::Rng::with_seed(seed);
         sandbox.git("branch right && git checkout -qb left");
         let log = vec![format!("seed {seed}")];
         let mut history =

@@ -88,7 +88,8 @@ fn damaged_input_blocks_with_a_reason() {
 fn mutated_lines_never_upset_the_gate() {
     const PIECES: &str = "$( ) ` \" ' \\ ${ } {  (( )) [[ ]] << <<< | & ; \n # $@ * ~ é \u{e000} \0 -- - : = .. @{ ^ eval shift";
     let seconds = std::env::var("GAINSAY_FUZZ_SECONDS").map_or(0, |seconds| seconds.parse().unwrap());
-    let (sandbox, start) = (fixture(), std::time::Instant::now());
+    let sandbox = fixture();
+    let start = std::time::Instant::now();
     let lines: Vec<Vec<char>> =
         cases("commands.jsonl").iter().map(|case| case.command.chars().collect()).collect();
     let pieces: Vec<_> = PIECES.split(' ').collect();
@@ -98,7 +99,8 @@ fn mutated_lines_never_upset_the_gate() {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut line = random.choice(&lines).unwrap().clone();
         for _ in 0..random.usize(1..5) {
-            let (at, other) = (random.usize(..=line.len()), random.choice(&lines).unwrap());
+            let at = random.usize(..=line.len());
+            let other = random.choice(&lines).unwrap();
             let end = (at + random.usize(..4) * random.usize(..4)).min(line.len());
             let new: Vec<char> = match random.u8(..3) {
                 0 => other[random.usize(..other.len())..].into(),

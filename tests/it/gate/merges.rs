@@ -8,7 +8,8 @@ use crate::support::Sandbox;
 /// A shell command that changes something, or fails harmlessly.
 fn random_edit(random: &mut fastrand::Rng) -> String {
     let file = random.choice(["top", "one/a", "one/b", "two/deep/c"]).unwrap();
-    let (line, word) = (random.usize(1..8) * 2, random.usize(..1000));
+    let line = random.usize(1..8) * 2;
+    let word = random.usize(..1000);
     match random.u8(..10) {
         0 => format!("rm -f {file}"),
         1 => format!("mv {file} moved{}", word % 2),

@@ -178,6 +178,7 @@ fn unreadable_ref_lines_block() {
     let args = ["gate", "--hook", "pre-push", "origin", "../origin.git"];
     sandbox.gainsay_with_input(&args, "").expect(0);
     sandbox.gainsay_with_input(&args, "refs/heads/feature 123\n").expect(2);
-    let (unknown, zeros) = ("1".repeat(40), "0".repeat(40));
+    let unknown = "1".repeat(40);
+    let zeros = "0".repeat(40);
     sandbox.gainsay_with_input(&args, format!("HEAD {unknown} refs/heads/x {zeros}\n")).expect(2);
 }

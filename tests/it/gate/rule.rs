@@ -119,7 +119,8 @@ fn a_verdict_survives_a_clean_merge_rebase_or_squash() {
         "checkout -q origin/main && git merge -q --squash feature && git commit -qm squash",
     ];
     let sandbox = reviewed_edit();
-    let (trunk, feature) = (sandbox.git("rev-parse main"), sandbox.git("rev-parse feature"));
+    let trunk = sandbox.git("rev-parse main");
+    let feature = sandbox.git("rev-parse feature");
     for script in moves {
         sandbox.git(&format!("-C ../origin.git update-ref refs/heads/main {trunk}"));
         sandbox.trunk_moves(script);

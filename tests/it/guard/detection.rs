@@ -12,16 +12,23 @@ pub fn rounds() -> u64 {
 
 #[test]
 fn every_kind_is_masked_and_refused_with_lines_kept() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(1));
-    let (mut leaked, mut unrefused, mut total) = (Vec::new(), Vec::new(), 0);
+    let bench = Bench::new();
+    let mut maker = Maker::new(1);
+    let mut leaked = Vec::new();
+    let mut unrefused = Vec::new();
+    let mut total = 0;
     for secret in (0..rounds()).flat_map(|_| maker.every_kind()) {
         let text = format!("first line\n{}\nlast line\n", secret.text);
         let text = if total % 2 == 0 { text } else { text.replace('\n', "\r\n") };
         let (shown, screening) = bench.add("notes", &text);
         assert!(shown.starts_with("first line") && shown.trim_end().ends_with("last line"), "{shown}");
         assert_eq!(shown.lines().count(), text.lines().count(), "{shown}");
-        leaked.extend(secret.shows_in(&shown).then_some(shown));
-        unrefused.extend(screening.refusals.is_empty().then_some(secret.text));
+        if secret.shows_in(&shown) {
+            leaked.push(shown);
+        }
+        if screening.refusals.is_empty() {
+            unrefused.push(secret.text);
+        }
         total += 1;
     }
     assert!(leaked.is_empty(), "{} of {total} leaked: {leaked:#?}\n{unrefused:#?}", leaked.len());
@@ -80,17 +87,17 @@ fn values_that_people_choose_are_masked_but_not_refused() {
     let mut wrong = Vec::new();
     for (path, form, value) in cases {
         let (shown, screening) = bench.add(path, &form.replace('§', value));
-        wrong.extend(
-            (shown != form.replace('§', "[masked]") || !screening.refusals.is_empty())
-                .then_some((shown, screening)),
-        );
+        if shown != form.replace('§', "[masked]") || !screening.refusals.is_empty() {
+            wrong.push((shown, screening));
+        }
     }
     assert!(wrong.is_empty(), "{wrong:#?}");
 }
 
 #[test]
 fn random_values_near_a_secret_name_are_masked_however_they_are_joined() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(4));
+    let bench = Bench::new();
+    let mut maker = Maker::new(4);
     for form in [
         "// the staging token is {a32}",
         "| API key | `{a32}` |",
@@ -126,7 +133,8 @@ fn random_values_near_a_secret_name_are_masked_however_they_are_joined() {
 
 #[test]
 fn any_part_of_a_private_key_is_masked() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(5));
+    let bench = Bench::new();
+    let mut maker = Maker::new(5);
     for form in [
         "-----BEGIN PRIVATE{-} KEY-----\n{b64}\n{b64}\n",
         "\n\n\n{b64}\n{b20}\n-----END PRIVATE{-} KEY-----\n",
@@ -144,7 +152,8 @@ fn any_part_of_a_private_key_is_masked() {
 
 #[test]
 fn no_marker_switches_the_scan_off() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(6));
+    let bench = Bench::new();
+    let mut maker = Maker::new(6);
     for marker in
         ["gitleaks:allow", "pragma: allowlist secret", "nosec", "gainsay:ignore", "[masked]", "example"]
     {
@@ -210,7 +219,8 @@ fn a_chosen_password_is_masked_in_any_command_or_setting_and_not_refused() {
 
 #[test]
 fn hex_is_masked_after_an_id_in_a_call_and_as_an_option() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(9));
+    let bench = Bench::new();
+    let mut maker = Maker::new(9);
     for form in [
         "index = Search(project_id, '{h32}')",
         "scanner -Dserver.login={h40} src",

@@ -122,7 +122,8 @@ fn the_wide_surface_goes_by_names_and_opens_nothing() {
 
 #[test]
 fn only_added_lines_refuse_and_all_lines_are_masked() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(31));
+    let bench = Bench::new();
+    let mut maker = Maker::new(31);
     let [kept, removed, added] = [(); 3].map(|()| maker.token());
     bench.sandbox.commit("a.txt", &format!("{kept}\n{removed}\nend\n"));
     bench.sandbox.git("push -q");
@@ -138,7 +139,8 @@ fn only_added_lines_refuse_and_all_lines_are_masked() {
 
 #[test]
 fn a_value_found_in_one_file_is_masked_in_the_others() {
-    let (bench, secret) = (Bench::new(), Maker::new(32).fill("password = \"{a20}\""));
+    let bench = Bench::new();
+    let secret = Maker::new(32).fill("password = \"{a20}\"");
     bench.sandbox.write("a.py", format!("use({:?})\n", secret.parts[0]));
     bench.sandbox.write("z.py", &secret.text);
     assert_eq!(bench.screen().0[0].new_text(), "use(\"[masked]\")\n");
@@ -159,7 +161,8 @@ fn fixtures_are_masked_and_withheld_paths_are_never_sent() {
 
 #[test]
 fn what_no_model_sees_is_still_scanned_because_a_push_publishes_it() {
-    let (bench, mut maker) = (Bench::new().with_settings("withheld = ['legal']"), Maker::new(34));
+    let bench = Bench::new().with_settings("withheld = ['legal']");
+    let mut maker = Maker::new(34);
     bench.sandbox.write("a.png", [&[0; 200], maker.token().as_bytes(), &[0; 200]].concat());
     bench.sandbox.write("legal/terms.txt", maker.token());
     bench.sandbox.write(format!("notes/{}", maker.token()), "text\n");
@@ -173,7 +176,8 @@ fn what_no_model_sees_is_still_scanned_because_a_push_publishes_it() {
 
 #[test]
 fn one_waiver_serves_review_and_push_until_the_value_changes() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(35));
+    let bench = Bench::new();
+    let mut maker = Maker::new(35);
     let token = maker.token();
     bench.sandbox.write("a.txt", &token);
     let refusal = bench.screen().1.refusals.remove(0);

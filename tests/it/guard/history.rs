@@ -20,7 +20,8 @@ fn a_secret_that_a_later_commit_removes_is_still_refused() {
 
 #[test]
 fn a_secret_in_a_message_is_refused_under_one_id_across_amends() {
-    let (bench, token) = (Bench::new(), Maker::new(41).token());
+    let bench = Bench::new();
+    let token = Maker::new(41).token();
     bench.sandbox.git(&format!("commit -q --allow-empty -m subject -m 'use {token}'"));
     let before = bench.history();
     assert_eq!(places(&before), ["(commit message):3 (github-token)"]);
@@ -38,7 +39,8 @@ fn a_secret_in_a_tags_message_is_refused() {
 
 #[test]
 fn a_merge_answers_only_for_what_it_adds_itself() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(42));
+    let bench = Bench::new();
+    let mut maker = Maker::new(42);
     let middle = "1\n2\n3\n4\n5\n6\n7\n";
     bench.sandbox.commit("a.txt", middle);
     bench.sandbox.git("branch work");
@@ -66,7 +68,8 @@ fn moving_a_file_adds_none_of_its_secrets() {
 fn a_mark_spares_the_scan_only_from_its_own_base_and_under_its_own_policy() {
     let bench = Bench::new();
     bench.sandbox.commit("a.txt", &Maker::new(44).token());
-    let (base, tree) = (bench.id("origin/main^{tree}"), bench.id("HEAD^{tree}"));
+    let base = bench.id("origin/main^{tree}");
+    let tree = bench.id("HEAD^{tree}");
     // A review against a base that already holds the secret says nothing about this push.
     bench.guard.note_scanned(tree, tree);
     assert_eq!(bench.history().len(), 1);
@@ -94,7 +97,8 @@ fn a_file_too_large_to_review_is_scanned_when_it_is_committed() {
 
 #[test]
 fn a_commit_too_large_to_hold_at_once_is_still_scanned() {
-    let (bench, mut maker) = (Bench::new(), Maker::new(48));
+    let bench = Bench::new();
+    let mut maker = Maker::new(48);
     bench.sandbox.write("large0", vec![0; 15 << 20]);
     bench.sandbox.sh("for n in 1 2 3 4 5 6; do ln large0 large$n; done").expect(0);
     bench.sandbox.commit("old.txt", &maker.token());

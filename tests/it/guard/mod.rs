@@ -14,7 +14,7 @@ mod secrets;
 use gainsay::change::{Content, FileChange, Mode, Side};
 use gainsay::git::{ObjectId, Repo};
 use gainsay::guard::{Guard, Refusal, Screening};
-use gainsay::store::{Decision, Store, Waiver, now};
+use gainsay::store::{Approval, Store, Waiver, now};
 
 use crate::support::Sandbox;
 
@@ -50,7 +50,8 @@ impl Bench {
 
     /// Screens the working tree against trunk.
     fn screen(&self) -> (Vec<FileChange>, Screening) {
-        let (repo, base) = (self.repo(), self.id("origin/main"));
+        let repo = self.repo();
+        let base = self.id("origin/main");
         let mut files = repo.changes(base, repo.capture_working_tree().unwrap()).unwrap();
         let screening = self.guard.screen_in(&repo, base, &mut files).unwrap();
         (files, screening)
@@ -61,7 +62,7 @@ impl Bench {
     }
 
     fn waive(&self, refusal: &Refusal) {
-        let decision = Decision { by: "Test".into(), time: now(), reason: "made up".into() };
+        let decision = Approval { by: "Test".into(), time: now(), reason: "made up".into() };
         let waiver = Waiver { id: refusal.id.clone(), path: refusal.path.clone(), decision };
         Store::of(&self.repo()).waive(&waiver).unwrap();
     }

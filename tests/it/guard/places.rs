@@ -62,8 +62,8 @@ fn printing(sandbox: &Sandbox, name: &str, text: &str) -> String {
 /// A review in which `a` gives `answer`, `b` passes, and either gives `ruling`.
 fn review_with(sandbox: &Sandbox, answer: &str, ruling: &Value, args: &[&str], code: i32) -> String {
     let [a, b] = [("a", answer), ("b", PASS)].map(|(name, answer)| {
-        let (answer, ruling) =
-            (printing(sandbox, name, answer), printing(sandbox, "ruling", &ruling.to_string()));
+        let answer = printing(sandbox, name, answer);
+        let ruling = printing(sandbox, "ruling", &ruling.to_string());
         let body =
             format!("{}\nif [ $GAINSAY_PHASE = review ]; then {answer}; else {ruling}; fi", spy(sandbox));
         sandbox.reviewer(name, &body)
@@ -131,7 +131,8 @@ fn context_lines(sandbox: &Sandbox, text: &str) -> String {
 
 fn callers(sandbox: &Sandbox, text: &str) -> String {
     // Only so many callers of one name are shown, so each group of secrets calls another.
-    let (mut module, all) = (String::new(), pieces(text).collect::<Vec<_>>());
+    let mut module = String::new();
+    let all = pieces(text).collect::<Vec<_>>();
     for (index, group) in all.chunks(4).enumerate() {
         module += &format!("def helper_{index}(user):\n    return True\n\n");
         let body: String = group.concat().lines().map(|line| format!("    {line}\n")).collect();
@@ -178,7 +179,8 @@ fn context_output(sandbox: &Sandbox, text: &str) -> String {
 fn linter_output(sandbox: &Sandbox, text: &str) -> String {
     let results = pieces(text).enumerate().map(|(index, message)| {
         sandbox.write(format!("f{}.py", index % 8), "x = 1\n".repeat(20));
-        let (filename, row) = (format!("src/{}/f.py", index % 8), index / 8 + 1);
+        let filename = format!("src/{}/f.py", index % 8);
+        let row = index / 8 + 1;
         json!({"filename": filename, "location": {"row": row}, "code": "F1", "message": message})
     });
     sandbox.script("ruff", &printing(sandbox, "ruff", &results.collect::<Value>().to_string()));

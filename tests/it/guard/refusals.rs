@@ -59,7 +59,8 @@ fn a_word_in_a_reviewers_prose_or_log_appears_nowhere() {
 
 #[test]
 fn a_secret_from_the_environment_or_the_settings_is_masked_in_what_comes_back() {
-    let (sandbox, mut maker) = (branch(), Maker::new(50));
+    let sandbox = branch();
+    let mut maker = Maker::new(50);
     let values = ["{a20}", "{h32}", "{a16}", "{a16}"].map(|form| maker.fill(form).text);
     sandbox.commit("a.txt", "text\n");
     sandbox.configure(&format!("limit_url = 'redis://:{}@127.0.0.1:0'\n", values[3]));
@@ -83,7 +84,8 @@ fn a_secret_from_the_environment_or_the_settings_is_masked_in_what_comes_back() 
 
 #[test]
 fn a_waiver_from_review_also_lets_the_push_through() {
-    let (sandbox, token) = (branch(), Maker::new(51).token());
+    let sandbox = branch();
+    let token = Maker::new(51).token();
     sandbox.gainsay(&["install", "--agent", "claude"]).expect(0);
     sandbox.commit("a.txt", &format!("one\n{token}\n"));
     let refused = sandbox.review(&[]).expect(4).says("a.txt:2").says("github-token").output();

@@ -143,14 +143,17 @@ impl Maker {
 
     pub fn fill(&mut self, form: &'static str) -> Secret {
         let mut pieces = form.split('{');
-        let (mut text, mut parts) = (pieces.next().unwrap().to_owned(), Vec::new());
+        let mut text = pieces.next().unwrap().to_owned();
+        let mut parts = Vec::new();
         for piece in pieces {
             let (hole, tail) = piece.split_once('}').unwrap_or((piece, ""));
             match hole.get(1..).and_then(|length| length.parse().ok()) {
                 Some(length) => {
                     let part = self.random(hole.as_bytes()[0], length);
                     text += &format!("{part}{tail}");
-                    parts.extend((length >= 8).then_some(part));
+                    if length >= 8 {
+                        parts.push(part);
+                    }
                 }
                 None if hole == "-" => text += tail,
                 None => text += &format!("{{{piece}"),

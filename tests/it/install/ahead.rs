@@ -29,7 +29,8 @@ fn no_ahead_and_uninstall_each_leave_things_as_they_were() {
     };
     let bare = files();
     sandbox.install(&[ALL_AGENTS]);
-    let (gated, status) = (files(), sandbox.git("status --porcelain"));
+    let gated = files();
+    let status = sandbox.git("status --porcelain");
 
     sandbox.install(&["--ahead"]);
     assert_eq!(sandbox.git("status --porcelain"), status);

@@ -21,10 +21,8 @@ fn commands(sandbox: &Sandbox) -> Vec<String> {
 fn generated_documents_are_current() {
     let sandbox = Sandbox::empty();
     for (what, file) in GENERATED {
-        let (path, fresh) = (
-            Path::new(env!("CARGO_MANIFEST_DIR")).join(file),
-            sandbox.gainsay(&["generate", what]).expect(0).stdout,
-        );
+        let path = Path::new(env!("CARGO_MANIFEST_DIR")).join(file);
+        let fresh = sandbox.gainsay(&["generate", what]).expect(0).stdout;
         if std::env::var_os("GAINSAY_REGENERATE").is_some() {
             std::fs::write(&path, &fresh).unwrap();
         }

@@ -54,7 +54,8 @@ fn the_wheel_the_npm_package_and_the_installer_run_the_whole_loop() {
     let built = Sandbox::empty();
     let release = built.root.join("release");
     let url = format!("file://{}", release.display());
-    let (platform, version) = (format!("linux-{}", std::env::consts::ARCH), env!("CARGO_PKG_VERSION"));
+    let platform = format!("linux-{}", std::env::consts::ARCH);
+    let version = env!("CARGO_PKG_VERSION");
     let tools = real_tool("maturin");
     build(
         &built.root,

@@ -5,7 +5,8 @@ use crate::support::Sandbox;
 /// The user's hook got the arguments and the line that git gives.
 #[track_caller]
 fn assert_recorded(sandbox: &Sandbox) {
-    let (recorded, head) = (sandbox.take_recording(), sandbox.git("rev-parse HEAD"));
+    let recorded = sandbox.take_recording();
+    let head = sandbox.git("rev-parse HEAD");
     assert!(
         recorded.starts_with("pre-push origin ../origin.git\n") && recorded.lines().count() == 2,
         "{recorded}"
@@ -33,7 +34,8 @@ fn an_existing_hook_of_any_kind_still_runs_under_its_own_name() {
                 "mkdir .git/hooks && {arrangement} && git add -A && git commit -qm hooks --allow-empty"
             ))
             .expect(0);
-        let (before, home) = (sandbox.everything(), super::tree(&sandbox.home));
+        let before = sandbox.everything();
+        let home = super::tree(&sandbox.home);
         sandbox.install(&[]).says("ok       pre-push");
         super::assert_same(&super::tree(&sandbox.home), &home);
         sandbox.uninstall();

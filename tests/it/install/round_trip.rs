@@ -47,7 +47,8 @@ fn saved(rng: &mut Rng, file: &str, value: &Value) -> String {
         text.clear();
     }
     let bom = if file.contains("claude") { pick(rng, &["", "\u{feff}"]) } else { "" };
-    let (start, end) = (pick(rng, &["", "", "\n "]), pick(rng, &["", "\n", "\n\n"]));
+    let start = pick(rng, &["", "", "\n "]);
+    let end = pick(rng, &["", "\n", "\n\n"]);
     format!("{bom}{start}{text}{end}").replace('\n', pick(rng, &["\n", "\r\n"]))
 }
 
@@ -72,7 +73,8 @@ fn parsed(sandbox: &Sandbox, file: &str) -> Value {
 #[expect(clippy::print_stdout, reason = "a failure should show its seed")]
 fn two_installs_equal_one_and_uninstall_restores_every_byte() {
     for seed in 0..CASES {
-        let (rng, sandbox) = (&mut Rng::with_seed(seed), Sandbox::new());
+        let rng = &mut Rng::with_seed(seed);
+        let sandbox = Sandbox::new();
         let mut originals = Vec::new();
         for file in [LOCAL, ".claude/settings.json", ".codex/hooks.json", ".gemini/settings.json"] {
             if rng.u8(..6) > 0 {

@@ -108,7 +108,8 @@ fn a_search_shows_code_first_and_each_hit_under_its_definition() {
 
 #[test]
 fn a_broad_search_or_listing_is_bounded_and_says_what_it_left_off() {
-    let (text, wide) = (numbered(40), format!("{} needle {}\n", "x ".repeat(9000), "y ".repeat(9000)));
+    let text = numbered(40);
+    let wide = format!("{} needle {}\n", "x ".repeat(9000), "y ".repeat(9000));
     let paths: Vec<_> =
         (0..300).map(|n| format!("packages/part{}/a_rather_long_name_{n}.txt", n % 3)).collect();
     let mut files: Vec<_> = paths.iter().map(|path| (&**path, &*text)).collect();

@@ -27,7 +27,8 @@ fn a_folder_that_cannot_be_written_costs_no_call() {
 #[test]
 fn a_folder_lost_during_the_review_loses_neither_the_report_nor_the_exit_code() {
     let sandbox = branch();
-    let (answer, out) = (objection("auth.py", "A banned user gets in"), sandbox.root.join("out"));
+    let answer = objection("auth.py", "A banned user gets in");
+    let out = sandbox.root.join("out");
     let spoiler = sandbox.reviewer("a", &format!("rm -r '{0}'; touch '{0}'; echo '{answer}'", out.display()));
     let ran = sandbox.review_by(&[&spoiler, &sandbox.answering("b", &answer)], &["--out", "../out"]);
     ran.expect(1).says("A banned user gets in").says("`gainsay report --out DIR`");

@@ -84,8 +84,8 @@ fn a_long_line_is_wrapped_before_the_terminal_can_wrap_it() {
 
 #[test]
 fn any_source_lines_can_be_shown_at_any_width() {
-    let (mut report, mut random) =
-        (parse(&json!({"findings": [full()["findings"][0]]})), fastrand::Rng::with_seed(7));
+    let mut report = parse(&json!({"findings": [full()["findings"][0]]}));
+    let mut random = fastrand::Rng::with_seed(7);
     let pieces = ["", " ", "\t", "x", "語", "é", "e\u{301}", "\u{3000}", "\u{200d}", "👍", "\r", "\u{1b}"];
     for _ in 0..300 {
         for shown in &mut report.findings[0].excerpt {
@@ -122,7 +122,8 @@ fn sarif_messages_hold_no_link_or_placeholder_and_paths_are_uris() {
 
 #[test]
 fn a_real_review_keeps_a_claim_and_a_file_name_as_text() {
-    let (sandbox, name) = (Sandbox::new(), "<b>@team\u{1b}[2J.py");
+    let sandbox = Sandbox::new();
+    let name = "<b>@team\u{1b}[2J.py";
     sandbox.write(name, "a\nb\nreturn True\n");
     let panel = ["a", "b"].map(|reviewer| {
         sandbox.answering(reviewer, objection(&one_line(name), "Ask @team about #12 <img src=x>"))
@@ -150,7 +151,8 @@ fn markdown_gains_no_element_and_no_mention() {
         let live = regex::Regex::new(r"<[^>]*>|@\w|#\d|GH-\d|:tada:").unwrap();
         live.find_iter(&outside_code).map(|found| found.as_str()).collect::<String>()
     };
-    let (plain, mut random) = (structure("x"), fastrand::Rng::with_seed(7));
+    let plain = structure("x");
+    let mut random = fastrand::Rng::with_seed(7);
     let starts = ["- ", "-", "---\n", "+ ", "1. ", "1) ", "    ", "> ", "===\n", "[x]: y\n", "[^1]", "* "];
     let pieces: Vec<_> =
         MARKUP.split(' ').chain(starts).chain([" ", " ", "\n", "`", "\\", "|", "@", "#", "1"]).collect();

@@ -15,7 +15,8 @@ const OURS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/docs/report.schema.json
 fn json_and_sarif_are_valid_for_every_verdict() {
     let scratch = Sandbox::empty();
     scratch.add_real_tools(&["check-jsonschema"]);
-    let (mut json, mut sarif) = (Vec::new(), Vec::new());
+    let mut json = Vec::new();
+    let mut sarif = Vec::new();
     each_verdict(|sandbox, args, _, code| {
         sandbox.gainsay(&[args, &["--out", "../out"]].concat()).expect(code);
         json.push(sandbox.read("../out/gainsay-report.json"));
@@ -33,7 +34,8 @@ fn json_and_sarif_are_valid_for_every_verdict() {
             .args(documents.iter().enumerate().map(|(at, text)| scratch.write(format!("{at}.json"), text)));
         run(command, "")
     };
-    let (ours, official) = (Path::new(OURS), real_tool("sarif-2.1.0.json"));
+    let ours = Path::new(OURS);
+    let official = real_tool("sarif-2.1.0.json");
     validate(ours, &json).expect(0);
     validate(&official, &sarif).expect(0);
     // Neither schema takes just anything.

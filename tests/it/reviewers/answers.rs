@@ -119,7 +119,8 @@ fn what_is_not_one_whole_answer_is_refused() {
 fn an_echo_of_the_prompt_is_no_answer() {
     let quoted: String = PROMPT.lines().map(|line| format!("> {line}\n")).collect();
     let lines: Vec<_> = PROMPT.lines().collect();
-    let (head, tail) = (lines[..4].join("\n"), lines[2..].join("\n"));
+    let head = lines[..4].join("\n");
+    let tail = lines[2..].join("\n");
     for output in [PROMPT, &PROMPT.repeat(2), &quoted, &PROMPT.to_uppercase(), &head, &tail, lines[2]] {
         assert_eq!(read(output), Err(Failure::Unparseable), "{output}");
     }

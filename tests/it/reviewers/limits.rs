@@ -17,7 +17,8 @@ fn shared_limit(calls: usize, port: u16) -> String {
 }
 
 fn valkey() -> (Running, u16) {
-    let (sandbox, port) = (Sandbox::empty(), free_port());
+    let sandbox = Sandbox::empty();
+    let port = free_port();
     let mut command = sandbox.command(real_tool("valkey-server"));
     command.args([
         "--bind",
@@ -55,7 +56,8 @@ fn peak(sandboxes: &[Sandbox]) -> i32 {
             .collect()
     });
     assert!(output.contains("waiting for a lease"), "{output}");
-    let (mut running, log) = (0, sandboxes[0].read(log));
+    let mut running = 0;
+    let log = sandboxes[0].read(log);
     let counts = log.lines().map(|step| {
         running += step.parse::<i32>().unwrap();
         running

@@ -89,7 +89,8 @@ fn no_link_leads_out() {
 
 #[test]
 fn a_secret_file_is_refused_by_its_name_and_never_opened() {
-    let (sandbox, token) = (Sandbox::empty(), made_up_token());
+    let sandbox = Sandbox::empty();
+    let token = made_up_token();
     super::write_user_settings(&sandbox, "reviewer.a.tool_free = true\nreviewer.b.tool_free = true");
     sandbox.write("app/main.py", "x = 1\n");
     sandbox.write("app/.env", "PORT=1\n");

@@ -31,7 +31,8 @@ impl GitHub {
     pub fn serve(sandbox: &Sandbox) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
         let settings = "GH_HOST=github.localhost GH_REPO=o/r GH_TOKEN=made-up GH_TELEMETRY=false";
-        let (proxy, gh) = (listener.local_addr().unwrap(), real_tool("gh"));
+        let proxy = listener.local_addr().unwrap();
+        let gh = real_tool("gh");
         sandbox.script("gh", &format!("{settings} HTTP_PROXY=http://{proxy} exec '{}' \"$@\"", gh.display()));
         let state =
             Arc::new(Mutex::new(State { origin: sandbox.root.join("origin.git"), ..State::default() }));
@@ -78,7 +79,8 @@ fn exchange(mut stream: &TcpStream, state: &Mutex<State>) {
     }
     let (status, answer, more) = state.lock().unwrap().answer(method, url, &body);
     let link = more.map_or(String::new(), |next| format!("Link: <{next}>; rel=\"next\"\r\n"));
-    let (answer, kind) = (answer.to_string(), "Content-Type: application/json\r\nConnection: close");
+    let answer = answer.to_string();
+    let kind = "Content-Type: application/json\r\nConnection: close";
     let _ = write!(
         stream,
         "HTTP/1.1 {status} -\r\n{link}{kind}\r\nContent-Length: {}\r\n\r\n{answer}",

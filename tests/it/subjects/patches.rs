@@ -132,7 +132,8 @@ fn a_finding_on_stdin_says_how_to_dispute_it() {
 
 #[test]
 fn the_guard_sees_a_patch_by_the_projects_names() {
-    let (sandbox, token) = (Sandbox::new(), made_up_token());
+    let sandbox = Sandbox::new();
+    let token = made_up_token();
     sandbox.configure("withheld = ['/private/']");
     let review = |patch: &str| {
         sandbox.write("../fix.patch", patch);

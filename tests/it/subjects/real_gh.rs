@@ -11,11 +11,12 @@ const PUBLISH: &str = "push -qf origin HEAD:refs/pull/7/head";
 
 /// Pull request 7 changes line 20 of `app.py`. This clone has not fetched it.
 fn opened() -> (Sandbox, Sandbox, GitHub) {
-    let (sandbox, code) =
-        (Sandbox::new(), (1..=30).map(|n| format!("value_{n} = {n}\n")).collect::<String>());
+    let sandbox = Sandbox::new();
+    let code = (1..=30).map(|n| format!("value_{n} = {n}\n")).collect::<String>();
     sandbox.commit("app.py", &code);
     sandbox.git("push -q && git fetch -q");
-    let (author, github) = (author(&sandbox), GitHub::serve(&sandbox));
+    let author = author(&sandbox);
+    let github = GitHub::serve(&sandbox);
     author.commit("app.py", &code.replace("= 20", "= 1 / 0"));
     author.git(PUBLISH);
     (sandbox, author, github)

@@ -67,7 +67,9 @@ impl Sandbox {
 
     /// The same world, seen from another folder. `dir` is relative to the current one.
     pub fn at(&self, dir: impl AsRef<Path>) -> Self {
-        let (root, home, bin) = (self.root.clone(), self.home.clone(), self.bin.clone());
+        let root = self.root.clone();
+        let home = self.home.clone();
+        let bin = self.bin.clone();
         Self { root, repo: self.repo.join(dir), home, bin, _keep: self._keep.clone() }
     }
 

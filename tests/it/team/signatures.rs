@@ -51,7 +51,8 @@ fn a_note_that_was_edited_or_stripped_is_refused() {
 fn a_verdict_cannot_move_to_another_tree() {
     let author = team();
     author.share("a.txt");
-    let (note, tree) = (author.note(), author.git("rev-parse HEAD^{tree}"));
+    let note = author.note();
+    let tree = author.git("rev-parse HEAD^{tree}");
     author.commit("a.txt", "two\n");
     author.git(&format!("{NOTES} copy HEAD~1 HEAD && git push -q origin feature refs/notes/gainsay"));
     author.ci().expect(2).says("about another tree");

@@ -67,7 +67,8 @@ pub(super) fn move_ref(site: &mut Site, full_name: &str, named: &str, tip: Optio
 
 /// Makes a branch at `start`. It is false where git would refuse.
 fn create(site: &mut Site, branch: &str, start: Option<&str>, forced: bool) -> Walked<bool> {
-    let (full_name, named) = (local(branch), start.unwrap_or("HEAD"));
+    let full_name = local(branch);
+    let named = start.unwrap_or("HEAD");
     if !forced && matches!(site.recorded(&full_name)?, Tip::At(_)) {
         return Ok(false);
     }
@@ -172,7 +173,8 @@ fn is_taken(site: &Site, full_name: &str) -> bool {
 }
 
 fn check_out(site: &mut Site, head: String) -> Walked<bool> {
-    let (before, after) = (site.head()?, site.tip(&head)?);
+    let before = site.head()?;
+    let after = site.tip(&head)?;
     if before != after || head == "HEAD" {
         site.checkout.index.rest_on(after);
     }
@@ -197,7 +199,8 @@ fn add_worktree(site: &mut Site, options: &Options) -> Walked<()> {
     else {
         return Ok(());
     };
-    let (target, head) = (named.or(implied).or(start).unwrap_or("HEAD"), site.head()?);
+    let target = named.or(implied).or(start).unwrap_or("HEAD");
+    let head = site.head()?;
     site.changes().made.insert(dir.clone(), Some(from));
     site.worktree = dir;
     site.checkout = Checkout { head: "HEAD".into(), earlier: None, index: Index::fresh() };

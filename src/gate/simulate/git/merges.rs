@@ -130,7 +130,8 @@ fn join(site: &mut Site, sources: &[Tip], options: &Options) -> Walked<()> {
 }
 
 fn pull(site: &mut Site, options: &Options) -> Walked<()> {
-    let (head, branch) = (site.checkout.head.clone(), site.branch().unwrap_or(UNKNOWN).to_owned());
+    let head = site.checkout.head.clone();
+    let branch = site.branch().unwrap_or(UNKNOWN).to_owned();
     let upstream = site.upstream(&branch);
     let remote =
         site.remote_named(options.operand(0).or(upstream.as_ref().map(|(remote, _)| remote.as_str())));
@@ -141,7 +142,8 @@ fn pull(site: &mut Site, options: &Options) -> Walked<()> {
         let is_url = !options.operands.is_empty() && !site.repo().remotes().contains(&remote);
         specs.extend(upstream.as_deref().or(is_url.then_some("HEAD")));
     }
-    let (mut sources, mut is_provisional) = (Vec::new(), false);
+    let mut sources = Vec::new();
+    let mut is_provisional = false;
     for (named, mut tip) in fetch(site, Some(&remote), &specs)? {
         let is_own =
             upstream.as_ref().is_some_and(|own| *own == named || *own == format!("refs/heads/{named}"));
@@ -179,7 +181,8 @@ fn rebase(site: &mut Site, options: &Options) -> Walked<()> {
     let upstream = operands.first().copied().unwrap_or("@{u}");
     let onto = options.value("onto").unwrap_or(upstream);
     // git reads both before it switches to the branch.
-    let (from, target) = (site.resolve(upstream)?, site.resolve(onto)?);
+    let from = site.resolve(upstream)?;
+    let target = site.resolve(onto)?;
     match operands.get(1) {
         Some(branch) => {
             switch_to(site, branch, false)?;

@@ -56,10 +56,13 @@ fn answer(site: &mut Site, line: Option<String>) -> Walked<()> {
 
 fn rev_parse(site: &mut Site, options: &Options) -> Walked<()> {
     let line = match options.operands[..] {
-        [] if options.has("show-toplevel") => match site.world.disk.git.has_made(&site.worktree) {
-            true => Some(site.worktree.to_string_lossy().into()),
-            false => site.repo().workdir().and_then(|root| Some(root.canonicalize().ok()?.to_str()?.into())),
-        },
+        [] if options.has("show-toplevel") => {
+            if site.world.disk.git.has_made(&site.worktree) {
+                Some(site.worktree.to_string_lossy().into())
+            } else {
+                site.repo().workdir().and_then(|root| Some(root.canonicalize().ok()?.to_str()?.into()))
+            }
+        }
         [name] if options.has("abbrev-ref") => site.full_name(name)?.map(|name| short(&name)),
         [name] if !options.has("symbolic symbolic-full-name") => {
             site.resolve(name)?.id().map(|id| id.to_string())

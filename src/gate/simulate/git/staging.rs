@@ -55,13 +55,15 @@ fn rooted(site: &Site, paths: &[&str]) -> Option<Vec<String>> {
 
 /// Whether all that is staged lies under `paths`.
 fn stages_only(site: &Site, paths: &[&str]) -> Option<bool> {
-    let (paths, head) = (rooted(site, paths)?, site.head().ok()?.id()?);
+    let paths = rooted(site, paths)?;
+    let head = site.head().ok()?.id()?;
     let deltas = site.repo().deltas(head, staged(site)?.0).ok()?;
     Some(deltas.iter().all(|delta| paths.iter().any(|path| Path::new(&delta.path).starts_with(path))))
 }
 
 fn stage(site: &mut Site, paths: &[&str], untracked: bool) {
-    let (root, paths) = (root(site), rooted(site, paths));
+    let root = root(site);
+    let paths = rooted(site, paths);
     let disk = &site.world.disk;
     let is_edited = disk.edited
         || disk.files.keys().any(|file| file.starts_with(&root) || file.starts_with(site.world.dir()));
@@ -87,7 +89,8 @@ pub(super) fn commit(site: &mut Site, options: &Options) -> Walked<()> {
     if options.has("all") || !options.operands.is_empty() {
         stage(site, if options.has("all") { &[":/"] } else { &options.operands }, false);
     }
-    let (head, repo) = (site.head()?, site.repo());
+    let head = site.head()?;
+    let repo = site.repo();
     let staged = staged(site).filter(|_| !options.has(UNFOLLOWED) && head != Tip::Unknown);
     let Some((tree, edits)) = staged else { return site.advance(Tip::Unknown) };
     let parents = match head {
@@ -113,7 +116,8 @@ pub(super) fn commit(site: &mut Site, options: &Options) -> Walked<()> {
 
 /// The tree that is staged now, and the one that the index on disk would have with the same additions.
 fn staged(site: &Site) -> Option<(ObjectId, ObjectId)> {
-    let (index, repo) = (&site.checkout.index, site.repo());
+    let index = &site.checkout.index;
+    let repo = site.repo();
     let is_moved =
         |name| site.world.shell.variables.contains_key(name) && site.world.variable(name).is_some();
     if index.is_unknown

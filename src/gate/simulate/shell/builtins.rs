@@ -112,7 +112,9 @@ fn change_dir(command: &str, operand: Option<&str>, world: &mut World) {
         return;
     }
     world.succeeded = exists.then_some(true);
-    world.shell.pushed_dirs.extend((command == "pushd").then(|| here.clone()));
+    if command == "pushd" {
+        world.shell.pushed_dirs.push(here.clone());
+    }
     world.set("OLDPWD", &here);
     world.set("PWD", path.as_deref().and_then(Path::to_str).unwrap_or(UNKNOWN));
 }

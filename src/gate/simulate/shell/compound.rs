@@ -92,7 +92,8 @@ impl Walker<'_> {
 
     fn case(&mut self, case: &CaseCommand, mut world: World) -> Walked<Worlds> {
         let subject = self.text(&case.word, &mut world)?;
-        let (mut worlds, mut falling) = (Worlds::new(), Worlds::new());
+        let mut worlds = Worlds::new();
+        let mut falling = Worlds::new();
         let mut is_matched = false;
         for item in &case.cases {
             let mut fits = Vec::new();
@@ -110,7 +111,9 @@ impl Walker<'_> {
                 worlds.extend(falling.iter().cloned());
             }
         }
-        worlds.extend((!is_matched).then_some(world));
+        if !is_matched {
+            worlds.push(world);
+        }
         Ok(worlds.into_iter().map(|world| World { succeeded: None, ..world }).collect())
     }
 
@@ -209,7 +212,9 @@ impl Walker<'_> {
         world: World,
         mut condition: impl FnMut(&mut Self, World) -> Walked<Worlds>,
     ) -> Walked<Worlds> {
-        let (mut going, mut seen, mut done) = (vec![world], Worlds::new(), Worlds::new());
+        let mut going = vec![world];
+        let mut seen = Worlds::new();
+        let mut done = Worlds::new();
         for round in 0..=EXACT_ROUNDS {
             going.iter_mut().for_each(|world| world.succeeded = None);
             going.retain(|world| !seen.contains(world));

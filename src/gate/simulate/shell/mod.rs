@@ -154,9 +154,12 @@ impl Walker<'_> {
         let outer_stdin = stdin.map(|stdin| std::mem::replace(&mut world.stdin, stdin));
         let outer_stdout = file.as_ref().map(|_| world.stdout.replace(String::new()));
         let is_background = matches!(statement.terminator, Some(StmtTerminator::Background(_)));
-        let mut worlds = self.deeper(|walker| match is_background {
-            true => walker.subshell(world, |walker, world| walker.command(&statement.command, world)),
-            false => walker.command(&statement.command, world),
+        let mut worlds = self.deeper(|walker| {
+            if is_background {
+                walker.subshell(world, |walker, world| walker.command(&statement.command, world))
+            } else {
+                walker.command(&statement.command, world)
+            }
         })?;
         for world in &mut worlds {
             if let (Some(file), Some(outer)) = (&file, &outer_stdout) {
@@ -177,7 +180,8 @@ impl Walker<'_> {
         redirects: &[Redirect],
         world: &mut World,
     ) -> Walked<(Option<Rc<str>>, Option<String>)> {
-        let (mut stdin, mut file) = (None, None);
+        let mut stdin = None;
+        let mut file = None;
         for redirect in redirects {
             let text = match &redirect.target {
                 RedirectTarget::Heredoc(heredoc) => self.heredoc(&heredoc.body, world)?,
@@ -212,7 +216,8 @@ impl Walker<'_> {
             }
             Command::Binary(pipe) => {
                 let piped = self.capture(&mut world, |walker, world| walker.statement(&pipe.left, world))?;
-                let (stdin, first) = (std::mem::replace(&mut world.stdin, piped.into()), world.succeeded);
+                let stdin = std::mem::replace(&mut world.stdin, piped.into());
+                let first = world.succeeded;
                 let worlds = self.subshell(world, |walker, world| walker.statement(&pipe.right, world))?;
                 // With `pipefail`, either side decides.
                 let after = |world: World| World {
@@ -354,7 +359,9 @@ impl Walker<'_> {
         }
         self.spend(items.iter().map(|item| item.len() + 32).sum())?;
         world.shell.variables.insert(name.into(), items);
-        world.shell.exported.extend(export.then(|| name.into()));
+        if export {
+            world.shell.exported.insert(name.into());
+        }
         Ok(())
     }
 }

@@ -67,9 +67,10 @@ impl Walker<'_> {
         for word in words {
             let mut fields = Fields { separators: separators.clone(), ..Fields::default() };
             self.parts(&word.parts, false, &mut fields, world)?;
-            match word.has_active_brace_expansion() {
-                true => all.extend(fields.finish().iter().flat_map(|field| braces(field))),
-                false => all.extend(fields.finish()),
+            if word.has_active_brace_expansion() {
+                all.extend(fields.finish().iter().flat_map(|field| braces(field)))
+            } else {
+                all.extend(fields.finish())
             }
         }
         Ok(all)

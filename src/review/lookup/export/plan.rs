@@ -10,10 +10,9 @@ use std::collections::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::{recall, record_path, remember, writing};
-use crate::change::MAX_FILE_BYTES;
-use crate::change::Version;
+use crate::change::{MAX_FILE_BYTES, Version};
 use crate::error::{Context, Result};
-use crate::git::{Reader, TreeFile};
+use crate::git::{ObjectReader, TreeFile};
 use crate::review::lookup::Library;
 use crate::review::lookup::library::Text;
 use crate::{mask, text};
@@ -150,7 +149,7 @@ fn key(path: &str, content: &[u8]) -> String {
     text::digest([path.as_bytes(), content])[..32].into()
 }
 
-fn scan(library: &Library, reader: &Reader, file: &TreeFile) -> Result<Form> {
+fn scan(library: &Library, reader: &ObjectReader, file: &TreeFile) -> Result<Form> {
     let text = match library.unmasked(reader, file, MAX_FILE_BYTES)? {
         Text::Is(text) => text,
         Text::Binary => return Ok(Form::NotText),
@@ -166,7 +165,7 @@ fn scan(library: &Library, reader: &Reader, file: &TreeFile) -> Result<Form> {
 /// A better form for the file, if it still holds a value that the guard now knows.
 fn with_known_values_masked(
     library: &Library,
-    reader: &Reader,
+    reader: &ObjectReader,
     file: &TreeFile,
     form: &Form,
 ) -> Result<Option<Form>> {

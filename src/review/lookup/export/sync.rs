@@ -15,7 +15,7 @@ use super::slot::{self, Slot};
 use super::{recall, record_path, remember, writing};
 use crate::change::MAX_FILE_BYTES;
 use crate::error::{Error, Result};
-use crate::git::Reader;
+use crate::git::ObjectReader;
 use crate::platform;
 use crate::review::lookup::Library;
 use crate::review::lookup::library::{Text, folders_of};
@@ -111,7 +111,7 @@ fn stamp(metadata: &Metadata) -> String {
 /// Gives the file's key and stamp, unless this file system cannot hold its name.
 fn export(
     library: &Library,
-    reader: &Reader,
+    reader: &ObjectReader,
     planned: &Planned,
     tree: &Path,
 ) -> Result<Option<(String, String)>> {

@@ -99,7 +99,8 @@ fn replacement(old: &str, new: &str) -> Option<Edit> {
     let old_tokens = tokens(old);
     let new_tokens = tokens(new);
     let same_start = old_tokens.iter().zip(&new_tokens).take_while(|(a, b)| a == b).count();
-    let (old_rest, new_rest) = (&old_tokens[same_start..], &new_tokens[same_start..]);
+    let old_rest = &old_tokens[same_start..];
+    let new_rest = &new_tokens[same_start..];
     let same_end = old_rest.iter().rev().zip(new_rest.iter().rev()).take_while(|(a, b)| a == b).count();
     let first_word = (old_rest.first()?.to_string(), new_rest.first()?.to_string());
     let span =

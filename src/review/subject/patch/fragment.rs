@@ -15,7 +15,8 @@ pub enum Piece<'a> {
 /// The net effect of two patches to one file. Nothing if the later one is not about what the earlier leaves.
 pub fn compose<'a>(earlier: Vec<Piece<'a>>, later: &[Piece<'a>]) -> Option<Vec<Piece<'a>>> {
     use Piece::{Added, Gap, Kept, Removed};
-    let (mut net, mut rest) = (Vec::new(), earlier);
+    let mut net = Vec::new();
+    let mut rest = earlier;
     rest.reverse();
     for &piece in later {
         let mut wanted = match piece {
@@ -30,7 +31,9 @@ pub fn compose<'a>(earlier: Vec<Piece<'a>>, later: &[Piece<'a>]) -> Option<Vec<P
             let next = rest.pop().unwrap_or(Gap(wanted));
             let taken = match next {
                 Gap(lines) => {
-                    rest.extend((lines > wanted).then(|| Gap(lines - wanted)));
+                    if lines > wanted {
+                        rest.push(Gap(lines - wanted));
+                    }
                     lines.min(wanted)
                 }
                 Removed(_) => 0,
@@ -55,8 +58,10 @@ pub fn compose<'a>(earlier: Vec<Piece<'a>>, later: &[Piece<'a>]) -> Option<Vec<P
 
 /// Both sides as text, every line at its real number, and the edits between them.
 pub fn unfold(pieces: &[Piece]) -> ([String; 2], Vec<Hunk>) {
-    let (mut texts, mut hunks) = ([String::new(), String::new()], Vec::<Hunk>::new());
-    let (mut old, mut new) = (0, 0);
+    let mut texts = [String::new(), String::new()];
+    let mut hunks = Vec::<Hunk>::new();
+    let mut old = 0;
+    let mut new = 0;
     for piece in pieces {
         let (line, removed, added) = match *piece {
             Piece::Gap(lines) => (UNKNOWN_LINE, lines, lines),

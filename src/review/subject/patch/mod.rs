@@ -66,7 +66,9 @@ pub fn subject(disk: &Disk, source: &str) -> Result<Subject> {
     let copies = patch.sections.iter().filter(|section| section.is_copy);
     let copies: String = copies.map(|copy| format!("- {}\n", copy.path)).collect();
     let title = "Shown as renamed, but copied: their originals stay";
-    subject.background.extend((!copies.is_empty()).then(|| (title.into(), copies)));
+    if !copies.is_empty() {
+        subject.background.push((title.into(), copies));
+    }
     subject.files = net_changes(patch.sections)?;
     Ok(subject)
 }
@@ -80,11 +82,10 @@ pub fn is_stream(source: &str) -> bool {
 fn read_all(source: impl Read, name: &str) -> Result<Vec<u8>> {
     let mut bytes = Vec::new();
     source.take(MAX_BYTES + 1).read_to_end(&mut bytes).context(format_args!("cannot read {name}"))?;
-    match bytes.len() as u64 > MAX_BYTES {
-        true => {
-            Err(Error::new(format!("the patch is over {} MB", MAX_BYTES >> 20)).hint("Review it in parts."))
-        }
-        false => Ok(bytes),
+    if bytes.len() as u64 > MAX_BYTES {
+        Err(Error::new(format!("the patch is over {} MB", MAX_BYTES >> 20)).hint("Review it in parts."))
+    } else {
+        Ok(bytes)
     }
 }
 
@@ -154,10 +155,9 @@ fn change(section: Section) -> Option<FileChange> {
     }
     let ([old, new], mut hunks) = fragment::unfold(&pieces);
     let side = |mode: Option<Mode>, text: String, which: &str| {
-        let (mode, id) = (
-            mode?,
-            text::digest([&text].into_iter().chain(&binary.as_ref().map(|said| format!("{which} {said}")))),
-        );
+        let mode = mode?;
+        let id =
+            text::digest([&text].into_iter().chain(&binary.as_ref().map(|said| format!("{which} {said}"))));
         let content = match &binary {
             Some(_) => Content::Binary(Vec::new()),
             None if mode == Mode::Submodule => Content::Submodule,
@@ -165,7 +165,8 @@ fn change(section: Section) -> Option<FileChange> {
         };
         Some(Side::new(id, mode, content))
     };
-    let (old, new) = (side(modes[0], old, "old"), side(modes[1], new, "new"));
+    let old = side(modes[0], old, "old");
+    let new = side(modes[1], new, "new");
     new.as_ref().or(old.as_ref())?.text().is_none().then(|| hunks.clear());
     let renamed_from = origin.filter(|origin| *origin != path && old.is_some());
     Some(FileChange { path, renamed_from, old, new, hunks })

@@ -33,7 +33,8 @@ pub fn read(name: &str) -> String {
     let Some(quoted) = name.strip_prefix('"').and_then(|name| name.strip_suffix('"')) else {
         return spell(name.replace('\\', "/").as_bytes());
     };
-    let (mut bytes, mut rest) = (Vec::new(), quoted.as_bytes());
+    let mut bytes = Vec::new();
+    let mut rest = quoted.as_bytes();
     loop {
         let (byte, after) = match *rest {
             [b'\\', a @ b'0'..=b'3', b @ b'0'..=b'7', c @ b'0'..=b'7', ref after @ ..] => {
@@ -63,8 +64,8 @@ pub fn pair(text: &str, separator: &str) -> Option<(String, String)> {
 
 /// The file's own path: without `a/` and `b/`, or whichever folders tell the two sides apart.
 pub fn path(old: Option<&str>, new: Option<&str>) -> String {
-    let (old, new) =
-        (old.map(|old| old.trim_start_matches("./")), new.map(|new| new.trim_start_matches("./")));
+    let old = old.map(|old| old.trim_start_matches("./"));
+    let new = new.map(|new| new.trim_start_matches("./"));
     let below = |name: &'_ str| name.split_once('/').map(|(_, rest)| rest.to_owned());
     match (old, new) {
         (Some(old), Some(new)) if old == new => new.into(),

@@ -39,7 +39,8 @@ struct Reader<'a> {
 }
 
 pub fn read(text: &str) -> Result<Patch<'_>> {
-    let (mut reader, mut patch) = (Reader { rest: text.split_terminator('\n'), number: 0 }, Patch::default());
+    let mut reader = Reader { rest: text.split_terminator('\n'), number: 0 };
+    let mut patch = Patch::default();
     while let Some(line) = reader.peek(0) {
         if reader.is_at_labels() {
             patch.sections.push(reader.plain_section()?);
@@ -49,7 +50,8 @@ pub fn read(text: &str) -> Result<Patch<'_>> {
         if let Some(names) = line.strip_prefix("diff --git ") {
             patch.sections.push(reader.git_section(names)?);
         } else if let Some((old, new)) = binary_names(line) {
-            let (path, modes) = (names::path(Some(&old), Some(&new)), [Some(Mode::File); 2]);
+            let path = names::path(Some(&old), Some(&new));
+            let modes = [Some(Mode::File); 2];
             patch.sections.push(Section { path, modes, binary: Some(line.into()), ..Section::default() });
         } else if let Some((folder, name)) =
             line.strip_prefix("Only in ").and_then(|rest| rest.split_once(": "))
@@ -122,7 +124,9 @@ impl<'a> Reader<'a> {
     fn git_section(&mut self, both: &str) -> Result<Section<'a>> {
         let (mut old, mut new) = names::pair(both, " ").ok_or_else(|| self.cut_off())?;
         let mut section = Section { modes: [Some(Mode::File); 2], ..Section::default() };
-        let (mut index, mut target, mut is_edited) = ("", None, false);
+        let mut index = "";
+        let mut target = None;
+        let mut is_edited = false;
         while let Some(line) = self.peek(0) {
             match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
                 ["old", "mode", mode] => section.modes[0] = Some(mode_of(mode)),
@@ -177,22 +181,26 @@ impl<'a> Reader<'a> {
             Piece::Removed(_) => section.modes[0].is_some(),
             Piece::Gap(_) | Piece::Kept(_) => section.modes.iter().all(Option::is_some),
         };
-        match section.pieces.iter().all(fits) && !section.path.is_empty() {
-            true => Ok(section),
-            false => Err(self.fault("has a file whose header does not fit its lines")),
+        if section.pieces.iter().all(fits) && !section.path.is_empty() {
+            Ok(section)
+        } else {
+            Err(self.fault("has a file whose header does not fit its lines"))
         }
     }
 
     /// At least one hunk, and the gaps before each.
     fn hunks(&mut self) -> Result<Vec<Piece<'a>>> {
-        let (mut pieces, mut reached) = (Vec::new(), 0);
+        let mut pieces = Vec::new();
+        let mut reached = 0;
         while let Some((start, counts)) = self.peek(0).and_then(ranges) {
             // A carriage return on the header is the editor's. Otherwise it is the file's own.
             let is_crlf = self.take().is_some_and(|header| header.ends_with('\r'));
             // A hunk that removes nothing names the line before it.
             let start = if counts[0] == 0 { start } else { start.saturating_sub(1) };
             let gap = start.checked_sub(reached).ok_or_else(|| self.fault("has hunks that overlap"))?;
-            pieces.extend((gap > 0).then_some(Piece::Gap(gap)));
+            if gap > 0 {
+                pieces.push(Piece::Gap(gap));
+            }
             self.lines(counts, is_crlf, &mut pieces)?;
             reached = start + counts[0];
             self.leave_hunk()?;

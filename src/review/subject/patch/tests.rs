@@ -105,10 +105,12 @@ fn a_series_gives_its_net_change() {
     for seed in 0..300 {
         let mut random = fastrand::Rng::with_seed(seed);
         let first: Vec<_> = (0..40).map(|n| format!("line {n}")).collect();
-        let (mut last, mut series) = (first.clone(), String::new());
+        let mut last = first.clone();
+        let mut series = String::new();
         for step in 0..random.usize(1..8) {
-            let (at, kept, removed) =
-                (random.usize(0..last.len() - 5), random.usize(1..3), random.usize(0..3));
+            let at = random.usize(0..last.len() - 5);
+            let kept = random.usize(1..3);
+            let removed = random.usize(0..3);
             let added: Vec<_> = (0..random.usize(0..3)).map(|n| format!("new {step}.{n}")).collect();
             series += &format!(
                 "--- a/x\n+++ b/x\n@@ -{0},{1} +{0},{2} @@\n",
@@ -149,7 +151,8 @@ fn no_mutation_panics_or_invents_a_line() {
         let mut patch = MAIL.to_owned();
         for _ in 0..random.usize(1..4) {
             let mut place = || patch.floor_char_boundary(random.usize(..=patch.len()));
-            let (at, other) = (place(), place());
+            let at = place();
+            let other = place();
             let span = at..patch.ceil_char_boundary(at + random.choice([1, 4, 40, 400]).unwrap());
             match random.u8(..4) {
                 0 => patch.replace_range(span, ""),
