@@ -10,7 +10,7 @@ use std::collections::BTreeSet;
 use super::reason::{Dissent, TeamFinding};
 use super::{Candidate, Clearance};
 use crate::error::Result;
-use crate::findings::{self, FindingId, SharedFinding, SharedState, Snapshot};
+use crate::findings::{self, ChangedCode, FindingId, SharedFinding, SharedState};
 use crate::git::ObjectId;
 use crate::source::Mark;
 use crate::store::{SharedWaiver, Stamp};
@@ -133,7 +133,7 @@ impl Clearance<'_> {
                 let mut block = finding.block;
                 if stamp.tree != candidate.tree {
                     let snapshot =
-                        snapshot.get_or_init(|| Snapshot::of_trees(self.repo, fork, candidate.tree));
+                        snapshot.get_or_init(|| ChangedCode::of_trees(self.repo, fork, candidate.tree));
                     let snapshot = snapshot.as_ref().map_err(Clone::clone)?;
                     let Some(location) = findings::locate_unchanged(code, snapshot)? else { continue };
                     place = (location.citation.path, line.and(location.number).map(|number| number + 1));

@@ -8,12 +8,12 @@ use std::collections::BTreeSet;
 
 use serde::Deserialize;
 
+use super::changed_code::{FileRef, LineEdit};
 use super::life::{Closing, Disputed, Ground, Stage, Waived};
 use super::sighting::{Lines, Target};
-use super::snapshot::{Edit, FileRef};
 use super::{
-    Citation, Cited, Claim, Disposition, FindingId, LastSeen, Life, Presence, Record, RulingRecord, Sighting,
-    Snapshot, Statement,
+    ChangedCode, Citation, Cited, Claim, Disposition, FindingId, FindingRecord, LastSeen, Life, Presence,
+    RulingRecord, Sighting, Statement,
 };
 use crate::change::{Side, Version};
 use crate::error::Result;
@@ -26,19 +26,19 @@ const INDENTED: [&str; 10] =
     [".py", ".pyi", ".yml", ".yaml", ".hs", ".nim", ".fs", ".elm", ".mk", "Makefile"];
 
 #[derive(Deserialize)]
-pub(super) struct Case {
-    finding: Finding,
+pub(super) struct OldRecord {
+    finding: OldFinding,
     models: BTreeSet<String>,
     code: Digests,
     causes: BTreeSet<String>,
-    work: Work,
+    work: OldWork,
     decided: Vec<Decided>,
     waived: Option<OldWaiver>,
     report: ReportKey,
 }
 
 #[derive(Deserialize)]
-struct Finding {
+struct OldFinding {
     id: FindingId,
     file: String,
     line: Option<usize>,
@@ -63,7 +63,7 @@ struct Digests {
 }
 
 #[derive(Deserialize)]
-struct Work {
+struct OldWork {
     base: Option<String>,
     branch: Option<String>,
     commit: Option<String>,
@@ -104,17 +104,17 @@ impl Digests {
     }
 }
 
-pub(super) fn migrate(case: Case) -> Record {
-    let sighting = sighting(&case);
-    let life = life(&case);
-    let Case { finding, code, work, decided, report, .. } = case;
+pub(super) fn migrate(old: OldRecord) -> FindingRecord {
+    let sighting = sighting(&old);
+    let life = life(&old);
+    let OldRecord { finding, code, work, decided, report, .. } = old;
     let rulings = decided.into_iter().flat_map(|decided| {
         let block = decided.code.block();
         decided.rulings.into_iter().map(move |ruling| (block, ruling))
     });
     let is_whole = work.base.is_some();
     let unnamed = if work.commit.is_none() { work.base } else { None };
-    Record {
+    FindingRecord {
         id: finding.id,
         claim: Claim { file: finding.file, line: finding.line, statements: finding.evidence },
         life,
@@ -133,13 +133,13 @@ pub(super) fn migrate(case: Case) -> Record {
     }
 }
 
-fn sighting(Case { finding, code, causes, work, .. }: &Case) -> Sighting {
+fn sighting(OldRecord { finding, code, causes, work, .. }: &OldRecord) -> Sighting {
     let marks = code.cited();
     let mut edits: Vec<_> =
-        work.added.iter().filter_map(|hex| Mark::from_digest(hex)).map(Edit::Added).collect();
-    let are_edited = finding.old_side || marks.iter().any(|mark| edits.contains(&Edit::Added(*mark)));
+        work.added.iter().filter_map(|hex| Mark::from_digest(hex)).map(LineEdit::Added).collect();
+    let are_edited = finding.old_side || marks.iter().any(|mark| edits.contains(&LineEdit::Added(*mark)));
     if finding.old_side {
-        edits.extend(marks.iter().copied().map(Edit::Removed));
+        edits.extend(marks.iter().copied().map(LineEdit::Removed));
     }
     let line = finding.line.unwrap_or(1);
     let neighbours = |lines: Vec<&ExcerptLine>| {
@@ -159,7 +159,7 @@ fn sighting(Case { finding, code, causes, work, .. }: &Case) -> Sighting {
     };
     Sighting {
         file: FileRef::of(&finding.file),
-        reading: TextScope::WithComments,
+        scope: TextScope::WithComments,
         target: if marks.is_empty() { Target::Nothing } else { Target::Lines(lines) },
         edits,
         causes: causes.iter().chain([&finding.file]).map(|path| FileRef::of(path)).collect(),
@@ -167,19 +167,19 @@ fn sighting(Case { finding, code, causes, work, .. }: &Case) -> Sighting {
     }
 }
 
-fn life(case: &Case) -> Life {
+fn life(old: &OldRecord) -> Life {
     let mut life = Life {
-        severity: case.finding.severity,
-        is_anchored: case.finding.anchored,
-        backers: case.models.iter().map(|model| Mark::of([model])).collect(),
-        waiver: case.waived.as_ref().map(|waived| Waived {
+        severity: old.finding.severity,
+        is_anchored: old.finding.anchored,
+        backers: old.models.iter().map(|model| Mark::of([model])).collect(),
+        waiver: old.waived.as_ref().map(|waived| Waived {
             accused: waived.code.accused(),
             severity: waived.severity,
             decision: waived.decision.clone(),
         }),
         ..Life::default()
     };
-    for decided in &case.decided {
+    for decided in &old.decided {
         let block = decided.code.block();
         if decided.disposition == Disposition::Verified {
             life.stage = Stage::Verified;
@@ -187,7 +187,7 @@ fn life(case: &Case) -> Life {
             life.stage = Stage::Unverified;
         }
         let rebuttals = decided.rulings.iter().filter_map(|ruling| ruling.rebuttal.as_deref());
-        life.disputes.extend(rebuttals.map(|text| Disputed { block, rebuttal: super::mark_of_words(text) }));
+        life.disputes.extend(rebuttals.map(|text| Disputed { block, rebuttal: Mark::of_words(text) }));
         let ground = match decided.disposition {
             Disposition::Disputed => Ground::Refuted,
             Disposition::Rejected => Ground::NoSuchCode,
@@ -220,7 +220,7 @@ fn life(case: &Case) -> Life {
 }
 
 /// The digests that format 1 gave the accused lines and their block.
-pub(super) fn aliases(citation: &Citation, presence: Presence, snapshot: &Snapshot) -> Result<Vec<Mark>> {
+pub(super) fn aliases(citation: &Citation, presence: Presence, change: &ChangedCode) -> Result<Vec<Mark>> {
     let path = citation.path.as_str();
     let Cited::Lines(version, numbers) = &citation.cited else {
         return Ok(match presence {
@@ -228,15 +228,15 @@ pub(super) fn aliases(citation: &Citation, presence: Presence, snapshot: &Snapsh
             Presence::Here | Presence::Gone => Vec::new(),
         });
     };
-    let code = snapshot.code(path, *version, TextScope::WithComments)?;
+    let code = change.code(path, *version, TextScope::WithComments)?;
     let mut aliases =
         Vec::from_iter(code.map(|code| Mark::joining(code.marks(code.within(numbers.clone())))));
-    let now = snapshot.side(path, Version::New)?;
+    let now = change.side(path, Version::New)?;
     let Some(text) = now.as_ref().and_then(Side::text) else { return Ok(aliases) };
     let outline = Outline::of(text);
     // It took the block around whichever of the lines the reviewer had named.
     for number in numbers.clone() {
-        let block = match (version, snapshot.changed(path)) {
+        let block = match (version, change.changed(path)) {
             (Version::Old, Some(file)) => outline.context(file.new_line_for_old(number)),
             _ => {
                 let around = outline.context(number);

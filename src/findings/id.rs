@@ -1,4 +1,7 @@
 //! The name by which people, models and teammates refer to a finding.
+//!
+//! It is a digest of what the finding is about, so the same finding gets the same id in every clone. It
+//! also names the finding's file in the store, so a typed one is checked before it is used.
 
 use std::fmt;
 
@@ -21,7 +24,7 @@ impl FindingId {
     pub fn read(typed: &str) -> Option<Self> {
         let id = typed.trim().trim_matches('`').to_lowercase();
         let is_id = id.len() == 8 && id.starts_with('f') && id.bytes().all(|byte| byte.is_ascii_hexdigit());
-        is_id.then_some(Self(id))
+        if is_id { Some(Self(id)) } else { None }
     }
 
     pub fn as_str(&self) -> &str {

@@ -1,4 +1,7 @@
 //! One finding as it is stored.
+//!
+//! Nothing in it says whether the finding is open, because that depends on the tree: see
+//! [`Life::status`]. Its words are masked as they are written, and its code is kept only as marks.
 
 use std::collections::BTreeSet;
 
@@ -11,7 +14,7 @@ use crate::source::Mark;
 use crate::store::ReportKey;
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Record {
+pub struct FindingRecord {
     pub id: FindingId,
     pub claim: Claim,
     pub life: Life,

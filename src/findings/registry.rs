@@ -7,7 +7,7 @@
 
 use std::cell::Cell;
 
-use super::{FindingId, Record, format_1};
+use super::{FindingId, FindingRecord, format_1};
 use crate::error::{Error, Result};
 use crate::store::{JournalPosition, Store};
 
@@ -23,8 +23,8 @@ pub struct Registry<'a> {
 }
 
 /// What the store has under an id.
-pub enum Stored {
-    Whole(Box<Record>),
+pub enum StoredFinding {
+    Whole(Box<FindingRecord>),
     Damaged(FindingId),
 }
 
@@ -34,12 +34,12 @@ impl<'a> Registry<'a> {
     }
 
     /// The serious and waived findings. It writes nothing, so a pass cannot rest on it.
-    pub fn peek(&self) -> Result<Vec<Record>> {
+    pub fn peek(&self) -> Result<Vec<FindingRecord>> {
         changed_since(self.store, None)
     }
 
     /// As [`Self::peek`], and notes how far the journal has got.
-    pub fn recall(&self) -> Result<Vec<Record>> {
+    pub fn recall(&self) -> Result<Vec<FindingRecord>> {
         let _alone = self.store.lock(LOCK)?;
         self.seen.set(Some(self.store.journal_end()?));
         self.peek()
@@ -51,7 +51,7 @@ impl<'a> Registry<'a> {
 
     /// Applies `change` to the finding as it is stored now, since a person may have waived it while
     /// the reviewers were at work. `record` is used if there is none, and is replaced by the result.
-    pub fn update(&self, record: &mut Record, change: impl FnOnce(&mut Record)) -> Result<()> {
+    pub fn update(&self, record: &mut FindingRecord, change: impl FnOnce(&mut FindingRecord)) -> Result<()> {
         let _alone = self.store.lock(LOCK)?;
         let stored = read(self.store, SERIOUS, &record.id)?;
         let is_new = stored.is_none();
@@ -81,7 +81,7 @@ impl<'a> Registry<'a> {
 }
 
 /// The serious findings that have changed since `seen`. That is all of them if the journal cannot tell.
-pub(super) fn changed_since(store: &Store, seen: Option<JournalPosition>) -> Result<Vec<Record>> {
+pub(super) fn changed_since(store: &Store, seen: Option<JournalPosition>) -> Result<Vec<FindingRecord>> {
     let names = match seen.and_then(|seen| store.journal_after(seen)) {
         Some(ids) => ids,
         None => store.names(SERIOUS)?,
@@ -91,7 +91,7 @@ pub(super) fn changed_since(store: &Store, seen: Option<JournalPosition>) -> Res
 }
 
 /// Minor ones too.
-pub fn every_record(store: &Store) -> Result<Vec<Record>> {
+pub fn every_record(store: &Store) -> Result<Vec<FindingRecord>> {
     let mut records = changed_since(store, None)?;
     for name in store.names(MINOR)? {
         records.extend(store.read_as(&name, FORMAT)?);
@@ -105,13 +105,13 @@ pub fn is_remembered(store: &Store, id: &FindingId) -> Result<bool> {
 }
 
 /// The finding with this id, which may be anything that a user typed.
-pub fn find(store: &Store, typed: &str) -> Result<Stored> {
+pub fn find(store: &Store, typed: &str) -> Result<StoredFinding> {
     if let Some(id) = FindingId::read(typed) {
         for folder in [SERIOUS, MINOR] {
             match read(store, folder, &id) {
-                Ok(Some(record)) => return Ok(Stored::Whole(record.into())),
+                Ok(Some(record)) => return Ok(StoredFinding::Whole(record.into())),
                 Ok(None) => {}
-                Err(_) => return Ok(Stored::Damaged(id)),
+                Err(_) => return Ok(StoredFinding::Damaged(id)),
             }
         }
     }
@@ -119,8 +119,8 @@ pub fn find(store: &Store, typed: &str) -> Result<Stored> {
         .hint("Run `gainsay report` to see the ids of the last review."))
 }
 
-impl Stored {
-    pub fn whole(self) -> Result<Record> {
+impl StoredFinding {
+    pub fn whole(self) -> Result<FindingRecord> {
         match self {
             Self::Whole(record) => Ok(*record),
             Self::Damaged(id) => Err(damaged(&id)),
@@ -128,17 +128,19 @@ impl Stored {
     }
 }
 
-fn read(store: &Store, folder: &str, id: &FindingId) -> Result<Option<Record>> {
+fn read(store: &Store, folder: &str, id: &FindingId) -> Result<Option<FindingRecord>> {
     let name = name(folder, id);
-    let record =
-        store.read_as(&name, FORMAT).or_else(|_| Ok::<_, Error>(store.read(&name)?.map(format_1::migrate)));
+    let record = match store.read_as(&name, FORMAT) {
+        Ok(record) => record,
+        Err(_) => store.read(&name).map_err(|_| damaged(id))?.map(format_1::migrate),
+    };
     match record {
-        Ok(record) if record.as_ref().is_none_or(|record: &Record| is_sound(record, id)) => Ok(record),
-        _ => Err(damaged(id)),
+        Some(record) if !is_sound(&record, id) => Err(damaged(id)),
+        record => Ok(record),
     }
 }
 
-fn is_sound(record: &Record, id: &FindingId) -> bool {
+fn is_sound(record: &FindingRecord, id: &FindingId) -> bool {
     record.id == *id && !record.sightings.is_empty() && !record.claim.statements.is_empty()
 }
 

@@ -9,8 +9,8 @@ use std::ops::Range;
 
 use serde::{Deserialize, Serialize};
 
-use super::Snapshot;
-use super::snapshot::{Edit, EditedLine, FileRef};
+use super::ChangedCode;
+use super::changed_code::{EditedLine, FileRef, LineEdit};
 use crate::change::Version;
 use crate::error::Result;
 use crate::source::{Code, Mark, TextScope, words};
@@ -39,10 +39,11 @@ pub enum Cited {
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Sighting {
     pub(super) file: FileRef,
-    pub(super) reading: TextScope,
+    #[serde(rename = "reading")]
+    pub(super) scope: TextScope,
     pub(super) target: Target,
     /// The edits that the fault is blamed on, and the files that they are in.
-    pub(super) edits: Vec<Edit>,
+    pub(super) edits: Vec<LineEdit>,
     pub(super) causes: Vec<FileRef>,
     /// A digest of those files as the base had them. It is absent where there was no base.
     pub(super) base: Option<Mark>,
@@ -76,51 +77,50 @@ pub(super) struct Lines {
 
 impl Sighting {
     /// `claim` is the finding in words, which may name the definition that it blames.
-    pub fn of(citation: &Citation, claim: &str, snapshot: &Snapshot) -> Result<Self> {
+    pub fn of(citation: &Citation, claim: &str, change: &ChangedCode) -> Result<Self> {
         let path = citation.path.as_str();
         let mut sighting = Self {
             file: FileRef::of(path),
-            reading: TextScope::CodeOnly,
+            scope: TextScope::CodeOnly,
             target: Target::Nothing,
             edits: Vec::new(),
             causes: Vec::new(),
             base: None,
         };
         let mut blame =
-            Blame { snapshot, path, block: 0..0, near: 0, names: words(claim).map(String::from).collect() };
+            Blame { change, path, block: 0..0, near: 0, names: words(claim).map(String::from).collect() };
         if let Cited::Lines(version, numbers) = &citation.cited
-            && let Some((reading, code)) = code_at(snapshot, path, *version, numbers)?
+            && let Some((scope, code)) = code_at(change, path, *version, numbers)?
         {
             let cited = code.within(numbers.clone());
-            let lines = Lines::of(snapshot, path, *version, reading, &code, &cited)?;
-            if !lines.are_edited {
+            let lines = Lines::of(change, path, *version, scope, &code, &cited)?;
+            if lines.are_edited {
+                blame.block = 0..usize::MAX;
+            } else {
                 let block = code.block(&cited);
                 blame.block = code.numbers(&block);
                 blame
                     .names
                     .extend(code.lines[block].iter().flat_map(|line| words(&line.text)).map(String::from));
             }
-            if lines.are_edited {
-                blame.block = 0..usize::MAX;
-            }
             blame.near = numbers.start;
-            sighting.reading = reading;
+            sighting.scope = scope;
             sighting.target = Target::Lines(lines);
         } else if citation.cited != Cited::Nothing {
-            let code = snapshot.code(path, Version::New, TextScope::CodeOnly)?;
+            let code = change.code(path, Version::New, TextScope::CodeOnly)?;
             if code.is_some_and(|code| code.lines.is_empty()) {
-                sighting.reading = TextScope::WithComments;
+                sighting.scope = TextScope::WithComments;
             }
             blame.block = 0..usize::MAX;
-            sighting.target = Target::WholeFile(snapshot.version(path, sighting.reading)?);
+            sighting.target = Target::WholeFile(change.digest_of(path, sighting.scope)?);
         }
-        for (cause, edit) in blame.edits(sighting.reading)? {
+        for (cause, edit) in blame.edits(sighting.scope)? {
             if sighting.causes.last().is_none_or(|last| *last != FileRef::of(cause)) {
                 sighting.causes.push(FileRef::of(cause));
             }
             sighting.edits.push(edit);
         }
-        sighting.base = Some(sighting.base_in(snapshot));
+        sighting.base = Some(sighting.base_in(change));
         Ok(sighting)
     }
 
@@ -147,24 +147,24 @@ impl Sighting {
         }
     }
 
-    pub(super) fn base_in(&self, snapshot: &Snapshot) -> Mark {
-        let old_id = |cause: &FileRef| Some(&snapshot.changed(snapshot.path_of(cause))?.old.as_ref()?.id);
+    pub(super) fn base_in(&self, change: &ChangedCode) -> Mark {
+        let old_id = |cause: &FileRef| Some(&change.changed(change.path_of(cause))?.old.as_ref()?.id);
         Mark::of(self.causes.iter().filter_map(old_id))
     }
 }
 
-/// The reading in which some of these line numbers count: as code if any is code, and else as comments.
+/// The scope in which some of these line numbers count: as code if any is code, and else as comments.
 pub(super) fn code_at(
-    snapshot: &Snapshot,
+    change: &ChangedCode,
     path: &str,
     version: Version,
     numbers: &Range<usize>,
 ) -> Result<Option<(TextScope, std::rc::Rc<Code>)>> {
-    for reading in [TextScope::CodeOnly, TextScope::WithComments] {
-        if let Some(code) = snapshot.code(path, version, reading)?
+    for scope in [TextScope::CodeOnly, TextScope::WithComments] {
+        if let Some(code) = change.code(path, version, scope)?
             && !code.within(numbers.clone()).is_empty()
         {
-            return Ok(Some((reading, code)));
+            return Ok(Some((scope, code)));
         }
     }
     Ok(None)
@@ -172,10 +172,10 @@ pub(super) fn code_at(
 
 impl Lines {
     fn of(
-        snapshot: &Snapshot,
+        change: &ChangedCode,
         path: &str,
         version: Version,
-        reading: TextScope,
+        scope: TextScope,
         code: &Code,
         cited: &Range<usize>,
     ) -> Result<Self> {
@@ -183,9 +183,8 @@ impl Lines {
         let numbers = code.numbers(cited);
         let bytes: usize = code.lines[cited.clone()].iter().map(|line| line.text.len()).sum();
         let mut twins = Vec::new();
-        for other in snapshot.files().iter().filter(|file| file.path != path) {
-            if snapshot.code(&other.path, version, reading)?.is_some_and(|code| !code.find(&marks).is_empty())
-            {
+        for other in change.files().iter().filter(|file| file.path != path) {
+            if change.code(&other.path, version, scope)?.is_some_and(|code| !code.find(&marks).is_empty()) {
                 twins.push(FileRef::of(&other.path).mark);
             }
         }
@@ -194,7 +193,7 @@ impl Lines {
             before: code.lines[..cited.start].iter().rev().take(NEIGHBOURS).map(|line| line.mark).collect(),
             after: code.lines[cited.end..].iter().take(NEIGHBOURS).map(|line| line.mark).collect(),
             number: numbers.start,
-            are_edited: snapshot.touches(path, version, &numbers),
+            are_edited: change.touches(path, version, &numbers),
             are_distinct: bytes >= DISTINCT_BYTES && code.find(&marks).len() == 1,
             twins,
             marks,
@@ -249,7 +248,7 @@ type Choice<'a> = &'a dyn Fn(&str, &EditedLine) -> bool;
 
 /// Chooses the edits that a finding is blamed on.
 struct Blame<'a> {
-    snapshot: &'a Snapshot<'a>,
+    change: &'a ChangedCode<'a>,
     path: &'a str,
     /// The line numbers in `path` whose edits are the first suspects.
     block: Range<usize>,
@@ -261,7 +260,7 @@ struct Blame<'a> {
 impl<'a> Blame<'a> {
     /// The narrowest choice that is not empty: the edits in the block, those in the definitions that it
     /// names, those in its file, or all.
-    fn edits(&self, reading: TextScope) -> Result<Vec<(&'a str, Edit)>> {
+    fn edits(&self, scope: TextScope) -> Result<Vec<(&'a str, LineEdit)>> {
         let is_named = |line: &EditedLine| line.owner.as_ref().is_some_and(|name| self.names.contains(name));
         let is_in_block = |line: &EditedLine| (self.block.start..=self.block.end).contains(&line.number);
         let choices: [Choice; 4] = [
@@ -272,20 +271,19 @@ impl<'a> Blame<'a> {
         ];
         for is_chosen in choices {
             let mut chosen = Vec::new();
-            for file in self.snapshot.files() {
-                let edits = self.snapshot.edits(&file.path, reading)?;
+            for file in self.change.files() {
+                let edits = self.change.edits(&file.path, scope)?;
                 let lines = edits.lines.iter().filter(|line| is_chosen(&file.path, line));
-                chosen
-                    .extend(lines.map(|line| (file.path.as_str(), line.edit, line.number, line.is_telling)));
+                chosen.extend(lines.map(|line| (file.path.as_str(), line.clone())));
             }
-            if chosen.iter().any(|(.., is_telling)| *is_telling) {
-                chosen.retain(|(.., is_telling)| *is_telling);
+            if chosen.iter().any(|(_, line)| line.is_telling) {
+                chosen.retain(|(_, line)| line.is_telling);
             }
-            chosen.sort_by_key(|(_, _, number, _)| number.abs_diff(self.near));
+            chosen.sort_by_key(|(_, line)| line.number.abs_diff(self.near));
             chosen.truncate(MAX_EDITS);
-            chosen.sort_by_key(|(path, _, number, _)| (*path, *number));
+            chosen.sort_by_key(|(path, line)| (*path, line.number));
             if !chosen.is_empty() {
-                return Ok(chosen.into_iter().map(|(path, edit, ..)| (path, edit)).collect());
+                return Ok(chosen.into_iter().map(|(path, line)| (path, line.edit)).collect());
             }
         }
         Ok(Vec::new())

@@ -49,6 +49,19 @@ impl Repo {
     pub fn latest_commits(&self, tips: &[ObjectId], count: usize) -> Result<Vec<ObjectId>> {
         self.gix.rev_walk(tips.iter().copied()).all()?.take(count).map(|commit| Ok(commit?.id)).collect()
     }
+
+    /// The message of an annotated tag, and of each tag that it is a tag of. A commit has none.
+    pub fn tag_messages(&self, mut id: ObjectId) -> Result<Vec<String>> {
+        let mut messages = Vec::new();
+        while let Some(object) = self.gix.try_find_object(id)?
+            && let Ok(tag) = object.try_into_tag()
+        {
+            let text = crate::text::decode(&tag.data);
+            messages.extend(text.split_once("\n\n").map(|(_headers, message)| message.to_owned()));
+            id = tag.target_id()?.detach();
+        }
+        Ok(messages)
+    }
 }
 
 fn parse(entry: &str) -> Result<Logged> {

@@ -7,8 +7,7 @@
 use std::collections::{BTreeMap, HashSet};
 
 use super::copies::{self, OnDisk};
-use super::objection::{self, Objection, Version};
-use super::refusal::MESSAGE;
+use super::objection::{self, FileVersion, MESSAGE, Objection};
 use super::{Guard, fresh};
 use crate::change::{Mode, Side};
 use crate::error::Result;
@@ -30,7 +29,7 @@ pub(super) struct Scanner<'a> {
 }
 
 /// What one commit writes.
-struct Listing {
+struct CommitWrites {
     commit: ObjectId,
     tree: ObjectId,
     /// The trees of its parents.
@@ -56,16 +55,16 @@ impl<'a> Scanner<'a> {
         // The two steps take about as long as each other.
         let half = commits.len() / 2;
         let tasks: Vec<_> = commits.chunks(COMMITS_PER_TASK).collect();
-        let listings = self.tree_readers.map(
+        let all_writes = self.tree_readers.map(
             &tasks,
             tasks.len(),
             &|done| progress(half * done / tasks.len()),
             |repo, commits| commits.iter().map(|&commit| self.list(repo, commit)).collect(),
         )?;
         let mut by_path: BTreeMap<&str, Vec<_>> = BTreeMap::new();
-        for listing in &listings {
-            for file in &listing.files {
-                by_path.entry(&file.path).or_default().push((listing, file));
+        for writes in &all_writes {
+            for file in &writes.files {
+                by_path.entry(&file.path).or_default().push((writes, file));
             }
         }
         by_path.retain(|path, _| !self.guard.fixtures.matches_path(path));
@@ -77,11 +76,11 @@ impl<'a> Scanner<'a> {
             &|done| progress(half + half * done / tasks.len()),
             |repo, versions| self.in_versions(repo, versions),
         )?;
-        objections.extend(listings.iter().flat_map(|listing| listing.in_message.clone()));
+        objections.extend(all_writes.iter().flat_map(|writes| writes.in_message.clone()));
         Ok(objections)
     }
 
-    fn list(&self, repo: &Repo, commit: ObjectId) -> Result<Listing> {
+    fn list(&self, repo: &Repo, commit: ObjectId) -> Result<CommitWrites> {
         let tree = repo.tree_of(commit)?;
         // A shallow clone lacks the parents of its oldest commits: all of such a commit is new.
         let bases: Vec<_> =
@@ -89,15 +88,17 @@ impl<'a> Scanner<'a> {
         let mut files = if self.screened.contains(&tree) { Vec::new() } else { repo.written(&bases, tree)? };
         files.retain(|file| file.mode != Mode::Submodule);
         let mut in_message = objection::in_message(MESSAGE, &repo.message(commit)?)?;
-        in_message.iter_mut().for_each(|objection| objection.commit = Some(commit));
-        Ok(Listing { commit, tree, bases, files, in_message })
+        for objection in &mut in_message {
+            objection.commit = Some(commit);
+        }
+        Ok(CommitWrites { commit, tree, bases, files, in_message })
     }
 
-    fn in_versions(&self, repo: &Repo, versions: &[(&Listing, &Written)]) -> Result<Vec<Objection>> {
+    fn in_versions(&self, repo: &Repo, versions: &[(&CommitWrites, &Written)]) -> Result<Vec<Objection>> {
         let mut objections = Vec::new();
         // What one version replaces is usually the next one.
         let mut at_hand: Vec<(ObjectId, Vec<u8>)> = Vec::new();
-        for (listing, file) in versions {
+        for (writes, file) in versions {
             let mut read = |id| match at_hand.iter().position(|(held, _)| *held == id) {
                 Some(at) => Ok(at_hand.swap_remove(at)),
                 None => repo.blob(id).map(|bytes| (id, bytes)),
@@ -106,9 +107,9 @@ impl<'a> Scanner<'a> {
             let earlier = file.earlier.iter().filter(|(mode, _)| *mode != Mode::Submodule);
             let earlier = earlier.map(|&(_, id)| read(id)).collect::<Result<Vec<_>>>()?;
             if self.needs_a_close_look(&file.path, &new, &earlier)? {
-                let found = self.close_look(repo, listing, file, new, &earlier)?;
+                let found = self.close_look(repo, writes, file, new, &earlier)?;
                 objections.extend(
-                    found.into_iter().map(|found| Objection { commit: Some(listing.commit), ..found }),
+                    found.into_iter().map(|found| Objection { commit: Some(writes.commit), ..found }),
                 );
             }
             at_hand = earlier;
@@ -132,13 +133,13 @@ impl<'a> Scanner<'a> {
     fn close_look(
         &self,
         repo: &Repo,
-        listing: &Listing,
+        writes: &CommitWrites,
         file: &Written,
         new: Vec<u8>,
         earlier: &[(ObjectId, Vec<u8>)],
     ) -> Result<Vec<Objection>> {
         let side = Side::from_bytes(file.id.to_string(), file.mode, new);
-        let new = Version { path: &file.path, side: &side, hits: None };
+        let new = FileVersion { path: &file.path, side: &side, hits: None };
         let mut earlier: Vec<_> = earlier
             .iter()
             .map(|(id, bytes)| {
@@ -147,23 +148,23 @@ impl<'a> Scanner<'a> {
             .collect();
         let judge = |earlier: &[(String, Side)]| {
             let earlier: Vec<_> =
-                earlier.iter().map(|(path, side)| Version { path, side, hits: None }).collect();
+                earlier.iter().map(|(path, side)| FileVersion { path, side, hits: None }).collect();
             self.guard.objections_to(Some(repo), &self.on_disk, new, &earlier)
         };
         let objections = judge(&earlier)?;
         if objections.is_empty() || !earlier.is_empty() {
             return Ok(objections);
         }
-        earlier.extend(origin(repo, listing, file, &side)?);
+        earlier.extend(origin(repo, writes, file, &side)?);
         if earlier.is_empty() { Ok(objections) } else { judge(&earlier) }
     }
 }
 
 /// The file that a new one was renamed from: the same content, or failing that much of it.
-fn origin(repo: &Repo, listing: &Listing, file: &Written, new: &Side) -> Result<Option<(String, Side)>> {
+fn origin(repo: &Repo, writes: &CommitWrites, file: &Written, new: &Side) -> Result<Option<(String, Side)>> {
     const MOST_COMPARED: usize = 16;
-    let [base] = listing.bases[..] else { return Ok(None) };
-    let mut deleted = repo.written(&[listing.tree], base)?;
+    let [base] = writes.bases[..] else { return Ok(None) };
+    let mut deleted = repo.written(&[writes.tree], base)?;
     deleted.retain(|old| old.earlier.is_empty() && old.mode != Mode::Submodule);
     let name = |path: &str| path.rsplit('/').next().map(String::from);
     deleted.sort_by_cached_key(|old| (old.id != file.id, name(&old.path) != name(&file.path)));

@@ -1,9 +1,13 @@
 //! A secret file keeps its nature under another name.
+//!
+//! `cp .env notes.txt` must not put it before a model. A copy of a file in git is known by its lines. A
+//! copy of an ignored file is known by its form and its size alone, since the guard never opens those.
 
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
+use super::env_lines::{sets_variable, statements};
 use super::{Guard, names};
 use crate::change::{FileChange, Mode, Side};
 use crate::error::{Error, Result};
@@ -85,9 +89,9 @@ pub(super) fn is_copy(original: &Side, new: &Side) -> bool {
     if !statements(original).next().is_some_and(|first| new.contains(first)) {
         return false;
     }
-    let wanted: HashSet<_> = statements(original).collect();
+    let needed: HashSet<_> = statements(original).collect();
     let held: HashSet<_> = statements(new).collect();
-    wanted.is_subset(&held) && (wanted.len() > 2 || wanted.len() * 2 > held.len())
+    needed.is_subset(&held) && (needed.len() > 2 || needed.len() * 2 > held.len())
 }
 
 /// Whether at least half of the lines of `new` are from `old`.
@@ -99,17 +103,4 @@ pub(super) fn is_mostly_from(old: &Side, new: &Side) -> bool {
 
 fn is_env_list(text: &str) -> bool {
     statements(text).next().is_some() && statements(text).all(sets_variable)
-}
-
-pub(super) fn sets_variable(line: &str) -> bool {
-    line.trim_start_matches("export ").split_once('=').is_some_and(|(name, _)| is_constant(name))
-}
-
-pub(super) fn is_constant(name: &str) -> bool {
-    !name.is_empty() && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-}
-
-/// The lines that are neither blank nor comments.
-pub(super) fn statements(text: &str) -> impl Iterator<Item = &str> {
-    text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'))
 }

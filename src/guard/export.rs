@@ -76,13 +76,10 @@ impl Sieve {
         guard.source(path, text)
     }
 
-    /// Changes when [`Self::mask`] could treat a file differently, remembered values aside. The
-    /// detector is part of the program, so any other build counts as other rules.
-    pub fn rules(&self) -> std::io::Result<String> {
-        let program = std::env::current_exe()?.metadata()?;
-        let build = format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), program.len(), program.modified()?);
+    /// Changes when [`Self::mask`] could treat a file differently, remembered values aside.
+    pub fn rules(&self) -> String {
         let secret_files: BTreeSet<_> = self.secret_files.iter().map(|side| &side.id).collect();
-        Ok(text::digest([&build].into_iter().chain(secret_files)))
+        text::digest([&mask::rules_version()].into_iter().chain(secret_files))
     }
 }
 

@@ -1,23 +1,26 @@
-//! Models see only the net change, but a push publishes every commit and its message.
+//! Scans the commits that a push would publish.
+//!
+//! Models see only the net change, but a push publishes every commit, its message, and the messages of
+//! tags. `commit` scans a batch, and `scanned` remembers what was clean, so that each commit is read
+//! once.
 
 use std::collections::{HashMap, HashSet};
 
 use super::commit::Scanner;
-use super::objection::{self, Objection};
-use super::published::Search;
-use super::refusal::{Refusal, TAG_MESSAGE};
-use super::scanned::Graph;
+use super::objection::{self, Objection, TAG_MESSAGE};
+use super::published::PublishedSearch;
+use super::refusal::Refusal;
+use super::scanned::ParentsByCommit;
 use super::{Guard, undo};
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
-use crate::text;
 
 /// After this many commits, progress is recorded. A scan that is cut short goes on from there.
 const BATCH: usize = 8192;
 
 /// How far a scan has come, in commits.
 #[derive(Debug, Clone, Copy)]
-pub struct Progress {
+pub struct ScanProgress {
     pub done: usize,
     pub total: usize,
 }
@@ -44,7 +47,7 @@ impl Guard {
         repo: &Repo,
         held: &[ObjectId],
         tips: &[ObjectId],
-        progress: &(dyn Fn(Progress) + Sync),
+        progress: &(dyn Fn(ScanProgress) + Sync),
     ) -> Result<Vec<Refusal>> {
         let objections = self.in_commits(repo, held, tips, progress)?;
         self.refuse_unpublished(repo, objections, held)
@@ -52,7 +55,8 @@ impl Guard {
 
     /// Whether the commits hold nothing that would need a look at what is published. It records no refusal.
     pub fn is_plainly_clean(&self, repo: &Repo, held: &[ObjectId], tips: &[ObjectId]) -> Result<bool> {
-        Ok(self.without_waived(self.in_commits(repo, held, tips, &|_| ())?)?.0.is_empty())
+        let objections = self.in_commits(repo, held, tips, &|_| ())?;
+        Ok(self.apply_waivers(objections)?.remaining.is_empty())
     }
 
     fn refuse_unpublished(
@@ -61,11 +65,12 @@ impl Guard {
         objections: Vec<Objection>,
         published: &[ObjectId],
     ) -> Result<Vec<Refusal>> {
-        let (standing, _) = self.without_waived(objections)?;
-        if standing.is_empty() {
+        let remaining = self.apply_waivers(objections)?.remaining;
+        if remaining.is_empty() {
             return Ok(Vec::new());
         }
-        let mut likeliest = match standing.iter().rev().find_map(|objection| objection.commit) {
+        // The published commit that the work started from is the likeliest to have the value too.
+        let mut likeliest = match remaining.iter().rev().find_map(|objection| objection.commit) {
             Some(commit) => repo.merge_bases(
                 commit,
                 &Vec::from_iter(published.iter().filter_map(|&id| repo.commit_of(id))),
@@ -73,11 +78,11 @@ impl Guard {
             None => Vec::new(),
         };
         likeliest.extend(published);
-        let mut search = Search::new(standing)?;
+        let mut search = PublishedSearch::new(remaining)?;
         search.look_in(repo, &likeliest)?;
-        let standing = search.unpublished();
-        let commits = standing.iter().filter_map(|objection| objection.commit).collect();
-        self.refuse(&standing, undo::plan(repo, published, &commits)?.as_ref())
+        let remaining = search.unpublished();
+        let commits = remaining.iter().filter_map(|objection| objection.commit).collect();
+        self.refuse(&remaining, undo::plan(repo, published, &commits)?.as_ref())
     }
 
     /// Oldest first.
@@ -86,12 +91,12 @@ impl Guard {
         repo: &Repo,
         known: &[ObjectId],
         tips: &[ObjectId],
-        progress: &(dyn Fn(Progress) + Sync),
+        progress: &(dyn Fn(ScanProgress) + Sync),
     ) -> Result<Vec<Objection>> {
         let listed = repo.graph_between(known, &commits_of(repo, tips))?;
         let age: HashMap<_, _> = listed.iter().enumerate().map(|(age, (commit, _))| (*commit, age)).collect();
         let mut due: Vec<_> = listed.iter().map(|(commit, _)| *commit).collect();
-        let graph: Graph = listed.into_iter().collect();
+        let graph: ParentsByCommit = listed.into_iter().collect();
         let scanned = self.scanned();
         let mut clean = scanned.clean_among(&graph);
         due.retain(|commit| !clean.contains(commit));
@@ -103,8 +108,9 @@ impl Guard {
         let scanner = Scanner::new(self, repo, scanned.screened_from(&known_trees.collect()));
         let mut objections = Vec::new();
         for (index, batch) in due.chunks(BATCH).enumerate() {
-            let found = scanner
-                .scan(batch, &|done| progress(Progress { done: index * BATCH + done, total: due.len() }))?;
+            let found = scanner.scan(batch, &|done| {
+                progress(ScanProgress { done: index * BATCH + done, total: due.len() })
+            })?;
             let objected_to: HashSet<_> = found.iter().filter_map(|objection| objection.commit).collect();
             clean.extend(batch.iter().filter(|commit| !objected_to.contains(*commit)));
             objections.extend(found);
@@ -114,11 +120,10 @@ impl Guard {
             }
         }
         objections.sort_by_key(|objection| std::cmp::Reverse(objection.commit.map(|commit| age[&commit])));
-        for &tag in tips.iter().filter(|&&tip| repo.commit_of(tip).is_some_and(|commit| commit != tip)) {
-            let object = repo.blob(tag)?;
-            let object = text::decode(&object);
-            let message = object.split_once("\n\n").map_or("", |(_headers, message)| message);
-            objections.extend(objection::in_message(TAG_MESSAGE, message)?);
+        for &tip in tips {
+            for message in repo.tag_messages(tip)? {
+                objections.extend(objection::in_message(TAG_MESSAGE, &message)?);
+            }
         }
         Ok(objections)
     }

@@ -7,39 +7,35 @@
 
 mod commit;
 mod copies;
+mod env_lines;
 mod export;
 mod fresh;
 mod history;
+mod in_reach;
 mod names;
 mod objection;
 mod published;
 mod refusal;
+mod remedy;
 mod scanned;
 mod screen;
 mod secret_file;
 mod undo;
 
 use std::collections::{BTreeMap, HashSet};
-use std::io::ErrorKind::{NotFound, PermissionDenied};
-use std::path::Path;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use export::Sieve;
-pub use history::Progress;
-pub use refusal::{Group, Refusal, recorded_group, recorded_refusal};
+pub use history::ScanProgress;
+pub use refusal::{Refusal, RefusalGroup, recorded_group, recorded_refusal};
 pub use screen::Screening;
 
-use self::objection::Objection;
-use self::refusal::SECRET_FILE_IN_REACH;
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::mask;
 use crate::policy::{Globs, Settings};
 use crate::store::{Store, Waiver};
-use crate::text;
 
-/// Folders of other people's code, which are large and full of test keys.
-const NOT_WALKED: [&str; 4] = [".git", "node_modules", "target", "site-packages"];
-
+/// Made once for a review or a push. Each file of this folder adds its methods.
 #[derive(Debug)]
 pub struct Guard {
     store: Store,
@@ -49,6 +45,7 @@ pub struct Guard {
     seen: Mutex<Seen>,
 }
 
+/// What screening has learned so far.
 #[derive(Debug, Default)]
 struct Seen {
     /// Paths that were withheld for what they came from, whatever they are called.
@@ -61,7 +58,9 @@ struct Seen {
 
 impl Guard {
     pub fn new(settings: &Settings, store: &Store) -> Result<Self> {
-        settings.limit_url.iter().for_each(|url| mask::remember_setting("limit_url", url));
+        if let Some(url) = &settings.limit_url {
+            mask::remember_setting("limit_url", url);
+        }
         Ok(Self {
             store: store.clone(),
             secret_files: settings.secret_files.clone(),
@@ -80,17 +79,6 @@ impl Guard {
         mask::scrub(path, text).map(Some)
     }
 
-    /// Layer 0 on the wide surface: every secret file under `root`, ignored or not. No file is
-    /// opened, and no link is followed.
-    pub fn working_directory(&self, root: &Path) -> Result<Vec<Refusal>> {
-        let mut paths = self.secret_files_under(root)?;
-        let is_empty = |path: &str| root.join(path).symlink_metadata().is_ok_and(|file| file.len() == 0);
-        paths.retain(|path| !self.fixtures.matches_path(path) && !is_empty(path));
-        let objections = paths.iter().map(|path| Objection::to_file(path, SECRET_FILE_IN_REACH, ""));
-        let (standing, _) = self.without_waived(objections.collect())?;
-        self.refuse(&standing, None)
-    }
-
     /// The waivers that have lifted a refusal so far: in a change, in history or in the working directory.
     pub fn waivers_used(&self) -> Vec<Waiver> {
         self.seen().waivers.values().cloned().collect()
@@ -98,32 +86,6 @@ impl Guard {
 
     pub fn never_sends(&self, path: &str) -> bool {
         self.is_secret_file(path) || self.is_withheld(path) || self.seen().copies.contains(path)
-    }
-
-    fn secret_files_under(&self, root: &Path) -> Result<Vec<String>> {
-        let walk = walkdir::WalkDir::new(root).min_depth(1).into_iter().filter_entry(|entry| {
-            !(entry.file_type().is_dir() && NOT_WALKED.iter().any(|name| entry.file_name() == *name))
-        });
-        let mut paths = Vec::new();
-        for entry in walk {
-            let entry = match entry {
-                // What this user cannot list, a reviewer cannot either.
-                Err(error)
-                    if error
-                        .io_error()
-                        .is_some_and(|io| matches!(io.kind(), NotFound | PermissionDenied)) =>
-                {
-                    continue;
-                }
-                entry => entry.context("cannot list the working directory")?,
-            };
-            let path = entry.path().strip_prefix(root).unwrap_or(entry.path()).to_string_lossy();
-            if !entry.file_type().is_dir() && self.is_secret_file(&path) {
-                paths.push(text::one_line(&path).into_owned());
-            }
-        }
-        paths.sort();
-        Ok(paths)
     }
 
     fn is_secret_file(&self, path: &str) -> bool {

@@ -1,4 +1,8 @@
-//! Layer 0: the names of files that hold secrets in plain text. `docs/egress.md` lists them too.
+//! The names of files that hold secrets in plain text. `docs/egress.md` lists them too.
+//!
+//! Such a file is withheld whatever it holds, because no detector knows every value. Templates such as
+//! `.env.example`, public halves of keys and encrypted copies are told apart by the words in their
+//! names.
 
 const NAMES: [&str; 15] = [
     ".netrc",

@@ -1,11 +1,13 @@
 //! Reasons to refuse, and the one rule by which a file raises them, in a change or in a commit.
+//!
+//! An objection holds the secret itself, and lives only in memory. It becomes a refusal, which holds
+//! none, unless a person has waived it or `published` finds that it comes too late.
 
 use std::collections::{BTreeMap, HashSet};
 use std::io::{BufRead, BufReader, Read};
 
 use super::Guard;
 use super::copies::{self, OnDisk};
-use super::refusal::{SECRET_FILE, SECRET_FILE_COPY};
 use super::secret_file::Holds;
 use crate::change::{self, Content, Nature, OPENING_BYTES, Side};
 use crate::error::{Context, Result};
@@ -64,9 +66,16 @@ fn id_of(salt: &str, path: &str, secret: &str) -> String {
     format!("s{:.8}", text::digest([salt, path, secret]))
 }
 
+#[derive(Default)]
+pub(super) struct AfterWaivers {
+    /// The objections that no waiver lifts, each once.
+    pub remaining: Vec<Objection>,
+    pub used: Vec<Waiver>,
+}
+
 /// One version of a file.
 #[derive(Clone, Copy)]
-pub(super) struct Version<'a> {
+pub(super) struct FileVersion<'a> {
     pub path: &'a str,
     pub side: &'a Side,
     /// What a scan of its text found, if one has been made.
@@ -80,8 +89,8 @@ impl Guard {
         &self,
         repo: Option<&Repo>,
         on_disk: &OnDisk,
-        new: Version,
-        earlier: &[Version],
+        new: FileVersion,
+        earlier: &[FileVersion],
     ) -> Result<Vec<Objection>> {
         if self.fixtures.matches_path(new.path) {
             return Ok(Vec::new());
@@ -97,7 +106,9 @@ impl Guard {
             drop_moved(&mut objections, repo, old)?;
         }
         if self.is_secret_side(new.path, new.side) {
-            objections.iter_mut().for_each(|objection| objection.within = Some(new.side.id.clone()));
+            for objection in &mut objections {
+                objection.within = Some(new.side.id.clone());
+            }
         }
         if earlier.iter().all(|old| old.path != new.path) {
             objections.extend(in_bytes(new.path, new.path.as_bytes())?);
@@ -106,7 +117,12 @@ impl Guard {
     }
 
     /// Why a file is refused as a whole, if it is.
-    fn file_rule(&self, on_disk: &OnDisk, new: Version, earlier: &[Version]) -> Result<Option<&'static str>> {
+    fn file_rule(
+        &self,
+        on_disk: &OnDisk,
+        new: FileVersion,
+        earlier: &[FileVersion],
+    ) -> Result<Option<&'static str>> {
         match self.holds(new.path, new.side)? {
             Some(Holds::Plaintext) => {
                 for old in earlier {
@@ -121,20 +137,19 @@ impl Guard {
             None => {
                 let is_copy = on_disk.have_copy(self, new.path, new.side.text().unwrap_or_default())?;
                 let is_new = || !earlier.iter().any(|old| copies::is_mostly_from(old.side, new.side));
-                Ok((is_copy && is_new()).then_some(SECRET_FILE_COPY))
+                Ok(if is_copy && is_new() { Some(SECRET_FILE_COPY) } else { None })
             }
         }
     }
 
-    /// The objections that stand, each once, and the waivers that lift the rest.
-    pub(super) fn without_waived(&self, objections: Vec<Objection>) -> Result<(Vec<Objection>, Vec<Waiver>)> {
+    pub(super) fn apply_waivers(&self, objections: Vec<Objection>) -> Result<AfterWaivers> {
         if objections.is_empty() {
-            return Ok((Vec::new(), Vec::new()));
+            return Ok(AfterWaivers::default());
         }
         let salt = self.store.salt()?;
         let waivers: BTreeMap<_, _> =
             self.store.waivers()?.into_iter().map(|waiver| (waiver.id.clone(), waiver)).collect();
-        let mut standing = Vec::new();
+        let mut remaining = Vec::new();
         let mut used = BTreeMap::new();
         let mut ids = HashSet::new();
         for objection in objections {
@@ -144,16 +159,16 @@ impl Guard {
             if let Some(waiver) = waivers.get(&id).or(of_file) {
                 used.insert(waiver.id.clone(), waiver.clone());
             } else if ids.insert(id) {
-                standing.push(objection);
+                remaining.push(objection);
             }
         }
         self.seen().waivers.extend(used.clone());
-        Ok((standing, used.into_values().collect()))
+        Ok(AfterWaivers { remaining, used: used.into_values().collect() })
     }
 }
 
 /// Drops what `old` has as a sure secret too. Whoever wrote that version answers for it.
-fn drop_moved(objections: &mut Vec<Objection>, repo: Option<&Repo>, old: Version) -> Result<()> {
+fn drop_moved(objections: &mut Vec<Objection>, repo: Option<&Repo>, old: FileVersion) -> Result<()> {
     if !objections.is_empty() {
         let had: HashSet<_> = in_version(repo, old)?.iter().map(|had| without_space(&had.secret)).collect();
         objections.retain(|objection| !had.contains(&without_space(&objection.secret)));
@@ -168,15 +183,15 @@ fn without_space(secret: &Secret) -> Secret {
     }
 }
 
-fn in_version(repo: Option<&Repo>, Version { path, side, hits }: Version) -> Result<Vec<Objection>> {
+fn in_version(repo: Option<&Repo>, FileVersion { path, side, hits }: FileVersion) -> Result<Vec<Objection>> {
     match (&side.content, hits, repo) {
-        (Content::Text(text), Some(hits), _) => Ok(among(path, text, hits)),
-        (Content::Text(text), None, _) => Ok(among(path, text, &mask::scan_for_sure(path, text)?)),
+        (Content::Text(text), Some(hits), _) => Ok(from_hits(path, text, hits)),
+        (Content::Text(text), None, _) => Ok(from_hits(path, text, &mask::scan_for_sure(path, text)?)),
         (Content::Binary(bytes), ..) => in_bytes(path, bytes),
         (Content::LfsPointer(pointer), _, Some(repo)) => {
             let mut objections = Vec::new();
             read_lfs_text(repo, pointer, |piece| {
-                let found = among(path, piece, &mask::scan_for_sure(path, piece)?);
+                let found = from_hits(path, piece, &mask::scan_for_sure(path, piece)?);
                 objections.extend(found.into_iter().map(|objection| Objection { line: None, ..objection }));
                 Ok(())
             })?;
@@ -208,7 +223,7 @@ pub(super) fn read_lfs_text(
 
 /// The sure secrets in a commit's or a tag's message. `place` stands for the path.
 pub(super) fn in_message(place: &str, message: &str) -> Result<Vec<Objection>> {
-    Ok(among(place, message, &mask::scan_for_sure("", message)?))
+    Ok(from_hits(place, message, &mask::scan_for_sure("", message)?))
 }
 
 /// The sure secrets in the runs of printable text in any bytes.
@@ -229,7 +244,7 @@ fn strings(bytes: &[u8]) -> String {
     String::from_utf8(strings).expect("it is ASCII")
 }
 
-fn among(path: &str, text: &str, hits: &[Hit]) -> Vec<Objection> {
+fn from_hits(path: &str, text: &str, hits: &[Hit]) -> Vec<Objection> {
     let mut objections = Vec::new();
     let mut line = 1;
     let mut counted = 0;
@@ -240,7 +255,7 @@ fn among(path: &str, text: &str, hits: &[Hit]) -> Vec<Objection> {
         objections.push(Objection {
             path: path.into(),
             line: Some(line),
-            rule: hit.rule.clone(),
+            rule: hit.rule.to_string(),
             secret,
             within: None,
             commit: None,
@@ -248,3 +263,14 @@ fn among(path: &str, text: &str, hits: &[Hit]) -> Vec<Objection> {
     }
     objections
 }
+
+pub(super) const SECRET_FILE: &str = "secret-file";
+
+pub(super) const SECRET_FILE_COPY: &str = "copy-of-secret-file";
+
+pub(super) const SECRET_FILE_IN_REACH: &str = "secret-file-in-working-directory";
+
+/// What stands for the path of a secret in a message.
+pub(super) const MESSAGE: &str = "(commit message)";
+
+pub(super) const TAG_MESSAGE: &str = "(tag message)";

@@ -20,7 +20,7 @@ const MOST_PATHS: usize = 64;
 const MOST_VERSIONS: &str = "--max-count=256";
 
 /// A search for the secrets of some objections.
-pub(super) struct Search {
+pub(super) struct PublishedSearch {
     objections: Vec<Objection>,
     /// For each objection, the pieces that have not been seen yet, by their place in `matcher`.
     missing: Vec<HashSet<usize>>,
@@ -28,7 +28,7 @@ pub(super) struct Search {
     read: HashSet<ObjectId>,
 }
 
-impl Search {
+impl PublishedSearch {
     pub fn new(objections: Vec<Objection>) -> Result<Self> {
         let mut all = Vec::new();
         let mut missing = Vec::new();
@@ -133,7 +133,9 @@ impl Search {
         let found: HashSet<_> =
             self.matcher.find_overlapping_iter(text).map(|found| found.pattern().as_usize()).collect();
         if !found.is_empty() {
-            self.missing.iter_mut().for_each(|missing| missing.retain(|piece| !found.contains(piece)));
+            for missing in &mut self.missing {
+                missing.retain(|piece| !found.contains(piece));
+            }
         }
     }
 }

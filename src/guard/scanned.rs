@@ -15,30 +15,8 @@ use crate::{mask, text};
 /// How many stretches and how many changes are kept.
 const MOST_KEPT: usize = 64;
 
-/// A hash of the source of every rule, so that no one has to remember to raise a version.
-const RULES: u64 = {
-    macro_rules! sources {
-        ($($name:literal)*) => { [$(include_bytes!(concat!($name, ".rs")).as_slice()),*] };
-    }
-    let sources = sources!("commit" "copies" "fresh" "names" "objection" "screen" "secret_file"
-        "../mask/detect/mod" "../mask/detect/commands" "../mask/detect/encoded" "../mask/detect/formats"
-        "../mask/detect/keys" "../mask/detect/library" "../mask/detect/name" "../mask/detect/named"
-        "../mask/detect/random" "../mask/detect/shape" "../mask/detect/urls" "../mask/detect/verdict");
-    let mut hash = 0_u64;
-    let mut file = 0;
-    while file < sources.len() {
-        let mut rest = sources[file];
-        while let [byte, tail @ ..] = rest {
-            hash = (hash ^ *byte as u64).wrapping_mul(0x100_0000_01b3);
-            rest = tail;
-        }
-        file += 1;
-    }
-    hash
-};
-
 /// For each commit, its parents.
-pub(super) type Graph = HashMap<ObjectId, Vec<ObjectId>>;
+pub(super) type ParentsByCommit = HashMap<ObjectId, Vec<ObjectId>>;
 
 #[derive(Default, Serialize, Deserialize)]
 pub(super) struct Scanned {
@@ -73,7 +51,7 @@ impl Guard {
     }
 
     /// Records that `clean`, which are commits of `graph`, hold nothing to object to.
-    pub(super) fn note_clean(&self, graph: &Graph, clean: &HashSet<ObjectId>) {
+    pub(super) fn note_clean(&self, graph: &ParentsByCommit, clean: &HashSet<ObjectId>) {
         let parents: HashSet<_> = clean.iter().flat_map(|commit| &graph[commit]).copied().collect();
         let stretch = Stretch {
             tips: clean.difference(&parents).map(ObjectId::to_string).collect(),
@@ -96,14 +74,13 @@ impl Guard {
 
     fn record_name(&self) -> String {
         let policy = [&self.secret_files, &self.fixtures].map(|globs| globs.patterns().join("\0"));
-        let rules = format!("{} {RULES}", mask::LIBRARY_VERSION);
-        format!("scanned/{:.32}", text::digest(policy.into_iter().chain([rules])))
+        format!("scanned/{:.32}", text::digest(policy.into_iter().chain([mask::rules_version()])))
     }
 }
 
 impl Scanned {
     /// The commits of `graph` that are known to be clean.
-    pub fn clean_among(&self, graph: &Graph) -> HashSet<ObjectId> {
+    pub fn clean_among(&self, graph: &ParentsByCommit) -> HashSet<ObjectId> {
         let mut clean = HashSet::new();
         for stretch in &self.stretches {
             let mut passed: HashSet<_> = ids(&stretch.stops).collect();

@@ -1,11 +1,15 @@
 //! Puts a change through the guard: it finds what to refuse, withholds secret files, and masks the rest.
+//!
+//! The order matters. Every file is scanned first, so that a value found in one is masked in all.
+//! Objections are raised next, while the content is whole. Only then are files withheld and masked, in
+//! place and with their line numbers kept.
 
 use std::collections::BTreeMap;
 
 use super::copies::{self, OnDisk, Originals};
-use super::objection::{Objection, Version};
-use super::published::Search;
-use super::refusal::{Refusal, SECRET_FILE_COPY};
+use super::objection::{AfterWaivers, FileVersion, Objection, SECRET_FILE_COPY};
+use super::published::PublishedSearch;
+use super::refusal::Refusal;
 use super::{Guard, names};
 use crate::change::{self, Content, FileChange, Side};
 use crate::error::Result;
@@ -55,20 +59,39 @@ impl Guard {
             _ => Originals::default(),
         };
         for file in files.iter() {
-            file.old.iter().for_each(|old| originals.add(self, old_path(file), old));
-            file.new.iter().for_each(|new| originals.add(self, &file.path, new));
+            if let Some(old) = &file.old {
+                originals.add(self, old_path(file), old);
+            }
+            if let Some(new) = &file.new {
+                originals.add(self, &file.path, new);
+            }
         }
         let mut copies_from_disk = objections.clone();
         copies_from_disk.retain(|objection| objection.rule == SECRET_FILE_COPY);
 
-        let (standing, waived) = self.without_waived(objections)?;
-        let refusals = self.refuse(&self.unpublished(standing, base, files)?, None)?;
+        let AfterWaivers { remaining, used: waived } = self.apply_waivers(objections)?;
+        let refusals = self.refuse(&self.unpublished(remaining, base, files)?, None)?;
         self.seen().needs_second_look |= files.iter().any(is_too_large);
 
         for file in files.iter_mut() {
             let is_copy =
                 copies_from_disk.iter().any(|copy| copy.path == file.path) || originals.have_copy(file);
-            self.withhold(file, is_copy || self.is_renamed_secret_file(file))?;
+            let new_is_secret = is_copy
+                || self.is_renamed_secret_file(file)
+                || file.new.as_ref().is_some_and(|new| self.is_secret_side(&file.path, new));
+            if new_is_secret {
+                self.learn_secret_file(&file.path, file.new_text())?;
+            }
+            let old_is_secret = file.old.as_ref().is_some_and(|old| self.is_secret_side(old_path(file), old));
+            if old_is_secret {
+                self.learn_secret_file(old_path(file), file.old_text())?;
+            }
+
+            if new_is_secret || self.is_withheld(&file.path) || self.is_withheld(old_path(file)) {
+                self.withhold(file);
+            } else if old_is_secret {
+                withhold_old_side(file);
+            }
         }
         let mut masked = BTreeMap::new();
         for (file, hits) in files.iter_mut().zip(hits) {
@@ -85,9 +108,12 @@ impl Guard {
         let mut objections = Vec::new();
         for (file, hits) in files.iter().zip(hits) {
             let Some(side) = &file.new else { continue };
-            let new = Version { path: &file.path, side, hits: Some(&hits.new) };
-            let old =
-                file.old.as_ref().map(|side| Version { path: old_path(file), side, hits: Some(&hits.old) });
+            let new = FileVersion { path: &file.path, side, hits: Some(&hits.new) };
+            let old = file.old.as_ref().map(|side| FileVersion {
+                path: old_path(file),
+                side,
+                hits: Some(&hits.old),
+            });
             objections.extend(self.objections_to(repo, &on_disk, new, old.as_slice())?);
         }
         Ok(objections)
@@ -103,8 +129,10 @@ impl Guard {
             return Ok(objections);
         }
         self.seen().needs_second_look = true;
-        let mut search = Search::new(objections)?;
-        files.iter().flat_map(|file| &file.old).for_each(|old| search.look_in_side(old));
+        let mut search = PublishedSearch::new(objections)?;
+        for old in files.iter().flat_map(|file| &file.old) {
+            search.look_in_side(old);
+        }
         if let Some((repo, base)) = base {
             search.look_in(repo, &[vec![base], repo.fetched_tips()?].concat())?;
         }
@@ -119,27 +147,21 @@ impl Guard {
         self.is_secret_side(from, old) && (!names::is_template(&file.path) || copies::is_copy(old, new))
     }
 
-    fn withhold(&self, file: &mut FileChange, is_copy: bool) -> Result<()> {
-        let new_is_secret =
-            is_copy || file.new.as_ref().is_some_and(|new| self.is_secret_side(&file.path, new));
-        let old_is_secret = file.old.as_ref().is_some_and(|old| self.is_secret_side(old_path(file), old));
-        if old_is_secret {
-            self.learn_secret_file(old_path(file), file.old_text())?;
+    fn withhold(&self, file: &mut FileChange) {
+        self.seen().copies.extend([file.path.clone(), old_path(file).into()]);
+        for side in file.old.iter_mut().chain(&mut file.new) {
+            side.content = Content::Withheld;
         }
-        if new_is_secret {
-            self.learn_secret_file(&file.path, file.new_text())?;
-        }
-        let hide = |side: &mut Side| side.content = Content::Withheld;
-        if new_is_secret || self.is_withheld(&file.path) || self.is_withheld(old_path(file)) {
-            self.seen().copies.extend([file.path.clone(), old_path(file).into()]);
-            file.old.iter_mut().chain(&mut file.new).for_each(hide);
-            file.hunks.clear();
-        } else if old_is_secret {
-            file.old.iter_mut().for_each(hide);
-            file.hunks = change::hunks("", file.new_text());
-        }
-        Ok(())
+        file.hunks.clear();
     }
+}
+
+/// What is left is shown as a new file.
+fn withhold_old_side(file: &mut FileChange) {
+    if let Some(old) = &mut file.old {
+        old.content = Content::Withheld;
+    }
+    file.hunks = change::hunks("", file.new_text());
 }
 
 /// Whether the change writes a file whose content it does not carry.

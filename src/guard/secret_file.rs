@@ -1,7 +1,8 @@
 //! What a file with a secret's name turns out to hold. All such files are withheld, but only one that
 //! may hold a secret in the clear is a reason to refuse.
 
-use super::{Guard, copies, names};
+use super::env_lines::setting;
+use super::{Guard, env_lines, names};
 use crate::change::{Content, Mode, Side};
 use crate::error::Result;
 use crate::mask;
@@ -57,7 +58,7 @@ impl Guard {
             || has_only_encrypted_values(text)
         {
             Holds::Ciphertext
-        } else if side.text().is_some() && copies::statements(text).all(sets_nothing) {
+        } else if side.text().is_some() && env_lines::statements(text).all(sets_nothing) {
             Holds::Nothing
         } else if goes_by_looks
             && (starts_with(&OTHER_FORMATS)
@@ -89,8 +90,9 @@ impl Guard {
             }
         }
         if path.contains("pgpass") {
-            let passwords = text.lines().filter_map(|line| line.splitn(5, ':').nth(4));
-            passwords.for_each(|password| mask::remember_setting("password", password));
+            for password in text.lines().filter_map(|line| line.splitn(5, ':').nth(4)) {
+                mask::remember_setting("password", password);
+            }
         }
         // A file that is one word, as Rails' `master.key` is, has no name for its value.
         if !text.trim().contains([' ', '\n', '=']) {
@@ -100,23 +102,14 @@ impl Guard {
     }
 }
 
-/// The name and the value of a line such as `A="b"`.
-fn setting(line: &str) -> Option<(&str, &str)> {
-    let (name, value) = line.trim_start_matches("export ").split_once('=')?;
-    let name = name.trim_end();
-    let is_name =
-        !name.is_empty() && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
-    is_name.then(|| (name, value.trim().trim_matches(['"', '\''])))
-}
-
 fn sets_nothing(line: &str) -> bool {
     let is_reference = |value: &str| {
-        value.strip_prefix('$').is_some_and(|name| copies::is_constant(name.trim_matches(['{', '}'])))
+        value.strip_prefix('$').is_some_and(|name| env_lines::is_constant(name.trim_matches(['{', '}'])))
     };
     let is_no_value = |value: &str| value.is_empty() || is_reference(value);
     // A line of base64 ends in `=` too.
     matches!(line, "{}" | "[]")
-        || (copies::sets_variable(line) && setting(line).is_some_and(|(_, value)| is_no_value(value)))
+        || (env_lines::sets_variable(line) && setting(line).is_some_and(|(_, value)| is_no_value(value)))
 }
 
 /// As sops and dotenvx leave a file.
@@ -130,18 +123,18 @@ fn has_only_encrypted_values(text: &str) -> bool {
         })
     };
     let has_sealed_value =
-        copies::statements(text).filter_map(setting).any(|(_, value)| mask::is_sealed(value));
+        env_lines::statements(text).filter_map(setting).any(|(_, value)| mask::is_sealed(value));
     let is_sops_document = ["\"mac\": \"ENC[", " mac: ENC["].iter().any(|seal| text.contains(seal));
-    is_sops_document || (has_sealed_value && copies::statements(text).all(is_sealed))
+    is_sops_document || (has_sealed_value && env_lines::statements(text).all(is_sealed))
 }
 
 /// Prose, a script, a schema or a translation: it sets no variable, and has nothing to mask. A file of
 /// single words may be a list of passwords.
 fn is_plainly_no_secret(path: &str, text: &str) -> Result<bool> {
-    let lines = || copies::statements(text);
+    let lines = || env_lines::statements(text);
     let has_phrases = lines().any(|line| line.contains(' '));
     let is_dotenv_in_yaml =
-        lines().any(|line| line.split_once(':').is_some_and(|(name, _)| copies::is_constant(name)));
+        lines().any(|line| line.split_once(':').is_some_and(|(name, _)| env_lines::is_constant(name)));
     Ok(has_phrases
         && !is_dotenv_in_yaml
         && lines().all(|line| setting(line).is_none())

@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer, ser};
 use serde_json::value::Serializer as ToJson;
 use serde_json::{Error, Value};
 
-use super::Masked;
+use super::scan::masked_or_blank;
 
 const VERBATIM: &str = "gainsay::verbatim";
 
@@ -73,7 +73,7 @@ impl<'a> Serializer for Masking<'a> {
 
     fn serialize_str(self, text: &str) -> Result<Value, Error> {
         let mut seen = self.0.borrow_mut();
-        Ok(seen.entry(text.into()).or_insert_with(|| Masked::text(text).0).as_str().into())
+        Ok(seen.entry(text.into()).or_insert_with(|| masked_or_blank(text)).as_str().into())
     }
 
     fn serialize_some<T: Serialize + ?Sized>(self, value: &T) -> Result<Value, Error> {

@@ -7,7 +7,9 @@ use super::outcome::{Coverage, Disposition, Report};
 use super::{Workspace, teammates};
 use crate::clearance::Clearance;
 use crate::error::Result;
-use crate::findings::{self, Event, FindingId, Observation, Presence, Record, Registry, Stored};
+use crate::findings::{
+    self, Event, FindingId, FindingRecord, Observation, Presence, Registry, StoredFinding,
+};
 use crate::guard;
 use crate::policy::Trunk;
 use crate::source::Mark;
@@ -48,8 +50,8 @@ pub fn waive(workspace: &Workspace, typed: &str, decision: Approval) -> Result<O
         return decide_without(workspace, &key, &waiver.id, &waiver.decision);
     }
     match findings::find(store, typed)? {
-        Stored::Whole(record) => waive_finding(workspace, *record, accused, decision),
-        Stored::Damaged(id) => {
+        StoredFinding::Whole(record) => waive_finding(workspace, *record, accused, decision),
+        StoredFinding::Damaged(id) => {
             store.waive(&Waiver { id: id.to_string(), path: String::new(), decision })?;
             Registry::new(store).set_aside(&id)?;
             Ok(None)
@@ -87,7 +89,7 @@ pub fn adopt_waivers(workspace: &Workspace) -> Result<Vec<Waiver>> {
 /// `accused` are the forms of its lines that the team has been told of.
 fn waive_finding(
     workspace: &Workspace,
-    mut record: Record,
+    mut record: FindingRecord,
     mut accused: Vec<Mark>,
     decision: Approval,
 ) -> Result<Option<Report>> {
@@ -98,7 +100,7 @@ fn waive_finding(
     decide_without(workspace, &record.last_seen.report, &waiver.id, &waiver.decision)
 }
 
-fn close(store: &Store, record: &mut Record, decision: &Approval) -> Result<()> {
+fn close(store: &Store, record: &mut FindingRecord, decision: &Approval) -> Result<()> {
     Registry::new(store).update(record, |record| {
         // The person waives the code that they were shown.
         let shown = Observation {

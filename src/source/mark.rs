@@ -5,6 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::outline::words;
 use crate::text;
 
 /// 48 bits, so that it is exact as a JSON number.
@@ -19,6 +20,11 @@ impl Mark {
     /// One mark for several, in their order.
     pub fn joining(marks: impl IntoIterator<Item = Self>) -> Self {
         Self::of(marks.into_iter().map(|mark| mark.0.to_le_bytes()))
+    }
+
+    /// Equal for two rebuttals or intents that differ only in letter case and punctuation.
+    pub fn of_words(text: &str) -> Self {
+        Self::of(words(&text.to_lowercase()))
     }
 
     /// The mark that a [`text::digest`] begins with.

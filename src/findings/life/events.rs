@@ -120,7 +120,7 @@ pub struct Evidence {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Status {
+pub struct FindingStatus {
     pub disposition: Disposition,
     /// Whether it is advisory because two models say that the change did not cause it.
     pub is_already_there: bool,

@@ -13,7 +13,10 @@ use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
 
-pub use events::*;
+pub use events::{
+    Disposition, Event, Evidence, FindingStatus, Observation, Occasion, Presence, Question, Ruling,
+    RulingKind, Vote,
+};
 
 use super::quoted::Quoted;
 use crate::policy::Severity;
@@ -120,8 +123,8 @@ impl Default for Life {
 /// The transitions.
 impl Life {
     #[must_use]
-    pub fn after(mut self, event: Event, code: &Observation) -> Self {
-        self.is_anchored |= code.presence == Presence::Here;
+    pub fn after(mut self, event: Event, observed: &Observation) -> Self {
+        self.is_anchored |= observed.presence == Presence::Here;
         match event {
             Event::Raised { votes, severity, serious, base } => {
                 self.severity = self.severity.max(severity);
@@ -130,112 +133,113 @@ impl Life {
                 }
                 match self.stage {
                     Stage::Minor => {}
-                    Stage::Unverified => self.raise(&votes, base, code),
-                    Stage::Verified => self.raise_again(&votes, severity >= serious, code),
+                    Stage::Unverified => self.raise(&votes, base, observed),
+                    Stage::Verified => self.raise_again(&votes, severity >= serious, observed),
                 }
                 self.answers.extend(votes.iter().map(|vote| vote.answer));
             }
-            Event::Ruled(ruling) => self.rule(ruling, code),
+            Event::Ruled(ruling) => self.rule(ruling, observed),
             Event::Waived(decision) => {
-                self.waiver = Some(Waived { accused: code.accused, severity: self.severity, decision });
+                self.waiver = Some(Waived { accused: observed.accused, severity: self.severity, decision });
             }
         }
         self
     }
 
-    fn raise(&mut self, votes: &[Vote], base: Mark, code: &Observation) {
+    /// For a finding that is not verified yet.
+    fn raise(&mut self, votes: &[Vote], base: Mark, observed: &Observation) {
         // A dismissal answers the claim about that code, and "already there" is true of one base only.
         self.closings.retain(|closing| match closing.ground {
-            Ground::AlreadyThere { base: earlier } => earlier == base && !code.is_on_edit,
-            _ => code.has_block(closing.block),
+            Ground::AlreadyThere { base: earlier } => earlier == base && !observed.is_on_edit,
+            _ => observed.has_block(closing.block),
         });
-        self.raised_on.extend([code.accused, code.file]);
+        self.raised_on.extend([observed.accused, observed.file]);
         for vote in votes {
             self.backers.insert(vote.model);
-            if vote.says_already_there && !code.is_on_edit && !self.has_closing_by(vote.model, code) {
-                self.close(vote.model, Ground::AlreadyThere { base }, None, code);
+            if vote.says_already_there && !observed.is_on_edit && !self.has_closing_by(vote.model, observed) {
+                self.close(vote.model, Ground::AlreadyThere { base }, None, observed);
             }
         }
-        if !self.status(code).is_already_there {
-            self.verify_if_agreed(code);
+        if !self.status(observed).is_already_there {
+            self.verify_if_agreed(observed);
         }
     }
 
     /// Two models who find it in edited code have ruled on that edit. They may be stored answers,
     /// which know nothing of edits to other files.
-    fn raise_again(&mut self, votes: &[Vote], is_serious: bool, code: &Observation) {
+    fn raise_again(&mut self, votes: &[Vote], is_serious: bool, observed: &Observation) {
         if is_serious && votes.iter().any(|vote| !self.answers.contains(&vote.answer)) {
             for closing in &mut self.closings {
-                closing.is_overtaken |= !closing.was_given_for(code);
+                closing.is_overtaken |= !closing.was_given_for(observed);
             }
         }
         let models: BTreeSet<_> = votes.iter().map(|vote| vote.model).collect();
-        if models.len() >= 2 && code.presence == Presence::Here {
-            self.raised_on.extend([code.accused, code.file]);
-            self.examined.extend([code.block, code.file]);
+        if models.len() >= 2 && observed.presence == Presence::Here {
+            self.raised_on.extend([observed.accused, observed.file]);
+            self.examined.extend([observed.block, observed.file]);
         }
         self.backers.extend(models);
     }
 
-    fn verify_if_agreed(&mut self, code: &Observation) {
+    fn verify_if_agreed(&mut self, observed: &Observation) {
         if self.stage == Stage::Unverified && self.backers.len() >= 2 && self.is_anchored {
             self.stage = Stage::Verified;
             self.closings.clear();
-            self.leave_standing(code);
+            self.leave_standing(observed);
         }
     }
 
-    fn rule(&mut self, ruling: Ruling, code: &Observation) {
-        if !self.may_judge(ruling.model, ruling.occasion, code) {
+    fn rule(&mut self, ruling: Ruling, observed: &Observation) {
+        if !self.may_judge(ruling.model, ruling.occasion, observed) {
             return;
         }
         if let Occasion::Dispute(rebuttal) = ruling.occasion
-            && !self.has_heard(rebuttal, code)
+            && !self.has_heard(rebuttal, observed)
         {
-            if self.disputes_left(code) == 0 {
+            if self.disputes_left(observed) == 0 {
                 return;
             }
-            self.disputes.push(Disputed { block: code.block, rebuttal });
+            self.disputes.push(Disputed { block: observed.block, rebuttal });
         }
         if ruling.kind == RulingKind::Upheld {
             self.backers.insert(ruling.model);
-            self.verify_if_agreed(code);
-            self.leave_standing(code);
-        } else if let Some(ground) = self.ground_of(&ruling, code) {
+            self.verify_if_agreed(observed);
+            self.leave_standing(observed);
+        } else if let Some(ground) = self.ground_of(&ruling, observed) {
             let needs_evidence = matches!(ground, Ground::Refuted | Ground::Fixed | Ground::Replaced);
-            self.close(ruling.model, ground, ruling.evidence.filter(|_| needs_evidence), code);
+            self.close(ruling.model, ground, ruling.evidence.filter(|_| needs_evidence), observed);
         } else if ruling.occasion != Occasion::InReview {
-            self.leave_standing(code);
+            self.leave_standing(observed);
         }
     }
 
     /// On what ground a ruling counts towards closing the finding, if it does.
-    fn ground_of(&self, ruling: &Ruling, code: &Observation) -> Option<Ground> {
+    fn ground_of(&self, ruling: &Ruling, observed: &Observation) -> Option<Ground> {
         let is_asked = self.stage == Stage::Unverified || matches!(ruling.occasion, Occasion::Dispute(_));
-        let is_due = is_asked || self.question(code).is_some();
+        let is_due = is_asked || self.question(observed).is_some();
         match ruling.kind {
             RulingKind::Upheld => None,
             RulingKind::PreExisting => {
-                let is_possible = is_due && !code.is_on_edit && code.presence == Presence::Here;
-                is_possible.then_some(Ground::AlreadyThere { base: ruling.base })
+                let is_possible = is_due && !observed.is_on_edit && observed.presence == Presence::Here;
+                if is_possible { Some(Ground::AlreadyThere { base: ruling.base }) } else { None }
             }
             RulingKind::Intended => {
                 let is_allowed = is_due && self.severity < Severity::Critical && !ruling.breaks_written_rule;
-                is_allowed.then_some(Ground::Intended { intent: code.intent? })
+                if is_allowed { Some(Ground::Intended { intent: observed.intent? }) } else { None }
             }
             RulingKind::Refuted | RulingKind::Fixed if !self.is_anchored && self.backers.len() < 2 => {
                 Some(Ground::NoSuchCode)
             }
             RulingKind::Refuted | RulingKind::Fixed => {
                 let evidence = ruling.evidence.as_ref()?;
-                if self.stage == Stage::Verified && !self.admits(evidence, code) {
+                if self.stage == Stage::Verified && !self.admits(evidence, observed) {
                     return None;
                 }
-                if !is_asked && !self.is_news(evidence, code) {
+                if !is_asked && !self.is_news(evidence, observed) {
                     return None;
                 }
-                let is_edited = evidence.is_later || !self.raised_on.contains(&code.file);
-                Some(match code.presence {
+                let is_edited = evidence.is_later || !self.raised_on.contains(&observed.file);
+                Some(match observed.presence {
                     _ if ruling.kind == RulingKind::Refuted || !is_edited => Ground::Refuted,
                     Presence::Gone if evidence.is_later => Ground::Replaced,
                     _ => Ground::Fixed,
@@ -245,11 +249,11 @@ impl Life {
     }
 
     /// Against a verified finding, evidence must be an edit to code, or lie outside the accused lines.
-    fn admits(&self, evidence: &Evidence, code: &Observation) -> bool {
+    fn admits(&self, evidence: &Evidence, observed: &Observation) -> bool {
         if evidence.is_comment {
             !evidence.is_edit
         } else if evidence.is_accused {
-            !code.is_accused_among(&self.raised_on)
+            !observed.is_accused_among(&self.raised_on)
         } else {
             evidence.is_later || !evidence.is_removed
         }
@@ -257,23 +261,29 @@ impl Life {
 
     /// Outside a dispute, a ruling must rest on something that no earlier judge had. Otherwise any edit
     /// to the file, or another panel, would be one more roll of the dice.
-    fn is_news(&self, evidence: &Evidence, code: &Observation) -> bool {
+    fn is_news(&self, evidence: &Evidence, observed: &Observation) -> bool {
         if evidence.is_comment {
             return false;
         }
-        let is_block_new = !code.is_block_among(&self.examined) && !self.examined.contains(&code.file);
+        let is_block_new =
+            !observed.is_block_among(&self.examined) && !self.examined.contains(&observed.file);
         let is_edit_new = evidence.is_later && !self.examined.contains(&evidence.file);
-        let was_closed_before = self.was_ever_closed() && self.question(code).is_some();
+        let was_closed_before = self.was_ever_closed() && self.question(observed).is_some();
         is_block_new || is_edit_new || was_closed_before
     }
 
-    fn close(&mut self, model: Mark, ground: Ground, evidence: Option<Evidence>, code: &Observation) {
+    fn close(&mut self, model: Mark, ground: Ground, evidence: Option<Evidence>, observed: &Observation) {
         self.closings.push(Closing {
             model,
             ground,
-            block: code.block,
-            file: code.file,
-            related: code.related.iter().copied().chain(evidence.as_ref().map(|quote| quote.file)).collect(),
+            block: observed.block,
+            file: observed.file,
+            related: observed
+                .related
+                .iter()
+                .copied()
+                .chain(evidence.as_ref().map(|quote| quote.file))
+                .collect(),
             evidence: evidence.map(|evidence| evidence.quoted),
             is_overtaken: false,
             was_verified: self.stage == Stage::Verified,
@@ -281,38 +291,41 @@ impl Life {
         });
     }
 
-    fn leave_standing(&mut self, code: &Observation) {
-        let holding: Vec<_> = self.closings.iter().map(|closing| self.holds(closing, code)).collect();
+    /// Records that it was judged here and not closed, so that the same code is not judged again.
+    fn leave_standing(&mut self, observed: &Observation) {
+        let holding: Vec<_> = self.closings.iter().map(|closing| self.holds(closing, observed)).collect();
         for (closing, holds) in self.closings.iter_mut().zip(holding) {
             closing.is_contested |= holds;
         }
-        self.examined.extend([code.block, code.file]);
-        self.examined.extend(code.related.iter().chain(&code.changed).chain(&code.intent));
+        self.examined.extend([observed.block, observed.file]);
+        self.examined.extend(observed.related.iter().chain(&observed.changed).chain(&observed.intent));
     }
 }
 
 /// What a state means in one tree.
 impl Life {
-    pub fn status(&self, code: &Observation) -> Status {
-        let settled = |disposition| Status { disposition, is_already_there: false, question: None };
-        if self.waiver(code).is_some() {
+    pub fn status(&self, observed: &Observation) -> FindingStatus {
+        let settled = |disposition| FindingStatus { disposition, is_already_there: false, question: None };
+        if self.waiver(observed).is_some() {
             return settled(Disposition::Waived);
         }
         if self.stage == Stage::Minor {
             return settled(if self.is_anchored { Disposition::Advisory } else { Disposition::Rejected });
         }
-        match self.closed_on(code) {
+        match self.closed_on(observed) {
             Some(Ground::Refuted) => settled(Disposition::Disputed),
             Some(Ground::Fixed | Ground::Replaced) => settled(Disposition::Fixed),
             Some(Ground::NoSuchCode) => settled(Disposition::Rejected),
             Some(Ground::Intended { .. }) => settled(Disposition::Intended),
             Some(Ground::AlreadyThere { .. }) => {
-                Status { is_already_there: true, ..settled(Disposition::Advisory) }
+                FindingStatus { is_already_there: true, ..settled(Disposition::Advisory) }
             }
             None if self.stage == Stage::Verified => {
-                Status { question: self.question(code), ..settled(Disposition::Verified) }
+                FindingStatus { question: self.question(observed), ..settled(Disposition::Verified) }
             }
-            None => Status { question: self.question(code), ..settled(Disposition::HumanDecision) },
+            None => {
+                FindingStatus { question: self.question(observed), ..settled(Disposition::HumanDecision) }
+            }
         }
     }
 
@@ -328,35 +341,34 @@ impl Life {
         self.is_anchored
     }
 
-    pub fn is_backed_by(&self, model: Mark) -> bool {
-        self.backers.contains(&model)
-    }
-
     /// Whether it was closed in just this version of its file.
-    pub fn was_closed_in(&self, code: &Observation) -> bool {
-        self.closings.iter().any(|closing| closing.file == code.file)
+    pub fn was_closed_in(&self, observed: &Observation) -> bool {
+        self.closings.iter().any(|closing| closing.file == observed.file)
     }
 
     /// The waiver, unless the accused lines have changed or the finding has grown more severe.
-    pub fn waiver(&self, code: &Observation) -> Option<&Approval> {
+    pub fn waiver(&self, observed: &Observation) -> Option<&Approval> {
         let waived = self.waiver.as_ref()?;
-        let is_same_code = waived.accused == code.accused || code.aliases.contains(&waived.accused);
-        (is_same_code && waived.severity >= self.severity.min(Severity::High)).then_some(&waived.decision)
+        let is_same_code = waived.accused == observed.accused || observed.aliases.contains(&waived.accused);
+        let is_no_worse = waived.severity >= self.severity.min(Severity::High);
+        if is_same_code && is_no_worse { Some(&waived.decision) } else { None }
     }
 
     /// A model cannot second itself, whether to verify a finding or to close it.
-    pub fn may_judge(&self, model: Mark, occasion: Occasion, code: &Observation) -> bool {
+    pub fn may_judge(&self, model: Mark, occasion: Occasion, observed: &Observation) -> bool {
         let is_only_backer = self.stage == Stage::Unverified && self.backers.iter().eq([&model]);
-        let is_first_check = self.holding(code).next().is_none() && !matches!(occasion, Occasion::Dispute(_));
-        !(self.has_closing_by(model, code) || (is_only_backer && is_first_check))
+        let is_first_check =
+            self.holding(observed).next().is_none() && !matches!(occasion, Occasion::Dispute(_));
+        !(self.has_closing_by(model, observed) || (is_only_backer && is_first_check))
     }
 
-    pub fn has_heard(&self, rebuttal: Mark, code: &Observation) -> bool {
-        self.disputes.iter().any(|dispute| dispute.rebuttal == rebuttal && code.has_block(dispute.block))
+    pub fn has_heard(&self, rebuttal: Mark, observed: &Observation) -> bool {
+        self.disputes.iter().any(|dispute| dispute.rebuttal == rebuttal && observed.has_block(dispute.block))
     }
 
-    pub fn disputes_left(&self, code: &Observation) -> usize {
-        DISPUTES.saturating_sub(self.disputes.iter().filter(|dispute| code.has_block(dispute.block)).count())
+    pub fn disputes_left(&self, observed: &Observation) -> usize {
+        DISPUTES
+            .saturating_sub(self.disputes.iter().filter(|dispute| observed.has_block(dispute.block)).count())
     }
 
     pub(super) fn quotes(&self) -> impl Iterator<Item = &Quoted> {
@@ -367,17 +379,18 @@ impl Life {
         !self.closings.is_empty()
     }
 
-    fn question(&self, code: &Observation) -> Option<Question> {
-        if self.holding(code).any(|closing| !closing.is_contested) {
+    /// What a judge should be asked, if this tree has anything that no judge has seen.
+    fn question(&self, observed: &Observation) -> Option<Question> {
+        if self.holding(observed).any(|closing| !closing.is_contested) {
             return Some(Question::SecondOpinion);
         }
         let was_intended =
             self.closings.iter().any(|closing| matches!(closing.ground, Ground::Intended { .. }));
-        let intent = if was_intended { code.intent } else { None };
-        let mut versions = code.related.iter().chain([&code.file]).chain(&intent);
+        let intent = if was_intended { observed.intent } else { None };
+        let mut versions = observed.related.iter().chain([&observed.file]).chain(&intent);
         if versions.all(|version| self.examined.contains(version)) {
             None
-        } else if self.examined.is_empty() && self.raised_on.contains(&code.file) {
+        } else if self.examined.is_empty() && self.raised_on.contains(&observed.file) {
             Some(Question::IsItTrue)
         } else {
             Some(Question::IsItStillTrue)
@@ -385,9 +398,9 @@ impl Life {
     }
 
     /// One model can close a finding, unless it is critical or the ground is that it was already there.
-    fn closed_on(&self, code: &Observation) -> Option<Ground> {
-        let models: BTreeSet<_> = self.holding(code).map(|closing| closing.model).collect();
-        let mut grounds = self.holding(code).map(|closing| closing.ground);
+    fn closed_on(&self, observed: &Observation) -> Option<Ground> {
+        let models: BTreeSet<_> = self.holding(observed).map(|closing| closing.model).collect();
+        let mut grounds = self.holding(observed).map(|closing| closing.ground);
         if models.len() >= 2 {
             grounds.next_back()
         } else if self.severity < Severity::Critical {
@@ -397,27 +410,27 @@ impl Life {
         }
     }
 
-    fn holding(&self, code: &Observation) -> impl DoubleEndedIterator<Item = &Closing> {
-        self.closings.iter().filter(|closing| self.holds(closing, code))
+    fn holding(&self, observed: &Observation) -> impl DoubleEndedIterator<Item = &Closing> {
+        self.closings.iter().filter(|closing| self.holds(closing, observed))
     }
 
-    fn has_closing_by(&self, model: Mark, code: &Observation) -> bool {
-        self.holding(code).any(|closing| closing.model == model)
+    fn has_closing_by(&self, model: Mark, observed: &Observation) -> bool {
+        self.holding(observed).any(|closing| closing.model == model)
     }
 
     /// A closing lapses when its evidence changes. That of a verified finding lapses with the code
     /// around the accused lines too, for as long as those lines are there.
-    fn holds(&self, closing: &Closing, code: &Observation) -> bool {
-        let is_gone = code.presence == Presence::Gone;
-        let is_intact = closing.evidence.as_ref().is_none_or(|quoted| code.intact.contains(&quoted.id()));
-        let is_same_block = code.has_block(closing.block);
+    fn holds(&self, closing: &Closing, observed: &Observation) -> bool {
+        let is_gone = observed.presence == Presence::Gone;
+        let is_intact = closing.evidence.as_ref().is_none_or(|quoted| observed.intact.contains(&quoted.id()));
+        let is_same_block = observed.has_block(closing.block);
         match closing.ground {
-            _ if closing.is_overtaken && !closing.was_given_for(code) => false,
-            Ground::Intended { intent } if code.intent.is_some_and(|now| now != intent) => false,
+            _ if closing.is_overtaken && !closing.was_given_for(observed) => false,
+            Ground::Intended { intent } if observed.intent.is_some_and(|now| now != intent) => false,
             Ground::Intended { .. } if self.severity == Severity::Critical => false,
             Ground::Fixed => is_intact && is_same_block,
             Ground::Replaced => {
-                is_intact && is_gone && (is_same_block || !code.is_block_among(&self.examined))
+                is_intact && is_gone && (is_same_block || !observed.is_block_among(&self.examined))
             }
             _ if closing.was_verified => is_intact && (is_same_block || is_gone),
             _ => is_intact || is_gone,
@@ -428,11 +441,11 @@ impl Life {
 impl Closing {
     /// Whether its judge saw all that it rests on here. A check that is still called may have been gutted.
     /// Those who raised a refuted finding raise it again after any edit, so its own file is left out.
-    fn was_given_for(&self, code: &Observation) -> bool {
-        let has_seen_related = code.related.iter().all(|version| self.related.contains(version));
+    fn was_given_for(&self, observed: &Observation) -> bool {
+        let has_seen_related = observed.related.iter().all(|version| self.related.contains(version));
         match self.ground {
             _ if self.evidence.is_none() => true,
-            Ground::Fixed | Ground::Replaced => has_seen_related && self.file == code.file,
+            Ground::Fixed | Ground::Replaced => has_seen_related && self.file == observed.file,
             _ => has_seen_related,
         }
     }

@@ -1,13 +1,17 @@
 //! Passwords that commands, statements and headers take by position.
+//!
+//! `mysql -pSECRET` has no name beside its secret, so a table says, for each command, which flag comes
+//! before it. The value is then judged as if it had been given to a name such as `password`.
 
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
+use super::certainty::judge;
+use super::hit::{Hit, Rule};
 use super::name::Name;
 use super::shape::Shape;
-use super::verdict::judge;
-use super::{Hit, after, is_quote, leading, range_in};
+use super::slices::{after, is_quote, leading, range_in};
 
 /// How far after a command's name its password may start.
 const REACH: usize = 300;
@@ -61,7 +65,7 @@ pub(super) fn find(text: &str, lower: &str) -> Vec<Hit> {
             continue;
         }
         let value = first_word(&text[start..]);
-        let (name, value) = match (carries, value.split_once(':')) {
+        let (implied_name, value) = match (carries, value.split_once(':')) {
             // Some services take the key as the user, with no password.
             (Carries::Login, Some((user, ""))) => ("token", user),
             (Carries::Login, Some((_, password))) => ("password", password),
@@ -83,9 +87,9 @@ pub(super) fn find(text: &str, lower: &str) -> Vec<Hit> {
         let is_port = value.chars().all(|c| c.is_numeric() || c == ':');
         if !is_sentence
             && !is_port
-            && let Some(certainty) = judge(&Name::new(name), value)
+            && let Some(certainty) = judge(&Name::new(implied_name), value)
         {
-            let rule = if name == "password" { "password-argument" } else { "authorization" };
+            let rule = if implied_name == "password" { Rule::PasswordArgument } else { Rule::Authorization };
             done = range_in(text, value).end;
             hits.push(Hit::new(range_in(text, value), rule, certainty));
         }

@@ -6,17 +6,17 @@ use std::ops::Range;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD_NO_PAD;
 
-use super::{after, is_token_byte, leading};
+use super::slices::{after, is_token_byte, leading};
 
 const SHORTEST: usize = 24;
 /// How much is decoded to tell text from other data.
 const PROBE: usize = 24;
 
-/// Each of the `odd` runs that decodes to text, with that text.
-pub(super) fn texts(text: &str, odd: &[Range<usize>]) -> Vec<(Range<usize>, String)> {
+/// Each of the `odd_runs` runs that decodes to text, with that text.
+pub(super) fn texts(text: &str, odd_runs: &[Range<usize>]) -> Vec<(Range<usize>, String)> {
     let mut texts = Vec::new();
     let mut done = 0;
-    for run in odd {
+    for run in odd_runs {
         if run.start < done || run.len() < SHORTEST {
             continue;
         }

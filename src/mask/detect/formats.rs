@@ -3,10 +3,11 @@
 
 use std::ops::Range;
 
-use super::{
-    Certainty, Hit, after, before, is_base64, leading, library, line_after, line_before, random, range_in,
-    trailing,
+use super::hit::{Certainty, Hit, Rule};
+use super::slices::{
+    after, before, is_base64, is_token_char, leading, line_after, line_before, range_in, trailing,
 };
+use super::{library, random};
 use crate::error::Result;
 
 /// A rule's name, and the prefixes that it covers.
@@ -45,9 +46,9 @@ const SHORTEST: usize = 16;
 /// A longer run is encoded data, in which any short prefix turns up by chance.
 const LONGEST: usize = 4096;
 
-/// `odd` are the runs that may have been generated.
-pub(super) fn find(text: &str, odd: &[Range<usize>]) -> Result<Vec<Hit>> {
-    let candidates = || odd.iter().filter(|run| (SHORTEST..=LONGEST).contains(&run.len()));
+/// `odd_runs` are the runs that may have been generated.
+pub(super) fn find(text: &str, odd_runs: &[Range<usize>]) -> Result<Vec<Hit>> {
+    let candidates = || odd_runs.iter().filter(|run| (SHORTEST..=LONGEST).contains(&run.len()));
     let mut hits = Vec::new();
     for stretch in surroundings(text, candidates()) {
         for mut hit in library::providers(&text[stretch.clone()])? {
@@ -85,7 +86,7 @@ fn surroundings<'a>(text: &str, runs: impl Iterator<Item = &'a Range<usize>>) ->
     for run in runs {
         let start = run.start - line_before(text, run.start).len();
         let reach = run.end + line_after(text, run.end).len();
-        let end = reach + leading(after(text, reach, LONGEST), super::is_token_char).len();
+        let end = reach + leading(after(text, reach, LONGEST), is_token_char).len();
         match stretches.last_mut() {
             Some(last) if start <= last.end + 1 => last.end = last.end.max(end),
             _ => stretches.push(start..end),
@@ -118,7 +119,10 @@ fn by_prefix(text: &str, word: &str) -> Option<Hit> {
     };
     let certainty = if is_whole { Certainty::Sure } else { Certainty::Likely };
     let is_token = random::parts(body).any(|part| part.len() >= 10) && is_generated(body);
-    is_token.then(|| Hit::new(range_in(text, token), rule, certainty))
+    if !is_token {
+        return None;
+    }
+    Some(Hit::new(range_in(text, token), Rule::Format(rule.into()), certainty))
 }
 
 /// `ASIAPACIFICSOUTHEAST` has the form of an AWS key, and a line of `grep -b` that of Telegram's.

@@ -5,10 +5,12 @@ use std::ops::Range;
 
 use memchr::memmem::find_iter;
 
-use super::{Certainty, Hit, after, before, is_base64, random, runs};
+use super::hit::{Certainty, Hit, Rule};
+use super::random;
+use super::slices::{after, before, is_base64, range_in, runs};
 
-const RULE: &str = "private-key";
-const LABELS: [&str; 3] = ["PRIVATE KEY", "OpenVPN Static key", "Private-Lines: "];
+const PUTTY_LABEL: &str = "Private-Lines: ";
+const LABELS: [&str; 3] = ["PRIVATE KEY", "OpenVPN Static key", PUTTY_LABEL];
 /// The most visible characters between two lines of a key: quotes, `+`, or an encrypted key's headers.
 const WIDEST_GAP: usize = 120;
 /// Enough for a 16,384-bit key with deep indentation.
@@ -21,22 +23,13 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
     let mut hits = Vec::new();
     for (index, &at) in labels.iter().enumerate() {
         let marker = before(text, at, 24);
+        // Neither search goes past the next label, which keeps the whole scan linear.
         let parts = if marker.contains("END ") && !marker.contains("BEGIN ") {
-            let from = index.checked_sub(1).map_or(0, |index| labels[index]);
-            let body = before(text, at, LONGEST_KEY.min(at - from));
-            let body = body.rsplit_once("END ").map_or(body, |(body, _)| body);
-            let body = body.rsplit("END ").next().unwrap_or(body);
-            let start = super::range_in(text, body).start;
-            let mut parts =
-                adjoining(text, start + body.len(), lines(text, start..start + body.len()).into_iter().rev());
-            parts.reverse();
-            parts
-        } else if marker.contains("BEGIN ") || text[at..].starts_with(LABELS[2]) {
-            let until = labels.get(index + 1).map_or(text.len(), |&next| next);
-            let body = after(text, at, LONGEST_KEY.min(until - at));
-            let body =
-                ["END ", "BEGIN "].iter().fold(body, |body, stop| body.split(stop).next().unwrap_or(body));
-            adjoining(text, at, lines(text, at..at + body.len()).into_iter())
+            let previous_label = if index == 0 { 0 } else { labels[index - 1] };
+            lines_before_footer(text, at, previous_label)
+        } else if marker.contains("BEGIN ") || text[at..].starts_with(PUTTY_LABEL) {
+            let next_label = labels.get(index + 1).copied().unwrap_or(text.len());
+            lines_after_header(text, at, next_label)
         } else {
             continue;
         };
@@ -45,11 +38,33 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
         let is_encrypted = around.iter().any(|stretch| stretch.contains("ENCRYPTED"));
         let is_usable = parts.iter().map(Range::len).sum::<usize>() >= 40 && !is_encrypted;
         let certainty = if is_usable { Certainty::Sure } else { Certainty::Likely };
-        hits.push(Hit::new(first.start..last.end + short_last_line(&text[last.end..]), RULE, certainty));
+        hits.push(Hit::new(
+            first.start..last.end + short_last_line(&text[last.end..]),
+            Rule::PrivateKey,
+            certainty,
+        ));
         // Each line on its own too, so that it is known when it turns up alone.
-        hits.extend(parts.into_iter().map(|part| Hit::new(part, RULE, Certainty::Likely)));
+        hits.extend(parts.into_iter().map(|part| Hit::new(part, Rule::PrivateKey, Certainty::Likely)));
     }
     hits
+}
+
+fn lines_after_header(text: &str, label: usize, next_label: usize) -> Vec<Range<usize>> {
+    let mut body = after(text, label, LONGEST_KEY.min(next_label - label));
+    for marker in ["END ", "BEGIN "] {
+        body = body.split(marker).next().unwrap_or(body);
+    }
+    adjoining(text, label, lines(text, label..label + body.len()).into_iter())
+}
+
+fn lines_before_footer(text: &str, label: usize, previous_label: usize) -> Vec<Range<usize>> {
+    let body = before(text, label, LONGEST_KEY.min(label - previous_label));
+    let body = body.rsplit_once("END ").map_or(body, |(body, _footer)| body);
+    // What is before an earlier footer belongs to another block.
+    let body = range_in(text, body.rsplit("END ").next().unwrap_or(body));
+    let mut parts = adjoining(text, body.end, lines(text, body).into_iter().rev());
+    parts.reverse();
+    parts
 }
 
 /// The runs within `range` that could be lines of a key.
@@ -90,6 +105,8 @@ fn short_last_line(rest: &str) -> usize {
     let blanked = tail.replace("\\n", "  ").replace("\\r", "  ");
     let is_one_line =
         blanked.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1).count() <= 4;
-    let end = blanked.rfind(|c: char| c.is_ascii_alphanumeric() || c == '=');
-    end.filter(|_| is_one_line).map_or(0, |end| end + 1)
+    if !is_one_line {
+        return 0;
+    }
+    blanked.rfind(|c: char| c.is_ascii_alphanumeric() || c == '=').map_or(0, |end| end + 1)
 }

@@ -1,13 +1,19 @@
 //! The one place that knows the `redact-secret` crate, which has the exact formats of about a hundred providers.
+//!
+//! It is a pinned beta, so the rest of the detector sees only [`providers`], and the crate can be
+//! replaced in one file.
 
 use std::sync::LazyLock;
 
 use redact_secret::{BuiltInRegistry, Confidence, DefaultPolicy, DetectionSelection, WholeInputLimits};
 
-use super::{Certainty, Hit};
+use super::hit::{Certainty, Hit, Rule};
 use crate::error::{Context, Result};
 
-pub const VERSION: &str = redact_secret::VERSION;
+/// Changes with any rule for secrets: the crate's, or ours. `build.rs` gives the digest.
+pub fn rules_version() -> String {
+    format!("{} {}", redact_secret::VERSION, env!("SECRET_RULES_DIGEST"))
+}
 
 /// Detectors made for logs, which do badly on source code: the first masks from a PEM header in a
 /// parser to the end of the file, and the others take expressions and stand-ins for values.
@@ -26,7 +32,7 @@ pub(super) fn providers(text: &str) -> Result<Vec<Hit>> {
     let hits = found.iter().map(|found| {
         let certainty =
             if found.confidence() == Confidence::High { Certainty::Sure } else { Certainty::Likely };
-        Hit::new(found.range().start()..found.range().end(), found.detector(), certainty)
+        Hit::new(found.range().start()..found.range().end(), Rule::Format(found.detector().into()), certainty)
     });
     Ok(hits.collect())
 }

@@ -6,19 +6,20 @@
 
 use std::ops::Range;
 
-use super::name::{Kind, Name, is_name_char};
+use super::file_kind::FileKind;
+use super::name::{Name, NameKind, is_name_char};
 use super::random::{self, has_digit};
 use super::shape::{self, Shape};
-use super::{
-    REACH, Syntax, after, before, ends_with_option, is_quote, is_token_char, leading, line_after,
-    line_before, range_in, trailing,
+use super::slices::{
+    REACH, after, before, ends_with_option, is_quote, is_token_char, leading, line_after, line_before,
+    range_in, trailing,
 };
 
-/// `odd` are the runs that may have been generated.
-pub(super) fn find<'t>(text: &'t str, odd: &[Range<usize>], syntax: Syntax) -> Vec<&'t str> {
+/// `odd_runs` are the runs that may have been generated.
+pub(super) fn find<'t>(text: &'t str, odd_runs: &[Range<usize>], file_kind: FileKind) -> Vec<&'t str> {
     let mut found = Vec::new();
     let mut public_until = None;
-    for run in odd {
+    for run in odd_runs {
         if continues_public_block(text, run.start, public_until) {
             public_until = Some(run.end);
             continue;
@@ -29,10 +30,11 @@ pub(super) fn find<'t>(text: &'t str, odd: &[Range<usize>], syntax: Syntax) -> V
         let word_head = trailing(before(text, run.start, REACH), |c| !c.is_whitespace() && !is_quote(c));
         let is_in_url = word_head.contains("://") || (word_head.ends_with(':') && token.starts_with("//"));
         if is_in_url && !word_head.contains('?') {
-            found.extend(token.split('/').filter(|step| step.len() >= 16 && is_secret(text, step, syntax)));
+            found
+                .extend(token.split('/').filter(|step| step.len() >= 16 && is_secret(text, step, file_kind)));
         } else if !is_in_path(text, token)
             && !word_head.ends_with(";base64,")
-            && is_secret(text, token, syntax)
+            && is_secret(text, token, file_kind)
         {
             found.push(token);
         }
@@ -67,7 +69,7 @@ fn is_in_path(text: &str, token: &str) -> bool {
         || ((is_folder || whole.starts_with("./")) && !rest.starts_with('@') && !token.contains(['+', '=']))
 }
 
-fn is_secret(text: &str, token: &str, syntax: Syntax) -> bool {
+fn is_secret(text: &str, token: &str, file_kind: FileKind) -> bool {
     let sample = after(token, 0, random::SAMPLE);
     // Model names, versions and the like come in short parts.
     let mut long_parts = random::parts(sample).filter(|part| part.len() >= 9).peekable();
@@ -83,7 +85,7 @@ fn is_secret(text: &str, token: &str, syntax: Syntax) -> bool {
     if long_parts.all(is_hex_part) {
         let is_in_url = head.contains("://") && head.ends_with(['/', '=']);
         let is_passed = is_in_url || ends_with_option(head);
-        let holds_keys = matches!(syntax, Syntax::Code | Syntax::Settings | Syntax::Shell);
+        let holds_keys = matches!(file_kind, FileKind::Code | FileKind::Settings | FileKind::Shell);
         return holds_keys
             && (is_quoted || ends_a_setting || is_passed)
             && is_hex_key(text, token, is_passed);
@@ -107,7 +109,7 @@ pub(super) fn is_called_harmless(head: &str) -> bool {
     let is_mark = |c: char| is_quote(c) || matches!(c, ' ' | '\\' | ']');
     let Some(head) = head.trim_end_matches(is_mark).strip_suffix(['=', ':', '>']) else { return false };
     let name = trailing(head.trim_end_matches(|c| is_mark(c) || matches!(c, ':' | '=')), is_name_char);
-    name == "h1" || Name::new(name).kind == Kind::Harmless
+    name == "h1" || Name::new(name).kind == NameKind::Harmless
 }
 
 /// The nearest name that says anything decides. With none, object ids and UUIDs are taken for what they
@@ -119,9 +121,9 @@ fn is_hex_key(text: &str, token: &str, is_passed: bool) -> bool {
     }
     let start = range_in(text, token).start;
     match nearest_name(before(text, start, 3 * REACH)) {
-        Kind::Harmless => false,
-        kind if shape::is_uuid(token) => kind >= Kind::Token || is_passed,
-        kind if kind >= Kind::Login || !shape::is_object_id(token) => true,
+        NameKind::Harmless => false,
+        kind if shape::is_uuid(token) => kind >= NameKind::Token || is_passed,
+        kind if kind >= NameKind::Login || !shape::is_object_id(token) => true,
         _ => {
             let call = line_before(text, start);
             let is_argument =
@@ -139,7 +141,7 @@ fn is_about_ids(line: &str) -> bool {
 
 /// What the last telling name on the last line of `head` says. An item of a list goes by the line that
 /// opens the list.
-fn nearest_name(head: &str) -> Kind {
+fn nearest_name(head: &str) -> NameKind {
     let is_name = |word: &&str| word.contains(char::is_alphabetic) && !random::is_hex(word);
     let names = |line| str::rsplit(line, |c| !is_name_char(c)).filter(is_name);
     let line = head.rsplit('\n').find(|line| names(line).next().is_some()).unwrap_or(head);
@@ -150,5 +152,5 @@ fn nearest_name(head: &str) -> Kind {
         rest.starts_with("\",") || rest.starts_with("',") || (is_id && rest.starts_with(','))
     };
     let mut kinds = names(line).filter(|name| !is_argument(name)).map(|name| Name::new(name).kind);
-    kinds.find(|kind| *kind != Kind::Ordinary).unwrap_or(Kind::Ordinary)
+    kinds.find(|kind| *kind != NameKind::Ordinary).unwrap_or(NameKind::Ordinary)
 }

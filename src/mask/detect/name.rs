@@ -1,10 +1,14 @@
 //! What a name says about the value that it is given.
+//!
+//! A name is read word by word, in any style of writing and in several languages. Its last noun
+//! decides: `token_url` is a URL, and `url_token` is a token. The result is a [`NameKind`], and the
+//! other rules ask for less evidence the higher it is.
 
 use std::sync::LazyLock;
 
 use aho_corasick::{AhoCorasick, MatchKind};
 
-use super::{after, before, leading, range_in, trailing};
+use super::slices::{after, before, leading, range_in, trailing};
 
 /// Every name that matters holds one of these, in lower case.
 const STEMS: &str = "pass|pwd|pw |pw=|pw:|pw\"|secret|token|key|auth|cred|bearer|salt|cookie|sessionid|psk|_pat|pepper|\
@@ -13,7 +17,7 @@ const STEMS: &str = "pass|pwd|pw |pw=|pw:|pw\"|secret|token|key|auth|cred|bearer
 const LONGEST: usize = 64;
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Kind {
+pub(super) enum NameKind {
     Ordinary,
     /// `user_id`, `checksum`, `public_key`: a random value is no secret.
     Harmless,
@@ -31,7 +35,7 @@ pub(super) enum Kind {
 
 pub(super) struct Name<'a> {
     pub text: &'a str,
-    pub kind: Kind,
+    pub kind: NameKind,
 }
 
 /// The names in a text that have to do with secrets, in order.
@@ -53,7 +57,7 @@ pub(super) fn find<'t>(text: &'t str, lower: &str) -> Vec<Name<'t>> {
         }
         done = at + leading(after(text, at, LONGEST), is_name_char).len();
         let name = Name::at(text, &text[start..done]);
-        if name.kind > Kind::Harmless {
+        if name.kind > NameKind::Harmless {
             names.push(name);
         }
     }
@@ -94,38 +98,39 @@ impl<'a> Name<'a> {
 }
 
 /// Reads the words from left to right. The last noun says what the value is, and earlier ones temper it.
-fn kind_of(name: &str) -> Kind {
+fn kind_of(name: &str) -> NameKind {
     let lower = name.to_ascii_lowercase();
     let is_constant = !name.contains(char::is_lowercase);
-    let mut kind = Kind::Ordinary;
-    let mut ceiling = Kind::Password;
+    let mut kind = NameKind::Ordinary;
+    // The most that the words so far allow, as `public` and `fake` lower it.
+    let mut ceiling = NameKind::Password;
     let mut previous = "";
     for word in words(name).map(|word| &lower[range_in(name, word)]) {
         let noun = kind_of_noun(word, previous, is_constant);
         kind = match noun {
             // Vault's `secret_id`, a session's id and a password's hash are worth hiding.
-            Kind::Harmless if matches!(previous, "secret" | "session" | "password") => Kind::Hint,
-            Kind::Ordinary if is_form(word) => kind,
-            Kind::Ordinary if is_about(word) && kind > Kind::Harmless => Kind::Ordinary,
-            Kind::Ordinary if kind == Kind::Harmless => Kind::Ordinary,
-            Kind::Ordinary => kind.min(Kind::Hint),
-            Kind::Hint | Kind::Token | Kind::Secret
-                if ceiling == Kind::Harmless && !lower.contains("secret") =>
+            NameKind::Harmless if matches!(previous, "secret" | "session" | "password") => NameKind::Hint,
+            NameKind::Ordinary if is_form(word) => kind,
+            NameKind::Ordinary if is_about(word) && kind > NameKind::Harmless => NameKind::Ordinary,
+            NameKind::Ordinary if kind == NameKind::Harmless => NameKind::Ordinary,
+            NameKind::Ordinary => kind.min(NameKind::Hint),
+            NameKind::Hint | NameKind::Token | NameKind::Secret
+                if ceiling == NameKind::Harmless && !lower.contains("secret") =>
             {
-                Kind::Harmless
+                NameKind::Harmless
             }
-            Kind::Hint if kind >= Kind::Token => kind,
-            _ => noun.min(ceiling.max(Kind::Hint)),
+            NameKind::Hint if kind >= NameKind::Token => kind,
+            _ => noun.min(ceiling.max(NameKind::Hint)),
         };
         match word {
-            "public" | "pub" | "publishable" | "anon" => ceiling = Kind::Harmless,
+            "public" | "pub" | "publishable" | "anon" => ceiling = NameKind::Harmless,
             "encrypted" | "hashed" | "sealed" | "fake" | "dummy" | "mock" | "example" | "invalid" => {
-                ceiling = Kind::Hint
+                ceiling = NameKind::Hint
             }
             // The topic of a switch, a label or an error, as in `require_password`.
             "is" | "has" | "use" | "require" | "requires" | "allow" | "enable" | "show" | "hide"
             | "existing" | "forgot" | "reset" | "change" | "confirm" | "enter" | "missing" | "no" | "err"
-            | "error" | "errors" | "label" | "labels" | "pull" => ceiling = ceiling.min(Kind::Token),
+            | "error" | "errors" | "label" | "labels" | "pull" => ceiling = ceiling.min(NameKind::Token),
             _ => {}
         }
         previous = word;
@@ -133,7 +138,7 @@ fn kind_of(name: &str) -> Kind {
     kind
 }
 
-fn kind_of_noun(word: &str, previous: &str, is_constant: bool) -> Kind {
+fn kind_of_noun(word: &str, previous: &str, is_constant: bool) -> NameKind {
     let word = match word.strip_suffix('s') {
         Some(singular) if !singular.ends_with('s') => singular,
         _ => word,
@@ -144,16 +149,16 @@ fn kind_of_noun(word: &str, previous: &str, is_constant: bool) -> Kind {
             "api" | "secret" | "private" | "priv" | "access" | "signing" | "encryption" | "master"
             | "license" | "app" | "application" | "client" | "account" | "auth" | "deploy" | "admin"
             | "service" | "hmac" | "jwt" | "aes" | "shared" | "preshared" | "subscription" | "consumer"
-            | "refresh" | "oauth" | "bot" | "bearer" => Kind::Secret,
+            | "refresh" | "oauth" | "bot" | "bearer" => NameKind::Secret,
             "pub" | "public" | "site" | "cache" | "gpg" | "recv" | "pgp" | "host" | "idempotency"
             | "primary" | "foreign" | "sort" | "partition" | "row" | "object" | "page" | "next"
-            | "continuation" | "websocket" => Kind::Harmless,
+            | "continuation" | "websocket" => NameKind::Harmless,
             "storage" | "routing" | "search" | "project" | "sync" | "cancel" | "cursor" | "message"
-            | "group" => Kind::Hint,
+            | "group" => NameKind::Hint,
             _ if word.ends_with("token") || (is_constant && head.is_empty() && !previous.is_empty()) => {
-                Kind::Token
+                NameKind::Token
             }
-            _ => Kind::Hint,
+            _ => NameKind::Hint,
         };
     }
     match word {
@@ -172,26 +177,28 @@ fn kind_of_noun(word: &str, previous: &str, is_constant: bool) -> Kind {
                     | "uwsgi"
             ) =>
         {
-            Kind::Ordinary
+            NameKind::Ordinary
         }
         "pass" | "pwd" | "pw" | "psk" | "passwd" | "passphrase" | "passcode" | "sshpass" | "dbpass"
         | "storepass" | "keypass" | "requirepass" | "masterauth" | "bindpw" | "rootpw" | "passwort"
         | "kennwort" | "wachtwoord" | "passe" | "senha" | "contrasena" | "contraseña" | "haslo" | "heslo"
         | "salasana" | "sifre" | "пароль" | "Пароль" | "密码" | "パスワード" | "비밀번호" => {
-            Kind::Password
+            NameKind::Password
         }
-        _ if word.ends_with("password") || word.ends_with("passwd") => Kind::Password,
-        "secreto" | "segredo" | "geheim" | "geheimni" => Kind::Secret,
-        _ if word.ends_with("secret") => Kind::Secret,
-        "credential" | "cred" | "authorization" | "bearer" | "pepper" => Kind::Token,
-        "auth" | "pat" if is_constant || previous.is_empty() => Kind::Token,
+        _ if word.ends_with("password") || word.ends_with("passwd") => NameKind::Password,
+        "secreto" | "segredo" | "geheim" | "geheimni" => NameKind::Secret,
+        _ if word.ends_with("secret") => NameKind::Secret,
+        "credential" | "cred" | "authorization" | "bearer" | "pepper" => NameKind::Token,
+        "auth" | "pat" if is_constant || previous.is_empty() => NameKind::Token,
         "auth" | "pat" | "salt" | "cookie" | "sessionid" | "jsessionid" | "mnemonic" | "hmac" | "clave"
-        | "chave" | "schluessel" | "密钥" => Kind::Hint,
-        "login" | "connect" | "connection" | "authenticate" | "authentication" | "chpasswd" => Kind::Login,
+        | "chave" | "schluessel" | "密钥" => NameKind::Hint,
+        "login" | "connect" | "connection" | "authenticate" | "authentication" | "chpasswd" => {
+            NameKind::Login
+        }
         "id" | "uuid" | "guid" | "sha" | "md" | "hash" | "hashe" | "digest" | "checksum" | "integrity"
         | "fingerprint" | "thumbprint" | "etag" | "commit" | "rev" | "revision" | "oid" | "signature"
-        | "kid" | "model" | "serial" => Kind::Harmless,
-        _ => Kind::Ordinary,
+        | "kid" | "model" | "serial" => NameKind::Harmless,
+        _ => NameKind::Ordinary,
     }
 }
 
@@ -269,7 +276,7 @@ pub(super) fn words(name: &str) -> impl Iterator<Item = &str> {
             };
             let (word, rest) = run.split_at((1..run.len()).find(starts_word).unwrap_or(run.len()));
             run = rest;
-            (!word.is_empty()).then_some(word)
+            if word.is_empty() { None } else { Some(word) }
         })
     })
 }

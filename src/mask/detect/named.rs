@@ -1,12 +1,19 @@
 //! Values given to secret-like names, in any language's way of writing that.
+//!
+//! For each such name, [`NameInPlace::value`] tries the forms in turn: an XML element, a `name`/`value`
+//! pair, a comparison, a shell default, an assignment, and last a call or a directive. It only cuts out
+//! the value; `certainty` judges it. No language is parsed, because a patch or a log line is seldom
+//! whole.
 
-use super::name::{Kind, Name};
+use super::certainty::judge;
+use super::file_kind::FileKind;
+use super::hit::{Certainty, Hit, Rule};
+use super::name::{Name, NameKind};
 use super::random;
 use super::shape::{self, Shape};
-use super::verdict::judge;
-use super::{
-    Certainty, Hit, REACH, Syntax, after, is_quote, is_token_char, leading, line_before, range_in,
-    skip_blanks, skip_space, trailing,
+use super::slices::{
+    REACH, after, is_quote, is_token_char, leading, line_after, line_before, range_in, skip_blanks,
+    skip_space, trailing,
 };
 
 /// Longest first, so that `=>` is not read as `=`.
@@ -19,44 +26,53 @@ const CONVERSIONS: [&str; 7] =
 /// No value with no quotes is read further. The rest of a longer one is masked as a random literal.
 const LONGEST_WORD: usize = 512;
 
-pub(super) fn find(text: &str, names: &[Name], syntax: Syntax) -> Vec<Hit> {
+pub(super) fn find(text: &str, names: &[Name], file_kind: FileKind) -> Vec<Hit> {
     let mut hits = Vec::new();
     let mut done = 0;
-    for name in names.iter().filter(|name| name.kind >= Kind::Hint) {
+    for name in names.iter().filter(|name| name.kind >= NameKind::Hint) {
         let place = range_in(text, name.text);
         if place.start < done {
             continue;
         }
-        let site = Site { name, head: line_before(text, place.start), syntax };
-        let Some(value) = site.value(&text[place.end..]).map(without_scheme) else { continue };
+        let named = NameInPlace { name, head: line_before(text, place.start), file_kind };
+        let Some(value) = named.value(&text[place.end..]).map(without_scheme) else { continue };
         let Some(mut certainty) = judge(name, value) else { continue };
-        if syntax == Syntax::Catalog {
+        if file_kind == FileKind::Catalog {
             if random::is_hex(value) || Shape::of(value) != Shape::Random {
                 continue;
             }
             certainty = Certainty::Likely;
         }
         done = range_in(text, value).end;
-        hits.push(Hit::new(range_in(text, value), "secret-assignment", certainty));
+        hits.push(Hit::new(range_in(text, value), Rule::SecretAssignment, certainty));
     }
     hits
 }
 
+/// What a word with no quotes is, where it stands.
+#[derive(Clone, Copy, PartialEq)]
+enum BareWord {
+    /// The value itself.
+    Text,
+    /// Most likely a variable, so it must be plainly generated to count.
+    Code,
+}
+
 /// A secret-like name where it stands.
-struct Site<'a> {
+struct NameInPlace<'a> {
     name: &'a Name<'a>,
     /// Its line, up to it.
     head: &'a str,
-    syntax: Syntax,
+    file_kind: FileKind,
 }
 
-impl Site<'_> {
+impl NameInPlace<'_> {
     /// The literal that the name is given in `rest`, which follows it.
     fn value<'t>(&self, rest: &'t str) -> Option<&'t str> {
+        // What follows the closing quote, if the name is itself a string.
         let closed = rest.strip_prefix('\\').unwrap_or(rest).strip_prefix(is_quote);
-        if let Some(value) =
-            self.element(closed.unwrap_or(rest)).or_else(|| self.pair(closed.unwrap_or(rest)))
-        {
+        let after_name = closed.unwrap_or(rest);
+        if let Some(value) = self.element(after_name).or_else(|| self.pair(after_name)) {
             return Some(value);
         }
         let rest = closed.map_or(rest, |rest| rest.strip_prefix([']', ')']).unwrap_or(rest));
@@ -74,7 +90,7 @@ impl Site<'_> {
             );
         }
         let Some(operator) = ASSIGNMENTS.iter().find(|operator| spaced.starts_with(**operator)) else {
-            return self.without_operator(rest, closed.is_some());
+            return if closed.is_some() { self.next_argument(rest) } else { self.without_operator(rest) };
         };
         let mut value = &spaced[operator.len()..];
         if *operator == ":" {
@@ -105,12 +121,15 @@ impl Site<'_> {
                 !is_quote(c) && !matches!(c, '\\' | '\r' | '\n')
             }));
         }
-        if self.syntax == Syntax::Settings && self.head.trim().is_empty() {
+        if self.file_kind == FileKind::Settings && self.head.trim().is_empty() {
             return Some(rest_of_line(value));
         }
         let is_option = self.head.ends_with([';', '?', '&']) || self.name.text.starts_with('-');
-        let is_variable = self.syntax == Syntax::Shell || !self.name.text.contains(char::is_lowercase);
-        self.bare(value, self.syntax == Syntax::Settings || (is_tight && (is_option || is_variable)))
+        let is_variable = self.file_kind == FileKind::Shell || !self.name.text.contains(char::is_lowercase);
+        self.bare(
+            value,
+            if is_tight && (is_option || is_variable) { BareWord::Text } else { self.usual_bare_word() },
+        )
     }
 
     /// `<password>x</password>` or `<string name="api_secret">x</string>`.
@@ -150,59 +169,62 @@ impl Site<'_> {
             Some(content) => element_text(content),
             None => {
                 let value = skip_blanks(rest.strip_prefix([':', '='])?);
-                quoted(value).or_else(|| self.bare(value, self.syntax == Syntax::Settings))
+                quoted(value).or_else(|| self.bare(value, self.usual_bare_word()))
             }
         }
     }
 
-    /// `setPassword("x")`, `getenv("TOKEN", "x")`, `var key string = "x"`, `--password x`, `#define KEY "x"`.
-    fn without_operator<'t>(&self, rest: &'t str, is_quoted: bool) -> Option<&'t str> {
-        let spaced = skip_blanks(rest);
-        let is_odd = |value: &&str| match Shape::of(value) {
-            Shape::Random => true,
-            Shape::Mixed => {
-                !shape::is_common(value)
-                    && (value.contains(char::is_uppercase) || !value.contains(['_', '=']))
-            }
-            Shape::Words | Shape::Placeholder => false,
-        };
-        let is_flag = self.name.text.starts_with("--");
-        if is_quoted {
-            // As the first argument of a call a name is given the second. In a list the next one is no value.
-            let call = self.head.trim_end_matches(is_quote).trim_end().strip_suffix('(').unwrap_or_default();
-            let callee = trailing(call, char::is_alphanumeric).to_ascii_lowercase();
-            let sets =
-                ["env", "define", "put", "property", "default"].iter().any(|word| callee.contains(word))
-                    || call.ends_with("environ.get");
-            let value = quoted(skip_space(spaced.strip_prefix(',')?))?;
-            let is_value = sets || is_flag || (!callee.is_empty() && is_odd(&value));
-            return is_value.then_some(value);
-        }
+    /// `getenv("TOKEN", "x")`: as the first argument of a call, a name is given the second. In a list
+    /// the next item is no value.
+    fn next_argument<'t>(&self, rest: &'t str) -> Option<&'t str> {
+        let call = self.head.trim_end_matches(is_quote).trim_end().strip_suffix('(').unwrap_or_default();
+        let callee = trailing(call, char::is_alphanumeric).to_ascii_lowercase();
+        let sets = ["env", "define", "put", "property", "default"].iter().any(|word| callee.contains(word))
+            || call.ends_with("environ.get");
+        let value = quoted(skip_space(skip_blanks(rest).strip_prefix(',')?))?;
+        let is_value = sets || self.is_flag() || (!callee.is_empty() && is_odd(value));
+        if is_value { Some(value) } else { None }
+    }
+
+    /// `setPassword("x")`, `var key string = "x"`, `--password x`, `#define KEY "x"`.
+    fn without_operator<'t>(&self, rest: &'t str) -> Option<&'t str> {
         if let Some(argument) = rest.strip_prefix('(') {
-            let value = quoted(skip_space(argument))?;
-            return (self.name.text.contains("setPass") || is_odd(&value)).then_some(value);
+            return quoted(skip_space(argument))
+                .filter(|value| self.name.text.contains("setPass") || is_odd(value));
         }
         if let Some(value) = past_type(rest) {
             return quoted(skip_space(value));
         }
+
+        let spaced = skip_blanks(rest);
         // Before a space, a plain `pass` is a verb.
         if spaced.len() == rest.len() || matches!(self.name.text, "pass" | "Pass" | "pwd") {
             return None;
         }
         let line = self.head.trim_start();
-        let is_directive = is_flag || line == "ENV " || (self.syntax == Syntax::Settings && line.is_empty());
+        let is_directive =
+            self.is_flag() || line == "ENV " || (self.file_kind == FileKind::Settings && line.is_empty());
         match quoted(spaced) {
-            Some(value) => (is_directive || line == "#define " || is_odd(&value)).then_some(value),
-            None if is_directive => {
-                self.bare(spaced, true).filter(|value| !is_flag || Shape::of(value) != Shape::Words)
-            }
-            None => None,
+            Some(value) if is_directive || line == "#define " || is_odd(value) => Some(value),
+            None if is_directive => self
+                .bare(spaced, BareWord::Text)
+                .filter(|value| !self.is_flag() || Shape::of(value) != Shape::Words),
+            Some(_) | None => None,
         }
     }
 
-    /// A value with no quotes. Unless the place `is_text`, it may well be code, and must be plainly generated.
-    fn bare<'t>(&self, rest: &'t str, is_text: bool) -> Option<&'t str> {
-        let in_query = self.head.ends_with(['?', '&']) || self.name.kind < Kind::Secret;
+    fn is_flag(&self) -> bool {
+        self.name.text.starts_with("--")
+    }
+
+    fn usual_bare_word(&self) -> BareWord {
+        if self.file_kind == FileKind::Settings { BareWord::Text } else { BareWord::Code }
+    }
+
+    /// A value with no quotes.
+    fn bare<'t>(&self, rest: &'t str, reads_as: BareWord) -> Option<&'t str> {
+        let is_text = reads_as == BareWord::Text;
+        let in_query = self.head.ends_with(['?', '&']) || self.name.kind < NameKind::Secret;
         let in_list = self.head.trim_end().ends_with(';');
         let ends =
             |c: char| c.is_whitespace() || is_quote(c) || (c == '&' && in_query) || (c == ';' && in_list);
@@ -216,7 +238,7 @@ impl Site<'_> {
                 || (is_token && random::is_odder_than(value, 12))
                 || (is_text && shape::is_noise(value))
         };
-        ((is_text && !is_expression) || is_generated()).then_some(value)
+        if (is_text && !is_expression) || is_generated() { Some(value) } else { None }
     }
 
     /// The value may be on the next line: after `=`, `= (`, or YAML's `|` and `>-`.
@@ -225,11 +247,22 @@ impl Site<'_> {
         let opener = leading(after(rest, 0, 4), |c| matches!(c, '(' | '\\' | '|' | '>' | '-' | '\r'));
         let Some(next) = rest[opener.len()..].strip_prefix('\n') else { return rest };
         let indent = |line: &str| line.len() - skip_blanks(line).len();
-        let line = super::line_after(next, 0).trim();
+        let line = line_after(next, 0).trim();
         let is_alone = !line.contains([' ', ':'])
             && (opener.starts_with(['|', '>']) || Shape::of(line) == Shape::Random);
         let is_string = line.starts_with(is_quote) && !line.contains("\":") && !line.starts_with("\"\"\"");
         if indent(next) > indent(self.head) && (is_alone || is_string) { skip_blanks(next) } else { rest }
+    }
+}
+
+/// Whether a string is a secret by its looks, where nothing says that the name is given it.
+fn is_odd(value: &str) -> bool {
+    match Shape::of(value) {
+        Shape::Random => true,
+        Shape::Mixed => {
+            !shape::is_common(value) && (value.contains(char::is_uppercase) || !value.contains(['_', '=']))
+        }
+        Shape::Words | Shape::Placeholder => false,
     }
 }
 
@@ -255,7 +288,8 @@ fn quoted(rest: &str) -> Option<&str> {
 fn element_text(content: &str) -> Option<&str> {
     let content = skip_space(content).trim_start_matches("<![CDATA[");
     let value = leading(after(content, 0, LONGEST_WORD), |c| !matches!(c, '<' | '\n')).trim_end();
-    skip_space(&content[value.len()..]).starts_with("</").then_some(value.trim_end_matches("]]>"))
+    let is_closed = skip_space(&content[value.len()..]).starts_with("</");
+    if is_closed { Some(value.trim_end_matches("]]>")) } else { None }
 }
 
 /// What follows the `=` of a declaration with a type: `: &str =`, ` string =`, `[] =`.

@@ -2,20 +2,21 @@
 //! passwords that people choose, and keys written as numbers. Close to a name such as `login`, it
 //! takes less to mask one.
 
+use super::file_kind::FileKind;
 use super::literals::is_called_harmless;
-use super::name::{Kind, Name};
+use super::name::{Name, NameKind};
 use super::random::{self, has_both_cases, has_digit};
 use super::shape::{self, Shape};
-use super::{
-    REACH, Syntax, after, ends_with_option, is_quote, is_token_char, leading, line_after, line_before,
-    range_in, runs, trailing,
+use super::slices::{
+    REACH, after, ends_with_option, is_quote, is_token_char, leading, line_after, line_before, range_in,
+    runs, trailing,
 };
 
 /// The signs that people put in passwords, and seldom in names.
 const SIGNS: [char; 8] = ['!', '@', '#', '$', '%', '&', '*', '?'];
 
 /// `names` are those in the text that have to do with secrets.
-pub(super) fn find<'t>(text: &'t str, names: &[Name], syntax: Syntax) -> Vec<&'t str> {
+pub(super) fn find<'t>(text: &'t str, names: &[Name], file_kind: FileKind) -> Vec<&'t str> {
     let head = |value: &str| line_before(text, range_in(text, value).start);
     let mut found = Vec::new();
     for string in strings(text).filter(|string| string.len() >= 8) {
@@ -27,7 +28,7 @@ pub(super) fn find<'t>(text: &'t str, names: &[Name], syntax: Syntax) -> Vec<&'t
             found.push(string);
         }
     }
-    if syntax != Syntax::Catalog {
+    if file_kind != FileKind::Catalog {
         let words = runs(text, 8, |byte| {
             byte.is_ascii_alphanumeric() || matches!(byte, b'!' | b'@' | b'#' | b'$' | b'_')
         });
@@ -40,7 +41,7 @@ pub(super) fn find<'t>(text: &'t str, names: &[Name], syntax: Syntax) -> Vec<&'t
         }
     }
     found.retain(|value| !is_called_harmless(head(value)));
-    for name in names.iter().filter(|name| name.kind >= Kind::Hint) {
+    for name in names.iter().filter(|name| name.kind >= NameKind::Hint) {
         found.extend(byte_list(&text[range_in(text, name.text).end..]));
     }
     found.extend(kubernetes_data(text));
@@ -177,8 +178,8 @@ fn near<'t>(text: &'t str, names: &[Name]) -> Vec<&'t str> {
     for name in names {
         let place = range_in(text, name.text);
         // Most keys are those of maps.
-        let is_any_key =
-            name.kind == Kind::Hint && name.text.to_ascii_lowercase().trim_end_matches('s').ends_with("key");
+        let is_any_key = name.kind == NameKind::Hint
+            && name.text.to_ascii_lowercase().trim_end_matches('s').ends_with("key");
         if place.start < done || is_any_key {
             continue;
         }
@@ -227,7 +228,8 @@ fn byte_list(rest: &str) -> Option<&str> {
     let list = leading(after(rest, start, 1024), |c| {
         c.is_ascii_hexdigit() || c.is_whitespace() || matches!(c, 'x' | ',')
     });
-    (list.matches(',').count() >= 15 && random::variety(list) >= 12).then_some(list.trim())
+    let is_key = list.matches(',').count() >= 15 && random::variety(list) >= 12;
+    if is_key { Some(list.trim()) } else { None }
 }
 
 /// Every value under `data` or `stringData` in a manifest that has a Kubernetes `Secret`.

@@ -4,8 +4,8 @@
 //! and once as if each character were drawn from a hat. Names are cheaper the first way, by about two
 //! bits a character, and generated values the second, by as much.
 
-use super::after;
 use super::name::words;
+use super::slices::after;
 
 /// The bits that it takes to spell each letter, `a` to `z`, after the letter of the row. They were
 /// counted in the names and comments of eight public projects, in as many languages.
@@ -89,23 +89,27 @@ fn letter_bits(last: u8, next: u8) -> i32 {
     i32::from(LETTER_BITS[index(last)][index(next)] - b'0')
 }
 
+/// The bits that it takes to spell a value as a name, less those that it takes as random characters.
 fn oddness(value: &str) -> i32 {
     let mut as_written = 0;
     let mut earlier = [b' '; 2];
-    let mut kinds = [false; 4];
+    let mut has_small = false;
+    let mut has_capital = false;
+    let mut has_digit = false;
+    let mut has_sign = false;
     for byte in value.bytes() {
         as_written += written_bits(earlier, byte);
         earlier = [earlier[1], byte];
         match byte {
-            b'a'..=b'z' => kinds[0] = true,
-            b'A'..=b'Z' => kinds[1] = true,
-            b'0'..=b'9' => kinds[2] = true,
+            b'a'..=b'z' => has_small = true,
+            b'A'..=b'Z' => has_capital = true,
+            b'0'..=b'9' => has_digit = true,
             b'+' | b'=' => {}
-            _ => kinds[3] |= !is_separator(byte.into()),
+            _ => has_sign |= !is_separator(byte.into()),
         }
     }
-    let sizes = [26.0, 26.0, 10.0, 30.0_f32].into_iter().zip(kinds);
-    let alphabet: f32 = sizes.filter(|(_, is_used)| *is_used).map(|(size, _)| size).sum();
+    let classes = [(has_small, 26.0), (has_capital, 26.0), (has_digit, 10.0), (has_sign, 30.0)];
+    let alphabet: f32 = classes.iter().filter(|(is_used, _)| *is_used).map(|(_, size)| size).sum();
     as_written - (value.len() as f32 * alphabet.max(10.0).log2()) as i32
 }
 

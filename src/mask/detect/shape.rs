@@ -1,9 +1,13 @@
 //! What a value looks like, whatever it is called.
+//!
+//! Most values under a name such as `password` are no secret: they are variables, templates, paths or
+//! labels. [`Shape::of`] sorts those out first. The order of its tests matters, since a generated
+//! password can hold any sign and so pass for a template.
 
-use super::name::{Kind, Name, words};
+use super::hit::MASK;
+use super::name::{Name, NameKind, words};
 use super::random::{self, SAMPLE, is_separator};
-use super::{after, is_quote, leading};
-use crate::mask::MASK;
+use super::slices::{after, is_quote, leading, range_in};
 
 /// How digests start, and keys and data that are meant to be published.
 const PUBLISHED: [&str; 14] = [
@@ -88,7 +92,7 @@ pub(super) fn is_noise(value: &str) -> bool {
 
 pub(super) fn is_varied(value: &str) -> bool {
     let start = after(value, 0, 32);
-    let count = |wanted: fn(&u8) -> bool| start.bytes().filter(wanted).count();
+    let count = |accepts: fn(&u8) -> bool| start.bytes().filter(accepts).count();
     let is_word = |word: &str| word.len() >= 8 && !random::is_odder_than(word, -6);
     start.len() >= 12
         && random::variety(start) * 100 >= start.len() * (if start.len() < 24 { 70 } else { 55 })
@@ -166,7 +170,7 @@ fn names_a_variable(value: &str) -> bool {
     let name = value.trim_start_matches('$');
     name.contains('_')
         && name.bytes().all(|byte| matches!(byte, b'A'..=b'Z' | b'0'..=b'9' | b'_'))
-        && Name::new(name).kind > Kind::Login
+        && Name::new(name).kind > NameKind::Login
         && random::parts(name).all(|part| part.len() < 16)
 }
 
@@ -228,7 +232,7 @@ fn is_stand_in(value: &str) -> bool {
     );
     let asks_for_one = words(value).any(|word| {
         matches!(
-            &lower[super::range_in(value, word)],
+            &lower[range_in(value, word)],
             "your" | "here" | "placeholder" | "redacted" | "changeme" | "replace" | "insert" | "todo"
         )
     });

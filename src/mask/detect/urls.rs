@@ -1,12 +1,15 @@
 //! Passwords in URLs of any scheme, and URLs that are themselves the secret.
+//!
+//! A password in a URL is always masked. It refuses only if it is plainly generated, or if the host is
+//! one that the world can reach: `postgres://app:app@db` is in nearly every compose file.
 
 use memchr::memmem::find_iter;
 
+use super::certainty::is_surely_generated;
+use super::hit::{Certainty, Hit, Rule};
 use super::shape::Shape;
-use super::verdict::is_surely_generated;
-use super::{Certainty, Hit, after, before, is_quote, is_token_char, leading, range_in};
+use super::slices::{after, before, is_quote, is_token_char, leading, range_in};
 
-const RULE: &str = "password-in-url";
 const LONGEST_AUTHORITY: usize = 512;
 /// Hosts and paths after which a webhook's secret comes.
 const WEBHOOKS: [&str; 6] = [
@@ -27,22 +30,27 @@ pub(super) fn find(text: &str) -> Vec<Hit> {
     for at in find_iter(text.as_bytes(), b"://") {
         let url = leading(after(text, at + 3, LONGEST_AUTHORITY), |c| !c.is_whitespace() && !is_quote(c));
         let url = url.split("://").next().unwrap_or(url);
-        hits.extend(
-            credential(url).map(|(value, certainty)| Hit::new(range_in(text, value), RULE, certainty)),
-        );
-        let hook = WEBHOOKS.iter().find_map(|hook| url.split_once(hook)).filter(|_| at >= done);
-        let path = leading(hook.map_or("", |(_, path)| path), |c| is_token_char(c) || matches!(c, '@' | ':'));
+        if let Some((value, certainty)) = credential(url) {
+            hits.push(Hit::new(range_in(text, value), Rule::PasswordInUrl, certainty));
+        }
+        if at < done {
+            continue;
+        }
+        let Some((_, path)) = WEBHOOKS.iter().find_map(|hook| url.split_once(hook)) else { continue };
+        let path = leading(path, |c| is_token_char(c) || matches!(c, '@' | ':'));
         if path.split(['/', ':']).any(|part| Shape::of(part) != Shape::Placeholder && part.len() >= 16) {
             done = range_in(text, path).end;
             let certainty = if is_surely_generated(path) { Certainty::Sure } else { Certainty::Likely };
-            hits.push(Hit::new(range_in(text, path), "webhook-url", certainty));
+            hits.push(Hit::new(range_in(text, path), Rule::WebhookUrl, certainty));
         }
     }
     // Go's MySQL driver has no scheme: `user:password@tcp(host)/name`.
     for at in find_iter(text.as_bytes(), b"@tcp(") {
         let user = before(text, at, 128).rsplit(|c: char| c.is_whitespace() || is_quote(c)).next();
         let found = user.and_then(|user| password(user.split_once(':')?.1, after(text, at, 24)));
-        hits.extend(found.map(|(value, certainty)| Hit::new(range_in(text, value), RULE, certainty)));
+        if let Some((value, certainty)) = found {
+            hits.push(Hit::new(range_in(text, value), Rule::PasswordInUrl, certainty));
+        }
     }
     hits
 }
@@ -59,9 +67,11 @@ fn credential(url: &str) -> Option<(&str, Certainty)> {
     if user.contains(['/', '?', '[']) || (!port.is_empty() && secret[port.len()..].starts_with(['/', '?'])) {
         return None;
     }
-    let token =
-        || (user.len() >= 20 && Shape::of(user) == Shape::Random).then_some((user, Certainty::Likely));
-    password(secret, host).or_else(token)
+    if let Some(found) = password(secret, host) {
+        return Some(found);
+    }
+    let is_token = user.len() >= 20 && Shape::of(user) == Shape::Random;
+    if is_token { Some((user, Certainty::Likely)) } else { None }
 }
 
 fn password<'t>(value: &'t str, host: &str) -> Option<(&'t str, Certainty)> {

@@ -10,16 +10,16 @@ use super::tracker::{Tracked, Tracker};
 use super::{anchor, shown};
 use crate::change::Version;
 use crate::error::{Error, Result};
-use crate::findings::{self, Occasion, Presence, Question};
+use crate::findings::{Occasion, Presence, Question};
 use crate::mask::{Masked, Outbound};
 use crate::policy::Severity;
 use crate::review::plan::Plan;
 use crate::review::prompt::{Detail, Draft, diff, how_to_look, shortened};
 use crate::review::round::{Ask, Panel};
 use crate::review::{Dispute, Review};
-use crate::reviewer::{self, RawRuling, Sight};
+use crate::reviewer::{RawRuling, Sight};
 use crate::source::Mark;
-use crate::text;
+use crate::{reviewer, text};
 
 const PASSES: usize = 2;
 const MAX_FILE_BYTES: usize = 16_000;
@@ -94,7 +94,7 @@ fn admit(Dispute { id, rebuttal, .. }: &Dispute, tracker: &Tracker) -> Result<Op
         .hint("Run `gainsay review` to see what is open."));
     };
     let one = &tracker.tracked[position];
-    let words = findings::mark_of_words(rebuttal);
+    let words = Mark::of_words(rebuttal);
     if !one.status().disposition.is_open() || one.record.life.has_heard(words, one.code()) {
         return Ok(None);
     }

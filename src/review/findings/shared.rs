@@ -3,10 +3,10 @@
 use super::shown;
 use super::tracker::Tracked;
 use crate::error::Result;
-use crate::findings::{Citation, Cited, Presence, SharedFinding, SharedState, Sighting, Snapshot};
+use crate::findings::{ChangedCode, Citation, Cited, Presence, SharedFinding, SharedState, Sighting};
 
 /// Its digests are taken afresh from the reviewed tree. The stored ones may be of code that is never pushed.
-pub(super) fn finding(one: &Tracked, snapshot: &Snapshot) -> Result<SharedFinding> {
+pub(super) fn finding(one: &Tracked, snapshot: &ChangedCode) -> Result<SharedFinding> {
     let code = one.code();
     let citation = &one.location.citation;
     let is_here = code.presence == Presence::Here;

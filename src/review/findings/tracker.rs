@@ -11,9 +11,9 @@ use super::{anchor, matching, shared, shown};
 use crate::change::Version;
 use crate::error::Result;
 use crate::findings::{
-    self, Citation, Cited, Claim, Disposition, Event, FindingId, LastSeen, Life, Location, Observation,
-    Occasion, Record, Registry, Relation, Ruling, RulingKind, RulingRecord, SharedFinding, Sighting,
-    Snapshot, Statement, Status, Vote,
+    self, ChangedCode, Citation, Cited, Claim, Disposition, Event, FindingId, FindingRecord, FindingStatus,
+    LastSeen, Life, Location, Observation, Occasion, Registry, Relation, Ruling, RulingKind, RulingRecord,
+    SharedFinding, Sighting, Statement, Vote,
 };
 use crate::policy::Severity;
 use crate::review::Review;
@@ -34,7 +34,7 @@ pub struct Tracker<'a> {
     plan: &'a Plan,
     registry: Registry<'a>,
     /// Made when the first finding needs it.
-    snapshot: OnceCell<Snapshot<'a>>,
+    snapshot: OnceCell<ChangedCode<'a>>,
     work: Work,
     /// The remembered findings whose code is here, and the new ones.
     pub(super) tracked: Vec<Tracked>,
@@ -43,7 +43,7 @@ pub struct Tracker<'a> {
 }
 
 pub(super) struct Tracked {
-    pub record: Record,
+    pub record: FindingRecord,
     pub location: Location,
     /// What reviewers say of it in this review's answers.
     pub raised: Option<Raising>,
@@ -62,7 +62,7 @@ impl Tracked {
         &self.location.observation
     }
 
-    pub fn status(&self) -> Status {
+    pub fn status(&self) -> FindingStatus {
         self.record.life.status(self.code())
     }
 }
@@ -337,7 +337,11 @@ impl<'a> Tracker<'a> {
     }
 
     /// Changes a finding in the store, and notes that this review has seen it.
-    fn update(&mut self, position: usize, change: impl FnOnce(&mut Record, &Observation)) -> Result<()> {
+    fn update(
+        &mut self,
+        position: usize,
+        change: impl FnOnce(&mut FindingRecord, &Observation),
+    ) -> Result<()> {
         let Tracked { record, location, .. } = &mut self.tracked[position];
         let code = &location.observation;
         let is_whole = self.plan.scope == Scope::Whole;
@@ -358,13 +362,13 @@ impl<'a> Tracker<'a> {
         })
     }
 
-    fn new_record(&self, lead: &Raised, sighting: &Sighting) -> Record {
+    fn new_record(&self, lead: &Raised, sighting: &Sighting) -> FindingRecord {
         let seed = format!("{}\n{}\n{:?}", lead.citation.path, lead.finding.claim, sighting.fingerprint());
         let is_free = |id: &FindingId| {
             !self.elsewhere.contains(id) && self.tracked.iter().all(|one| one.record.id != *id)
         };
         let id = (0..).map(|attempt| FindingId::of([format!("{seed}{attempt}")])).find(is_free);
-        Record {
+        FindingRecord {
             id: id.expect("there are more ids than findings"),
             claim: Claim {
                 file: lead.citation.path.clone(),
@@ -387,7 +391,7 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn locate(&self, record: &Record) -> Result<Option<Location>> {
+    fn locate(&self, record: &FindingRecord) -> Result<Option<Location>> {
         let mut location = findings::locate(record, self.snapshot()?, &self.work.lineage)?;
         if let Some(location) = &mut location {
             location.observation.intent = self.intent();
@@ -415,14 +419,14 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn snapshot(&self) -> Result<&Snapshot<'a>> {
+    fn snapshot(&self) -> Result<&ChangedCode<'a>> {
         if let Some(snapshot) = self.snapshot.get() {
             return Ok(snapshot);
         }
         let Review { workspace, subject, .. } = *self.review;
         let snapshot = match &subject.range {
-            Some(range) => Snapshot::of_trees(workspace.repo()?, range.origin, range.tree())?,
-            None => Snapshot::of_files(subject.unmasked.clone()),
+            Some(range) => ChangedCode::of_trees(workspace.repo()?, range.origin, range.tree())?,
+            None => ChangedCode::of_files(subject.unmasked.clone()),
         };
         Ok(self.snapshot.get_or_init(|| snapshot))
     }
@@ -441,11 +445,11 @@ impl<'a> Tracker<'a> {
     }
 
     fn intent(&self) -> Option<Mark> {
-        self.plan.instructions.intent.as_ref().map(|intent| findings::mark_of_words(intent.as_str()))
+        self.plan.instructions.intent.as_ref().map(|intent| Mark::of_words(intent.as_str()))
     }
 }
 
-fn add_sighting(record: &mut Record, sighting: Sighting) {
+fn add_sighting(record: &mut FindingRecord, sighting: Sighting) {
     if !record.sightings.iter().any(|earlier| earlier.repeats(&sighting)) {
         if record.sightings.len() == MAX_SIGHTINGS {
             record.sightings.remove(1);

@@ -38,6 +38,16 @@ fn a_secret_in_a_tags_message_is_refused() {
 }
 
 #[test]
+fn a_tag_of_a_tag_publishes_both_messages() {
+    let bench = Bench::new();
+    bench.sandbox.git(&format!("tag -a inner -m 'use {}'", Maker::new(47).token()));
+    bench.sandbox.git("tag -a outer -m release inner");
+    let tips = [bench.id("outer")];
+    let refusals = bench.guard.history(&bench.repo(), &[bench.id("origin/main")], &tips).unwrap();
+    assert_eq!(places(&refusals), ["(tag message):1 (github-token)"]);
+}
+
+#[test]
 fn a_merge_answers_only_for_what_it_adds_itself() {
     let bench = Bench::new();
     let mut maker = Maker::new(42);

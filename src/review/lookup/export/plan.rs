@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{recall, record_path, remember, writing};
 use crate::change::{MAX_FILE_BYTES, Version};
-use crate::error::{Context, Result};
+use crate::error::Result;
 use crate::git::{ObjectReader, TreeFile};
 use crate::review::lookup::Library;
 use crate::review::lookup::library::Text;
@@ -92,7 +92,7 @@ enum Form {
 impl Plan {
     pub fn make(library: &Library) -> Result<Self> {
         let path = record_path(library, "survey");
-        let rules = library.sieve()?.rules().context("cannot find gainsay's own program")?;
+        let rules = library.sieve()?.rules();
         let earlier: Survey = recall(&path);
         let earlier = if earlier.rules == rules { earlier } else { Survey::default() };
 

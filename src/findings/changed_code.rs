@@ -17,7 +17,7 @@ use crate::source::{Code, Mark, TextScope};
 
 type Codes = HashMap<(String, Version, TextScope), Option<Rc<Code>>>;
 
-pub struct Snapshot<'a> {
+pub struct ChangedCode<'a> {
     files: Vec<FileChange>,
     /// Where the files outside the change are.
     tree: Option<(&'a Repo, ObjectId)>,
@@ -25,7 +25,7 @@ pub struct Snapshot<'a> {
     positions: HashMap<Mark, usize>,
     codes: RefCell<Codes>,
     edits: RefCell<HashMap<(String, TextScope), Rc<Edits>>>,
-    versions: OnceCell<Vec<Mark>>,
+    digests: OnceCell<Vec<Mark>>,
 }
 
 /// A path as it is stored. The text may have been masked, so a changed file is found by the mark.
@@ -37,7 +37,7 @@ pub struct FileRef {
 
 /// One line that a change adds or removes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub enum Edit {
+pub enum LineEdit {
     #[serde(rename = "+")]
     Added(Mark),
     #[serde(rename = "-")]
@@ -48,11 +48,12 @@ pub enum Edit {
 #[derive(Default)]
 pub struct Edits {
     pub lines: Vec<EditedLine>,
-    pub all: HashSet<Edit>,
+    pub all: HashSet<LineEdit>,
 }
 
+#[derive(Clone)]
 pub struct EditedLine {
-    pub edit: Edit,
+    pub edit: LineEdit,
     /// Its line number on the new side, or the number of what now stands in its place.
     pub number: usize,
     /// The definition that it is in.
@@ -67,7 +68,7 @@ impl FileRef {
     }
 }
 
-impl<'a> Snapshot<'a> {
+impl<'a> ChangedCode<'a> {
     pub fn of_trees(repo: &'a Repo, base: ObjectId, tree: ObjectId) -> Result<Self> {
         let deltas = repo.deltas(base, tree)?;
         let is_unkept = deltas.iter().filter_map(|delta| delta.new).any(|(_, id)| !repo.has_object(id));
@@ -92,7 +93,7 @@ impl<'a> Snapshot<'a> {
             positions,
             codes: RefCell::default(),
             edits: RefCell::default(),
-            versions: OnceCell::new(),
+            digests: OnceCell::new(),
         }
     }
 
@@ -119,53 +120,53 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Nothing for a file that is missing, or is not text.
-    pub(super) fn code(&self, path: &str, version: Version, reading: TextScope) -> Result<Option<Rc<Code>>> {
-        let key = (path.to_owned(), version, reading);
+    pub(super) fn code(&self, path: &str, version: Version, scope: TextScope) -> Result<Option<Rc<Code>>> {
+        let key = (path.to_owned(), version, scope);
         if let Some(known) = self.codes.borrow().get(&key) {
             return Ok(known.clone());
         }
         let side = self.side(path, version)?;
-        let code = side.as_ref().and_then(Side::text).map(|text| Rc::new(Code::of(path, text, reading)));
+        let code = side.as_ref().and_then(Side::text).map(|text| Rc::new(Code::of(path, text, scope)));
         self.codes.borrow_mut().insert(key, code.clone());
         Ok(code)
     }
 
     /// Changes when the meaning of a file does, but not with its name.
-    pub(super) fn version(&self, path: &str, reading: TextScope) -> Result<Mark> {
+    pub(super) fn digest_of(&self, path: &str, scope: TextScope) -> Result<Mark> {
         let Some(side) = self.side(path, Version::New)? else { return Ok(Mark::default()) };
-        let content = match self.code(path, Version::New, reading)? {
+        let content = match self.code(path, Version::New, scope)? {
             Some(code) => code.digest(code.all()),
             None => Mark::of([&side.id]),
         };
         Ok(Mark::joining([content, Mark::of([[side.mode as u8]]), Mark::of([side.encoding.describe()])]))
     }
 
-    /// The version of each changed file.
-    pub(super) fn versions(&self) -> Result<&[Mark]> {
-        if let Some(known) = self.versions.get() {
+    /// The digest of each changed file.
+    pub(super) fn digests(&self) -> Result<&[Mark]> {
+        if let Some(known) = self.digests.get() {
             return Ok(known);
         }
-        let versions = self.files.iter().map(|file| self.version(&file.path, TextScope::CodeOnly));
-        let versions = versions.collect::<Result<_>>()?;
-        Ok(self.versions.get_or_init(|| versions))
+        let digests = self.files.iter().map(|file| self.digest_of(&file.path, TextScope::CodeOnly));
+        let digests = digests.collect::<Result<_>>()?;
+        Ok(self.digests.get_or_init(|| digests))
     }
 
     /// A file with no lines to show for its change, such as a binary, has its new version as its one edit.
-    pub(super) fn edits(&self, path: &str, reading: TextScope) -> Result<Rc<Edits>> {
+    pub(super) fn edits(&self, path: &str, scope: TextScope) -> Result<Rc<Edits>> {
         let Some(file) = self.changed(path) else { return Ok(Rc::default()) };
-        let key = (file.path.clone(), reading);
+        let key = (file.path.clone(), scope);
         if let Some(known) = self.edits.borrow().get(&key) {
             return Ok(known.clone());
         }
         let mut lines = Vec::new();
         for version in [Version::Old, Version::New] {
-            let Some(code) = self.code(&file.path, version, reading)? else { continue };
+            let Some(code) = self.code(&file.path, version, scope)? else { continue };
             for hunk in &file.hunks {
                 for position in code.within(hunk.lines(version)) {
                     let line = &code.lines[position];
                     let (edit, number) = match version {
-                        Version::Old => (Edit::Removed(line.mark), hunk.new.start),
-                        Version::New => (Edit::Added(line.mark), line.number),
+                        Version::Old => (LineEdit::Removed(line.mark), hunk.new.start),
+                        Version::New => (LineEdit::Added(line.mark), line.number),
                     };
                     let owner = code.owner(position).map(String::from);
                     lines.push(EditedLine { edit, number, owner, is_telling: line.text.len() >= 5 });
@@ -173,7 +174,7 @@ impl<'a> Snapshot<'a> {
             }
         }
         if file.hunks.is_empty() {
-            let edit = Edit::Added(self.version(&file.path, reading)?);
+            let edit = LineEdit::Added(self.digest_of(&file.path, scope)?);
             lines.push(EditedLine { edit, number: 0, owner: None, is_telling: true });
         }
         let edits = Rc::new(Edits { all: lines.iter().map(|line| line.edit).collect(), lines });

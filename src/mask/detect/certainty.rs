@@ -1,12 +1,18 @@
 //! Whether a value that stands under a name is a secret, and what keeps a secret from being a sure one.
+//!
+//! [`judge`] weighs the kind of the name against the shape of the value. [`is_harmless`] then has the
+//! last word on every sure hit: a fake, a hash or a key made for browsers is still masked, but refuses
+//! nothing.
 
 use std::ops::Range;
 
-use super::name::{Kind, Name, words};
+use super::encoded;
+use super::hit::MASK;
+use super::hit::{Certainty, Hit, Rule};
+use super::name::{Name, NameKind, words};
 use super::random::{self, SAMPLE};
 use super::shape::{self, Shape};
-use super::{Certainty, Hit, after, before, encoded, is_base64, is_quote, is_token_char, line_before};
-use crate::mask::MASK;
+use super::slices::{after, before, is_base64, is_quote, is_token_char, line_before};
 
 /// Signs that a person made a value up.
 const MADE_UP: [&str; 20] = [
@@ -40,16 +46,17 @@ const LONGEST_SURE: usize = 200;
 
 /// `None` if the value is no secret.
 pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
+    // The lengths from which a value is masked, and from which it can be sure.
     let (masked_from, sure_from) = match name.kind {
-        Kind::Password => (4, 12),
-        Kind::Secret => (8, 16),
-        Kind::Token => (12, 20),
+        NameKind::Password => (4, 12),
+        NameKind::Secret => (8, 16),
+        NameKind::Token => (12, 20),
         // Any salt is masked, and none is sure.
-        Kind::Hint if name.text.to_ascii_lowercase().ends_with("salt") => {
+        NameKind::Hint if name.text.to_ascii_lowercase().ends_with("salt") => {
             return judge(&Name::new("secret"), value).map(|_| Certainty::Likely);
         }
-        Kind::Hint => (12, usize::MAX),
-        Kind::Login | Kind::Harmless | Kind::Ordinary => return None,
+        NameKind::Hint => (12, usize::MAX),
+        NameKind::Login | NameKind::Harmless | NameKind::Ordinary => return None,
     };
     if value.len() < masked_from {
         return None;
@@ -58,21 +65,21 @@ pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
     let has_spaces = sample.contains(char::is_whitespace);
     let shape = Shape::of(sample);
     let is_secret = match shape {
-        Shape::Placeholder => name.kind >= Kind::Secret && only_resembles_a_placeholder(sample),
-        Shape::Random if name.kind >= Kind::Secret => true,
-        Shape::Random => is_solid(sample) && !(name.kind == Kind::Hint && is_mere_id(name, sample)),
-        Shape::Mixed if name.kind < Kind::Password && shape::is_address(sample) => false,
-        Shape::Mixed if has_spaces => name.kind >= Kind::Secret && is_chosen_phrase(sample),
+        Shape::Placeholder => name.kind >= NameKind::Secret && only_resembles_a_placeholder(sample),
+        Shape::Random if name.kind >= NameKind::Secret => true,
+        Shape::Random => is_solid(sample) && !(name.kind == NameKind::Hint && is_mere_id(name, sample)),
+        Shape::Mixed if name.kind < NameKind::Password && shape::is_address(sample) => false,
+        Shape::Mixed if has_spaces => name.kind >= NameKind::Secret && is_chosen_phrase(sample),
         Shape::Mixed => {
-            name.kind >= Kind::Secret
-                || (name.kind == Kind::Token
+            name.kind >= NameKind::Secret
+                || (name.kind == NameKind::Token
                     && sample.chars().all(is_token_char)
                     && !shape::is_common(sample))
         }
         Shape::Words if has_spaces => {
-            shape::is_phrase(sample, if name.kind >= Kind::Secret { 3 } else { 12 })
+            shape::is_phrase(sample, if name.kind >= NameKind::Secret { 3 } else { 12 })
         }
-        Shape::Words => name.kind >= Kind::Secret && value.len() >= 6 && !is_label(name, sample),
+        Shape::Words => name.kind >= NameKind::Secret && value.len() >= 6 && !is_label(name, sample),
     };
     if !is_secret {
         return None;
@@ -82,7 +89,7 @@ pub(super) fn judge(name: &Name, value: &str) -> Option<Certainty> {
         && is_surely_generated(sample);
     // Requests, sessions and caches are told apart by such tokens.
     let may_be_id =
-        name.kind == Kind::Token && shape::is_uuid(value) && name.text.contains(char::is_lowercase);
+        name.kind == NameKind::Token && shape::is_uuid(value) && name.text.contains(char::is_lowercase);
     Some(if is_sure && !may_be_id { Certainty::Sure } else { Certainty::Likely })
 }
 
@@ -123,12 +130,12 @@ fn is_mere_id(name: &Name, value: &str) -> bool {
 
 /// The name of a field, a header or a setting, a word for "password" in some language, or `test-token`.
 fn is_label(name: &Name, value: &str) -> bool {
-    let names_a_secret = Name::new(value).kind > Kind::Login;
+    let names_a_secret = Name::new(value).kind > NameKind::Login;
     let is_one_name = value.contains(['.', '/', ':']) || words(value).count() == 1;
     let is_a_prop =
         words(value).any(|word| matches!(word, "test" | "fake" | "dummy" | "mock" | "fixture" | "token"));
     name.is_spelled_by(value)
-        || (is_a_prop && name.kind < Kind::Password)
+        || (is_a_prop && name.kind < NameKind::Password)
         || (names_a_secret && is_one_name)
         || !value.is_ascii()
 }
@@ -143,12 +150,12 @@ fn is_chosen_phrase(value: &str) -> bool {
 pub(super) fn is_harmless(text: &str, hit: &Hit) -> bool {
     let range = &hit.range;
     // What is wrapped in it has been judged already.
-    if hit.rule.starts_with("encoded-") {
+    if matches!(hit.rule, Rule::Encoded(_)) {
         return false;
     }
     let value = &text[range.clone()];
     // In a private key or a long token, such signs turn up by chance.
-    if hit.rule == "private-key" || (value.len() > LONGEST_SURE && !value.starts_with("eyJ")) {
+    if hit.rule == Rule::PrivateKey || (value.len() > LONGEST_SURE && !value.starts_with("eyJ")) {
         return false;
     }
     is_made_up(value)
