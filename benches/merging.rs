@@ -6,7 +6,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gainsay::review::merge::{Terms, group};
+use gainsay::review::merge::{WordVector, group};
 
 /// The projects on which the weights and the threshold were chosen.
 const TUNED_ON: [&str; 2] = ["discourse", "sentry"];
@@ -42,7 +42,7 @@ fn label(a: &Row, b: &Row) -> Option<bool> {
     }
 }
 
-fn score(findings: &[&(Row, Terms)], score: &mut Score) {
+fn score(findings: &[&(Row, WordVector)], score: &mut Score) {
     let tools: Vec<_> = findings.iter().map(|(row, _)| &row.tool).collect();
     let groups = group(&tools, |a, b| findings[a].1.likeness(&findings[b].1), |_, _| true);
     for (a, b) in
@@ -66,7 +66,7 @@ fn main() {
         let row: Row = serde_json::from_str(line).expect("a row of findings.jsonl");
         if let Some(tool) = &row.tool {
             tools.insert(tool.clone());
-            let terms = Terms::of(&row.text);
+            let terms = WordVector::of(&row.text);
             by_pr.entry(row.pr.clone()).or_default().push((row, terms));
         }
     }
@@ -76,7 +76,7 @@ fn main() {
     for trio in trios {
         for (pr, findings) in &by_pr {
             let is_in_trio =
-                |(row, _): &&(Row, Terms)| trio.iter().any(|&at| row.tool.as_ref() == Some(&tools[at]));
+                |(row, _): &&(Row, WordVector)| trio.iter().any(|&at| row.tool.as_ref() == Some(&tools[at]));
             let findings: Vec<_> = findings.iter().filter(is_in_trio).collect();
             let part =
                 if TUNED_ON.iter().any(|project| pr.starts_with(project)) { "tuned on" } else { "held out" };

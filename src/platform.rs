@@ -1,6 +1,6 @@
 //! All that differs between operating systems. Linux and macOS are the targets.
 //!
-//! Every use of `std::os::unix`, of signals and of `unsafe` is here, so a port has one file to change.
+//! Modes, signals, process groups and all `unsafe` code are here. Only the socket in `reviewer::tools` is not.
 
 use std::ffi::{OsStr, c_int};
 use std::fs::{DirBuilder, File, Metadata, Permissions};

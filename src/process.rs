@@ -106,6 +106,12 @@ pub fn run_until(
     Ok(Finished { ending, stdout: output.stdout, stderr: output.stderr })
 }
 
+/// A child is outside the terminal's process group, so a question would hang it. This makes git and
+/// ssh fail at once instead.
+pub fn without_prompts(command: &mut Command) -> &mut Command {
+    command.env("GIT_TERMINAL_PROMPT", "0").env("SSH_ASKPASS_REQUIRE", "force").env("SSH_ASKPASS", "false")
+}
+
 /// A private temporary folder that is removed even if gainsay is interrupted or killed.
 pub fn scratch_dir() -> io::Result<TempDir> {
     with_janitor(|janitor| {

@@ -53,7 +53,7 @@ impl<'a> Sharer<'a> {
             current.retain(|one| !unpushed.contains(one));
         }
         outgoing.extend(current);
-        let synced = team::sync(self.repo, self.trunk, remote, listing.notes, &outgoing)?;
+        let synced = team::exchange(self.repo, self.trunk, remote, listing.notes, &outgoing)?;
         Ok(FullSync { synced, is_held_back })
     }
 
@@ -69,7 +69,7 @@ impl<'a> Sharer<'a> {
         let _one_at_a_time = self.store.lock(LOCK)?;
         let notes = remote.fetch()?.notes;
         let clearance = self.clearance(Team::with_notes(self.repo, self.trunk, notes));
-        team::sync(self.repo, self.trunk, &remote, notes, &lacking(&clearance, tips)?)
+        team::exchange(self.repo, self.trunk, &remote, notes, &lacking(&clearance, tips)?)
     }
 
     /// Fetches the notes if some of the commits under `tips` came from a remote, and nothing here is about the
@@ -88,7 +88,7 @@ impl<'a> Sharer<'a> {
         }
         let remote = Remote::named(self.repo, None)?.within(DEADLINE_UNASKED);
         let _one_at_a_time = self.store.lock(LOCK)?;
-        team::sync(self.repo, self.trunk, &remote, remote.fetch()?.notes, &[]).map(drop)
+        team::exchange(self.repo, self.trunk, &remote, remote.fetch()?.notes, &[]).map(drop)
     }
 
     fn clearance(&self, team: Team<'a>) -> Clearance<'a> {

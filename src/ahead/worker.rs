@@ -10,7 +10,7 @@ use std::thread;
 use std::time::Duration;
 
 use super::{Attempt, news, tip, tree_at_tip};
-use crate::clearance::{Candidate, Clearance, Ruling};
+use crate::clearance::{Candidate, Clearance, Decision};
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
 use crate::policy::Trunk;
@@ -89,5 +89,5 @@ fn gate_would_block(workspace: &Workspace, branch: &str, commit: ObjectId) -> Re
         return Ok(false);
     }
     let clearance = Clearance::new(repo, &trunk, &workspace.store);
-    Ok(matches!(clearance.judge(&Candidate::of_commit(repo, commit)?, &[])?, Ruling::Blocked(_)))
+    Ok(matches!(clearance.judge(&Candidate::of_commit(repo, commit)?, &[])?, Decision::Blocked(_)))
 }

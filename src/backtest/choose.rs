@@ -11,7 +11,7 @@ use super::blame::{self, Charge, Name};
 use crate::change::FileChange;
 use crate::error::Result;
 use crate::git::{Logged, ObjectId, Repo};
-use crate::review::lookup::Role;
+use crate::review::lookup::FileRole;
 
 /// How far back the history is read.
 pub const MAX_COMMITS: usize = 20_000;
@@ -185,7 +185,7 @@ fn size(repo: &Repo, commit: &Logged) -> Result<Option<usize>> {
         return Ok(None);
     }
     let deltas = repo.deltas(parent, commit.id)?;
-    if deltas.len() > MAX_FILES || deltas.iter().all(|delta| Role::of(&delta.path) != Role::Code) {
+    if deltas.len() > MAX_FILES || deltas.iter().all(|delta| FileRole::of(&delta.path) != FileRole::Code) {
         return Ok(None);
     }
     let mut lines = 0;

@@ -47,7 +47,7 @@ impl<'a> Trials<'a> {
         ui: &'a Ui,
     ) -> Result<Self> {
         request.apply_to(&mut settings);
-        let lineup = reviewer::lineup(&request.reviewers, &settings)?;
+        let lineup = reviewer::Lineup::choose(&request.reviewers, &settings)?;
         if let Some(shortfall) = lineup.shortfall()
             && !request.dry_run
         {

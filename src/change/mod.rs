@@ -96,6 +96,13 @@ impl Version {
     }
 }
 
+/// Something for each of the two sides.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Sides<T> {
+    pub old: T,
+    pub new: T,
+}
+
 /// Lines of the old side that were replaced by lines of the new side, counted from 0.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Hunk {

@@ -4,8 +4,9 @@
 //! split must be cleared, and what is above it must be a clean replay of a change that passed. As the
 //! lower part may be a replay in turn, this follows a whole restack, or squash upon squash.
 
+use super::candidate::Candidate;
 use super::replay::{self, Change};
-use super::{Candidate, Clearance, Cleared, Inquiry, strays};
+use super::{Clearance, Cleared, Query, strays};
 use crate::error::Result;
 use crate::git::{self, Delta, ObjectId};
 use crate::store::{Acceptance, Stamp};
@@ -25,18 +26,11 @@ struct Split {
 
 impl Clearance<'_> {
     /// A replay that a signer has vouched for. Its original may never have been pushed.
-    pub(super) fn replayed_by_signer(
-        &self,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-        depth: usize,
-    ) -> Result<Option<Cleared>> {
+    pub(super) fn replayed_by_signer(&self, query: Query) -> Result<Option<Cleared>> {
+        let candidate = query.candidate;
         for (onto, original) in self.records.replayed_by_signer(candidate.tree)? {
             let has_only_lost_strays = original.stamp.as_ref().is_some_and(|stamp| stamp.base == onto);
-            if !(self.trunk.settings.replay || has_only_lost_strays)
-                || !self.is_ground(onto, candidate, fork, inquiry, depth)?
-            {
+            if !(self.trunk.settings.replay || has_only_lost_strays) || !self.is_cleared_up_to(onto, query)? {
                 continue;
             }
             if let Some(original) = original.acceptance {
@@ -46,20 +40,15 @@ impl Clearance<'_> {
             let verdicts =
                 original.stamp.into_iter().chain(self.verdict_on(&self.split(onto, candidate)?, candidate)?);
             if let Some(stamp) = verdicts.max_by(|a, b| a.time.cmp(&b.time)) {
-                let clears = self.clears(&stamp, candidate, fork, inquiry)?;
-                return Ok(clears.then_some(Cleared::Replay { original: stamp, onto }));
+                return self.carried(stamp, onto, query);
             }
         }
         Ok(None)
     }
 
-    pub(super) fn replayed(
-        &self,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-        depth: usize,
-    ) -> Result<Option<Cleared>> {
+    pub(super) fn replayed(&self, query: Query) -> Result<Option<Cleared>> {
+        let candidate = query.candidate;
+        let fork = query.fork;
         let own_commits = match candidate.parents.first() {
             Some(&parent) => self.repo.first_parents(parent, fork, MAX_SPLITS)?,
             None => Vec::new(),
@@ -74,33 +63,27 @@ impl Clearance<'_> {
                 paths += split.deltas.len();
             }
             if let Some(original) = self.accepted_as(&split)?
-                && self.is_ground(onto, candidate, fork, inquiry, depth)?
+                && self.is_cleared_up_to(onto, query)?
             {
                 return Ok(Some(Cleared::AcceptedReplay { original, onto }));
             }
             if let Some(stamp) = self.verdict_on(&split, candidate)?
-                && self.is_ground(onto, candidate, fork, inquiry, depth)?
+                && self.is_cleared_up_to(onto, query)?
             {
-                let clears = self.clears(&stamp, candidate, fork, inquiry)?;
-                return Ok(clears.then_some(Cleared::Replay { original: stamp, onto }));
+                return self.carried(stamp, onto, query);
             }
         }
         Ok(None)
     }
 
     /// A pass on the same base for this tree and some stray files. It is no replay, so no setting turns it off.
-    pub(super) fn without_strays(
-        &self,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-        depth: usize,
-    ) -> Result<Option<Cleared>> {
+    pub(super) fn without_strays(&self, query: Query) -> Result<Option<Cleared>> {
+        let candidate = query.candidate;
         for stamp in self.records.recent()?.iter().filter(|stamp| stamp.passes()) {
             let onto = stamp.base;
             if strays::restored(self.repo, stamp, candidate.tree)? == Some(stamp.tree)
-                && self.is_ground(onto, candidate, fork, inquiry, depth)?
-                && self.clears(stamp, candidate, fork, inquiry)?
+                && self.is_cleared_up_to(onto, query)?
+                && self.clears(stamp, query)?
             {
                 return Ok(Some(Cleared::Replay { original: stamp.clone(), onto }));
             }
@@ -109,15 +92,13 @@ impl Clearance<'_> {
     }
 
     /// Whether all that the candidate has up to `onto` is cleared.
-    fn is_ground(
-        &self,
-        onto: ObjectId,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-        depth: usize,
-    ) -> Result<bool> {
-        Ok(onto == fork || self.rests_on_cleared(onto, candidate, fork, inquiry, depth)?)
+    fn is_cleared_up_to(&self, onto: ObjectId, query: Query) -> Result<bool> {
+        Ok(onto == query.fork || self.rests_on_cleared(onto, query)?)
+    }
+
+    /// The newest verdict on a change decides, so one that does not clear it ends the search.
+    fn carried(&self, original: Stamp, onto: ObjectId, query: Query) -> Result<Option<Cleared>> {
+        Ok(if self.clears(&original, query)? { Some(Cleared::Replay { original, onto }) } else { None })
     }
 
     fn split(&self, onto: ObjectId, candidate: &Candidate) -> Result<Split> {
@@ -128,7 +109,7 @@ impl Clearance<'_> {
     fn accepted_as(&self, split: &Split) -> Result<Option<Acceptance>> {
         let replays = |acceptance: &&Acceptance| {
             let Some(base) = acceptance.base else { return false };
-            self.replays(Change { base, tree: acceptance.tree }, split)
+            self.carries_over(Change { base, tree: acceptance.tree }, split)
         };
         Ok(self.records.recent_acceptances()?.iter().find(replays).cloned())
     }
@@ -150,8 +131,10 @@ impl Clearance<'_> {
                 unstored += 1;
             }
             if self.stands_for(stamp, split)? {
+                // A failure that cannot be compared may be about this very change.
                 let is_overruling = |later: &&Stamp| {
-                    !later.passes() && self.replays(Change { base: later.base, tree: later.tree }, split)
+                    !later.passes()
+                        && self.replays(Change { base: later.base, tree: later.tree }, split).unwrap_or(true)
                 };
                 return Ok(Some(stamps[..at].iter().find(is_overruling).unwrap_or(stamp).clone()));
             }
@@ -188,7 +171,7 @@ impl Clearance<'_> {
         };
         for base in self.layers_of(stamp)?.iter().copied() {
             let original = Change { base, tree: stamp.tree };
-            if fuller.iter().chain([split]).any(|split| self.replays(original, split)) {
+            if fuller.iter().chain([split]).any(|split| self.carries_over(original, split)) {
                 return Ok(true);
             }
         }
@@ -206,8 +189,10 @@ impl Clearance<'_> {
         let mut layers = vec![stamp.base];
         for commit in self.repo.first_parents(head, stamp.base, MAX_SPLITS)? {
             let tree = self.repo.tree_of(commit)?;
-            let has_passed = || Result::<bool>::Ok(self.records.of_tree(tree)?.iter().any(Stamp::passes));
-            if tree != stamp.tree && (has_passed()? || self.records.acceptance(tree)?.is_some()) {
+            if tree != stamp.tree
+                && (self.records.of_tree(tree)?.iter().any(Stamp::passes)
+                    || self.records.acceptance(tree)?.is_some())
+            {
                 layers.push(commit);
             }
         }
@@ -216,21 +201,20 @@ impl Clearance<'_> {
     }
 
     /// A merge that cannot be tried carries nothing over, and a review of the result still clears it.
-    fn replays(&self, original: Change, split: &Split) -> bool {
-        let attempt = || {
-            Result::<bool>::Ok(
-                !split.deltas.is_empty()
-                    && original.base != split.change.base
-                    && replay::gives(self.repo, original, split.change, &split.deltas)?
-                    && self.succeeds(split.change.base, original.base)?,
-            )
-        };
-        attempt().unwrap_or(false)
+    fn carries_over(&self, original: Change, split: &Split) -> bool {
+        self.replays(original, split).unwrap_or(false)
+    }
+
+    fn replays(&self, original: Change, split: &Split) -> Result<bool> {
+        Ok(!split.deltas.is_empty()
+            && original.base != split.change.base
+            && replay::gives(self.repo, original, split.change, &split.deltas)?
+            && self.can_stand_in_for(split.change.base, original.base)?)
     }
 
     /// Whether `onto` can stand where `base` stood: it descends from it, or has its work in another form,
-    /// as after a squash, a rebase or an amendment. A change is not carried to where its ground is missing.
-    fn succeeds(&self, onto: ObjectId, base: ObjectId) -> Result<bool> {
+    /// as after a squash, a rebase or an amendment. A change is not carried to where that work is missing.
+    fn can_stand_in_for(&self, onto: ObjectId, base: ObjectId) -> Result<bool> {
         if self.repo.is_ancestor(base, onto)? {
             return Ok(true);
         }

@@ -7,26 +7,21 @@
 use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
+use super::Clearance;
+use super::candidate::Candidate;
 use super::reason::{Dissent, TeamFinding};
-use super::{Candidate, Clearance};
 use crate::error::Result;
 use crate::findings::{self, ChangedCode, FindingId, SharedFinding, SharedState};
 use crate::git::ObjectId;
 use crate::source::Mark;
 use crate::store::{SharedWaiver, Stamp};
-use crate::team::{Posting, Record, Signer, Topic};
+use crate::team::{Posting, Signer, TeamRecord, Topic};
 
 #[derive(Default)]
 pub struct TeamOpinion {
     pub dissent: Vec<Dissent>,
     /// The waivers without which there would be more.
     pub waivers: Vec<SharedWaiver>,
-}
-
-/// The verdicts with open findings, and the notes that should have one and cannot be read.
-pub(super) struct Failures {
-    postings: Vec<Posting>,
-    damaged_notes: Vec<ObjectId>,
 }
 
 impl Clearance<'_> {
@@ -64,7 +59,7 @@ impl Clearance<'_> {
         if !self.team().has_notes()? || !self.team().has_signers()? {
             return Ok(opinion);
         }
-        let failures = self.failures()?;
+        let failures = self.records.failures()?;
         let mut damaged = BTreeSet::new();
         for tree in BTreeSet::from([candidate.tree, reviewed]) {
             damaged.extend(self.team().damaged_notes(&Topic::Tree(tree))?);
@@ -80,14 +75,6 @@ impl Clearance<'_> {
         Ok(opinion)
     }
 
-    fn failures(&self) -> Result<&Failures> {
-        let read = || {
-            let postings = self.team().postings(&Topic::OpenFindings)?;
-            Ok(Failures { postings, damaged_notes: self.team().damaged_notes(&Topic::OpenFindings)? })
-        };
-        self.failures.get_or_init(read).as_ref().map_err(Clone::clone)
-    }
-
     /// Each signer whose newest verdict on `tree` is a failure that lists no finding.
     fn bare_failures(&self, tree: ObjectId) -> Result<Vec<Dissent>> {
         let is_bare_failure = |stamp: &Stamp| !stamp.passes() && !stamp.has_open_findings();
@@ -99,10 +86,10 @@ impl Clearance<'_> {
         }
         verdicts.sort_by(|(a, _), (b, _)| b.time.cmp(&a.time));
         let own_stamps = self.records.store.stamps(tree)?;
-        let mut heard = BTreeSet::new();
+        let mut seen_signers = BTreeSet::new();
         for (stamp, posting) in verdicts {
             let Ok(signer) = self.team().signer_of(posting)? else { continue };
-            if !heard.insert(signer.key.clone()) || !is_bare_failure(stamp) {
+            if !seen_signers.insert(signer.key.clone()) || !is_bare_failure(stamp) {
                 continue;
             }
             let has_later_word_here =
@@ -121,7 +108,7 @@ impl Clearance<'_> {
         candidate: &Candidate,
         fork: ObjectId,
     ) -> Result<()> {
-        let snapshot = OnceCell::new();
+        let change = OnceCell::new();
         let mut decided = BTreeSet::new();
         for posting in failures {
             let Some(stamp) = posting.stamp() else { continue };
@@ -132,10 +119,10 @@ impl Clearance<'_> {
                 let mut place = (file.clone(), *line);
                 let mut block = finding.block;
                 if stamp.tree != candidate.tree {
-                    let snapshot =
-                        snapshot.get_or_init(|| ChangedCode::of_trees(self.repo, fork, candidate.tree));
-                    let snapshot = snapshot.as_ref().map_err(Clone::clone)?;
-                    let Some(location) = findings::locate_unchanged(code, snapshot)? else { continue };
+                    let change =
+                        change.get_or_init(|| ChangedCode::of_trees(self.repo, fork, candidate.tree));
+                    let change = change.as_ref().map_err(Clone::clone)?;
+                    let Some(location) = findings::locate_unchanged(code, change)? else { continue };
                     place = (location.citation.path, line.and(location.number).map(|number| number + 1));
                     block = location.observation.block;
                 }
@@ -176,7 +163,7 @@ impl Clearance<'_> {
     /// A listed person's waiver of a finding, for these accused lines.
     pub fn teammates_waiver(&self, id: &FindingId, accused: Mark) -> Result<Option<SharedWaiver>> {
         for posting in &self.team().postings(&Topic::Finding(id.clone()))? {
-            if let Record::Waiver(waiver) = posting.record()
+            if let TeamRecord::Waiver(waiver) = posting.record()
                 && waiver.accused.contains(&accused)
                 && self.team().admits(posting)?
             {
@@ -190,17 +177,20 @@ impl Clearance<'_> {
     /// accused lines survives later edits, and does not survive its revert.
     fn has_closed(&self, signer: &Signer, id: &FindingId, block: Mark) -> Result<bool> {
         let postings = self.team().postings(&Topic::Finding(id.clone()))?;
-        let mut words: Vec<(&SharedFinding, &Stamp)> = Vec::new();
+        let mut statements: Vec<(&SharedFinding, &Stamp)> = Vec::new();
         for posting in &postings {
             if let Some(stamp) = posting.stamp()
                 && self.team().signer_of(posting)?.is_ok_and(|other| other.key == signer.key)
             {
-                words.extend(stamp.findings.iter().filter(|word| word.id == *id).map(|word| (word, stamp)));
+                statements.extend(
+                    stamp.findings.iter().filter(|stated| stated.id == *id).map(|stated| (stated, stamp)),
+                );
             }
         }
-        words.retain(|(word, _)| word.block == block || word.state != SharedState::Replaced);
-        let deciding =
-            words.iter().max_by_key(|(word, stamp)| (word.block == block, &stamp.time, word.is_open()));
-        Ok(deciding.is_some_and(|(word, _)| !word.is_open()))
+        statements.retain(|(stated, _)| stated.block == block || stated.state != SharedState::Replaced);
+        let deciding = statements
+            .iter()
+            .max_by_key(|(stated, stamp)| (stated.block == block, &stamp.time, stated.is_open()));
+        Ok(deciding.is_some_and(|(stated, _)| !stated.is_open()))
     }
 }

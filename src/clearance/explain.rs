@@ -1,6 +1,11 @@
 //! Finds the reason to give for a candidate that is not cleared. Nothing here can clear one.
+//!
+//! The most useful reason comes first: a teammate's dissent, an open finding, a verdict on this very
+//! tree, and last an earlier state of the same work, from which the block can name what has changed
+//! since.
 
-use super::{Candidate, Clearance, Cleared, Inquiry, Reason, Ruling};
+use super::candidate::Candidate;
+use super::{Clearance, Cleared, Decision, Inquiry, Reason};
 use crate::error::Result;
 use crate::findings;
 use crate::store::Verdict;
@@ -9,15 +14,15 @@ use crate::store::Verdict;
 const MAX_LOOK_BACK: usize = 50;
 
 impl Clearance<'_> {
-    pub(super) fn ruling(
+    pub(super) fn decision(
         &self,
         cleared: Option<Cleared>,
         candidate: &Candidate,
         inquiry: &Inquiry,
-    ) -> Result<Ruling> {
+    ) -> Result<Decision> {
         match cleared {
-            Some(cleared) => Ok(Ruling::Cleared(cleared)),
-            None => self.reason(candidate, inquiry).map(Ruling::Blocked),
+            Some(cleared) => Ok(Decision::Cleared(cleared)),
+            None => self.reason(candidate, inquiry).map(Decision::Blocked),
         }
     }
 

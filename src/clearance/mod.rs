@@ -5,26 +5,27 @@
 //! finds one that carries over, and every pass then goes through [`Clearance::clears`], where an open
 //! finding or a teammate's `dissent` stops it. No model is called, and nothing is written.
 
+mod candidate;
 mod carry;
 mod dissent;
 mod explain;
-mod grounds;
 mod reason;
 mod records;
 mod replay;
 mod sharing;
+mod steps;
 mod strays;
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 
-use dissent::Failures;
+pub use candidate::Candidate;
 pub use dissent::TeamOpinion;
-pub use grounds::Overrides;
 pub use reason::{Dissent, Reason, TeamFinding};
-use records::Records;
+pub use steps::Overrides;
 pub use strays::untracked_in;
 
+use self::records::Records;
 use crate::error::Result;
 use crate::findings;
 use crate::git::{ObjectId, Repo};
@@ -35,36 +36,9 @@ use crate::team::Team;
 /// The longest chain of verdicts and merges that is followed. Past it, one whole review is needed.
 const MAX_CHAIN: usize = 500;
 
-/// A commit, or one that is not made yet.
-#[derive(Debug, Clone)]
-pub struct Candidate {
-    pub tree: ObjectId,
-    pub parents: Vec<ObjectId>,
-    pub commit: Option<ObjectId>,
-}
-
-impl Candidate {
-    pub fn of_commit(repo: &Repo, id: ObjectId) -> Result<Self> {
-        Ok(Self { tree: repo.tree_of(id)?, parents: repo.parents(id)?, commit: Some(id) })
-    }
-
-    /// `tree` as a commit on HEAD; HEAD itself if that would change nothing.
-    pub fn on_head(repo: &Repo, tree: ObjectId) -> Result<Self> {
-        match repo.next_parents()?[..] {
-            [head] if repo.tree_of(head)? == tree => Self::of_commit(repo, head),
-            ref parents => Ok(Self { tree, parents: parents.into(), commit: None }),
-        }
-    }
-
-    /// The commits through which it has a history.
-    pub fn tips(&self) -> &[ObjectId] {
-        if self.commit.is_some() { self.commit.as_slice() } else { &self.parents }
-    }
-}
-
 #[derive(Debug, Clone, PartialEq, Eq)]
 #[expect(clippy::large_enum_variant, reason = "there is one at a time")]
-pub enum Ruling {
+pub enum Decision {
     Cleared(Cleared),
     Blocked(Reason),
 }
@@ -95,7 +69,6 @@ pub struct Clearance<'a> {
     forks: RefCell<HashMap<Vec<ObjectId>, ObjectId>>,
     /// Where each reviewed stack can be split, by its tree and base.
     layers: RefCell<HashMap<(ObjectId, ObjectId), Vec<ObjectId>>>,
-    failures: OnceCell<Result<Failures>>,
 }
 
 /// What one judgement knows as it follows bases and parents.
@@ -106,6 +79,17 @@ struct Inquiry {
     cleared: RefCell<HashMap<ObjectId, bool>>,
     /// The first finding or dissent that kept a pass from counting.
     obstacle: OnceCell<Reason>,
+}
+
+/// One commit on the way, with all that the clauses need to know of it.
+#[derive(Clone, Copy)]
+struct Query<'q> {
+    candidate: &'q Candidate,
+    /// The candidate's nearest settled ancestor.
+    fork: ObjectId,
+    inquiry: &'q Inquiry,
+    /// How many commits it is from the one that would land.
+    depth: usize,
 }
 
 impl Inquiry {
@@ -126,7 +110,6 @@ impl<'a> Clearance<'a> {
             records: Records::new(store, team),
             forks: RefCell::default(),
             layers: RefCell::default(),
-            failures: OnceCell::new(),
         }
     }
 
@@ -135,17 +118,17 @@ impl<'a> Clearance<'a> {
     }
 
     /// The whole rule. `held` are the commits that the destination has already.
-    pub fn judge(&self, candidate: &Candidate, held: &[ObjectId]) -> Result<Ruling> {
+    pub fn judge(&self, candidate: &Candidate, held: &[ObjectId]) -> Result<Decision> {
         let inquiry = Inquiry::given(held);
-        self.team().look_at(candidate.commit);
+        self.team().also_read_note_of(candidate.commit);
         let cleared = self.clear(candidate, &inquiry, 0)?;
-        self.ruling(cleared, candidate, &inquiry)
+        self.decision(cleared, candidate, &inquiry)
     }
 
     /// Whether a candidate brings nothing new, or has a record of its own from its fork point. Most landings
     /// end here, before the caller has to work out what the destination holds.
     pub fn is_plainly_cleared(&self, candidate: &Candidate) -> Result<bool> {
-        self.team().look_at(candidate.commit);
+        self.team().also_read_note_of(candidate.commit);
         if self.records.acceptance(candidate.tree)?.is_some() {
             return Ok(true);
         }
@@ -156,7 +139,7 @@ impl<'a> Clearance<'a> {
         }
         match self.own_verdict(candidate, fork)? {
             Some(stamp) if self.trunk.fault.is_none() => {
-                self.clears(&stamp, candidate, fork, &Inquiry::default())
+                self.clears(&stamp, Query { candidate, fork, inquiry: &Inquiry::default(), depth: 0 })
             }
             _ => Ok(false),
         }
@@ -171,23 +154,27 @@ impl<'a> Clearance<'a> {
     pub fn would_clear_from(&self, base: ObjectId, candidate: &Candidate, held: &[ObjectId]) -> Result<bool> {
         let fork = self.fork(candidate)?;
         Ok(self.own_verdict(candidate, fork)?.is_none()
-            && self.rests_on_cleared(base, candidate, fork, &Inquiry::given(held), 0)?)
+            && self.rests_on_cleared(
+                base,
+                Query { candidate, fork, inquiry: &Inquiry::given(held), depth: 0 },
+            )?)
     }
 
     /// The rule without clause 1, as bare `gate` has it: a verdict is always wanted.
-    pub fn judge_bare(&self, candidate: &Candidate) -> Result<Ruling> {
+    pub fn judge_bare(&self, candidate: &Candidate) -> Result<Decision> {
         if let Some(acceptance) = self.records.acceptance(candidate.tree)? {
-            return Ok(Ruling::Cleared(Cleared::Accepted(acceptance)));
+            return Ok(Decision::Cleared(Cleared::Accepted(acceptance)));
         }
         let fork = self.fork(candidate)?;
         let inquiry = Inquiry::default();
         if self.repo.tree_of(fork)? != candidate.tree {
-            return self.ruling(self.by_verdicts(candidate, fork, &inquiry, 0)?, candidate, &inquiry);
+            let cleared = self.by_verdicts(Query { candidate, fork, inquiry: &inquiry, depth: 0 })?;
+            return self.decision(cleared, candidate, &inquiry);
         }
         let stamps = self.records.of_tree(candidate.tree)?;
         let reason = if stamps.is_empty() { Reason::Unchanged } else { Reason::Failed };
         let passed = stamps.into_iter().find(Stamp::passes);
-        Ok(passed.map_or(Ruling::Blocked(reason), |stamp| Ruling::Cleared(Cleared::Verdict(stamp))))
+        Ok(passed.map_or(Decision::Blocked(reason), |stamp| Decision::Cleared(Cleared::Verdict(stamp))))
     }
 
     /// Clauses 3 and 4 alone: [`Cleared::CleanMerge`] or [`Cleared::Replay`], if no reviewer is needed.
@@ -196,7 +183,7 @@ impl<'a> Clearance<'a> {
         if self.repo.tree_of(fork)? == candidate.tree || self.own_verdict(candidate, fork)?.is_some() {
             return Ok(None);
         }
-        match self.derived(candidate, fork, &Inquiry::default(), 0)? {
+        match self.derived(Query { candidate, fork, inquiry: &Inquiry::default(), depth: 0 })? {
             // A person's word is no verdict.
             Some(Cleared::AcceptedReplay { .. }) => Ok(None),
             // Else no review could ever replace a verdict that the team refuses.
@@ -221,6 +208,7 @@ impl<'a> Clearance<'a> {
         Ok(fork)
     }
 
+    /// The rule for one commit: an acceptance, clause 1, and then the verdicts.
     fn clear(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<Option<Cleared>> {
         if let Some(acceptance) = self.records.acceptance(candidate.tree)? {
             return Ok(Some(Cleared::Accepted(acceptance)));
@@ -235,7 +223,7 @@ impl<'a> Clearance<'a> {
         if self.repo.tree_of(fork)? == candidate.tree {
             return Ok(Some(Cleared::Settled));
         }
-        self.by_verdicts(candidate, fork, inquiry, depth)
+        self.by_verdicts(Query { candidate, fork, inquiry, depth })
     }
 
     fn is_cleared(&self, commit: ObjectId, inquiry: &Inquiry, depth: usize) -> Result<bool> {
@@ -253,52 +241,31 @@ impl<'a> Clearance<'a> {
     }
 
     /// Clause 2, then 3 and 4. A failed review of the whole change overrules all that came before it.
-    fn by_verdicts(
-        &self,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-        depth: usize,
-    ) -> Result<Option<Cleared>> {
+    fn by_verdicts(&self, query: Query) -> Result<Option<Cleared>> {
         if let Some(fault) = &self.trunk.fault {
             return Err(fault.clone());
         }
-        for stamp in self.records.of_tree(candidate.tree)? {
-            let is_whole = stamp.base == fork;
-            if is_whole
-                || (stamp.passes() && self.rests_on_cleared(stamp.base, candidate, fork, inquiry, depth)?)
-            {
-                let clears = self.clears(&stamp, candidate, fork, inquiry)?;
-                return Ok(clears.then_some(Cleared::Verdict(stamp)));
+        for stamp in self.records.of_tree(query.candidate.tree)? {
+            let is_whole = stamp.base == query.fork;
+            if is_whole || (stamp.passes() && self.rests_on_cleared(stamp.base, query)?) {
+                return Ok(if self.clears(&stamp, query)? { Some(Cleared::Verdict(stamp)) } else { None });
             }
         }
-        self.derived(candidate, fork, inquiry, depth)
+        self.derived(query)
     }
 
     /// Whether `base` lies between the fork point and the candidate, and is cleared.
-    fn rests_on_cleared(
-        &self,
-        base: ObjectId,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-        depth: usize,
-    ) -> Result<bool> {
+    fn rests_on_cleared(&self, base: ObjectId, query: Query) -> Result<bool> {
         Ok(self.repo.has_object(base)
-            && self.repo.is_ancestor(fork, base)?
-            && self.repo.is_reachable(base, &candidate.parents)?
-            && self.is_cleared(base, inquiry, depth)?)
+            && self.repo.is_ancestor(query.fork, base)?
+            && self.repo.is_reachable(base, &query.candidate.parents)?
+            && self.is_cleared(base, query.inquiry, query.depth)?)
     }
 
     /// A pass counts unless a finding has opened since, about code that the candidate brings, or a teammate's
     /// failure stands.
-    fn clears(
-        &self,
-        stamp: &Stamp,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-    ) -> Result<bool> {
+    fn clears(&self, stamp: &Stamp, query: Query) -> Result<bool> {
+        let Query { candidate, fork, inquiry, .. } = query;
         if !stamp.passes() {
             return Ok(false);
         }
@@ -315,26 +282,22 @@ impl<'a> Clearance<'a> {
         Ok(false)
     }
 
-    fn derived(
-        &self,
-        candidate: &Candidate,
-        fork: ObjectId,
-        inquiry: &Inquiry,
-        depth: usize,
-    ) -> Result<Option<Cleared>> {
+    /// Clauses 3 and 4: a clean merge of cleared commits, or a pass that carries over.
+    fn derived(&self, query: Query) -> Result<Option<Cleared>> {
+        let candidate = query.candidate;
         // A merge that cannot be tried carries nothing over, and a review of the result still clears it.
-        if self.merges_cleared_parents(candidate, inquiry, depth)?
+        if self.merges_cleared_parents(candidate, query.inquiry, query.depth)?
             && self.repo.merge_commits(&candidate.parents).is_ok_and(|tree| tree == Some(candidate.tree))
         {
             return Ok(Some(Cleared::CleanMerge));
         }
-        if let Some(cleared) = self.without_strays(candidate, fork, inquiry, depth)? {
+        if let Some(cleared) = self.without_strays(query)? {
             return Ok(Some(cleared));
         }
-        if let Some(cleared) = self.replayed_by_signer(candidate, fork, inquiry, depth)? {
+        if let Some(cleared) = self.replayed_by_signer(query)? {
             return Ok(Some(cleared));
         }
-        if self.trunk.settings.replay { self.replayed(candidate, fork, inquiry, depth) } else { Ok(None) }
+        if self.trunk.settings.replay { self.replayed(query) } else { Ok(None) }
     }
 
     fn merges_cleared_parents(&self, candidate: &Candidate, inquiry: &Inquiry, depth: usize) -> Result<bool> {

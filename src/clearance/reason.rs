@@ -1,4 +1,7 @@
 //! Why something may not land, worded in one place.
+//!
+//! A reason is a value, so that the gate, `status` and a server can each add their own next step. Names
+//! and paths from notes are others' text, and are kept from passing for commands.
 
 use std::fmt;
 

@@ -8,12 +8,13 @@ use std::collections::HashSet;
 use crate::error::Result;
 use crate::git::ObjectId;
 use crate::store::{Acceptance, RECENT, Stamp, Store};
-use crate::team::{Posting, Record, Replay, Team, Topic};
+use crate::team::{Posting, Replay, Team, TeamRecord, Topic};
 
 pub(super) struct Records<'a> {
     pub store: &'a Store,
     pub team: Team<'a>,
     recent: OnceCell<Result<Vec<Stamp>>>,
+    failures: OnceCell<Result<Failures>>,
     recent_acceptances: OnceCell<Result<Vec<Acceptance>>>,
 }
 
@@ -25,7 +26,13 @@ pub(super) struct Original {
 
 impl<'a> Records<'a> {
     pub fn new(store: &'a Store, team: Team<'a>) -> Self {
-        Self { store, team, recent: OnceCell::new(), recent_acceptances: OnceCell::new() }
+        Self {
+            store,
+            team,
+            recent: OnceCell::new(),
+            failures: OnceCell::new(),
+            recent_acceptances: OnceCell::new(),
+        }
     }
 
     /// One that allows a rewind comes first.
@@ -37,7 +44,7 @@ impl<'a> Records<'a> {
             postings => postings?,
         };
         for posting in postings {
-            if let Record::Acceptance(acceptance) = posting.record()
+            if let TeamRecord::Acceptance(acceptance) = posting.record()
                 && found.as_ref().is_none_or(|found| acceptance.settled && !found.settled)
                 && self.team.admits(&posting)?
             {
@@ -82,11 +89,19 @@ impl<'a> Records<'a> {
             .map_err(Clone::clone)
     }
 
+    pub fn failures(&self) -> Result<&Failures> {
+        let read = || {
+            let postings = self.team.postings(&Topic::OpenFindings)?;
+            Ok(Failures { postings, damaged_notes: self.team.damaged_notes(&Topic::OpenFindings)? })
+        };
+        self.failures.get_or_init(read).as_ref().map_err(Clone::clone)
+    }
+
     /// What signers have found a tree to be a clean replay of.
     pub fn replays(&self, tree: ObjectId) -> Result<Vec<Replay>> {
         let mut replays = Vec::new();
         for posting in self.team.postings(&Topic::Tree(tree))? {
-            if let Record::Replay(replay) = posting.record()
+            if let TeamRecord::Replay(replay) = posting.record()
                 && self.team.admits(&posting)?
             {
                 replays.push(replay.clone());
@@ -132,4 +147,10 @@ impl<'a> Records<'a> {
         stamps.sort_by(|a, b| b.time.cmp(&a.time).then(a.passes().cmp(&b.passes())));
         Ok(stamps)
     }
+}
+
+/// The verdicts with open findings, and the notes that should have one and cannot be read.
+pub(super) struct Failures {
+    pub(super) postings: Vec<Posting>,
+    pub(super) damaged_notes: Vec<ObjectId>,
 }

@@ -6,6 +6,7 @@
 
 use std::collections::HashMap;
 
+use crate::change::Sides;
 use crate::error::Result;
 use crate::git::{Delta, ObjectId, Repo};
 
@@ -61,7 +62,7 @@ fn in_steps(repo: &Repo, original: Change, onto: ObjectId) -> Result<Option<Obje
             None => conflicts += 1,
         }
     }
-    Ok((current.base == onto).then_some(current.tree))
+    Ok(if current.base == onto { Some(current.tree) } else { None })
 }
 
 /// Whether each of `deltas` could come from the original: from the same path, or from one that has moved.
@@ -111,21 +112,22 @@ fn is_part_of(repo: &Repo, part: &Delta, whole: &Delta) -> Result<bool> {
     if [part.old, part.new, whole.old, whole.new].iter().flatten().any(|(_, id)| !repo.has_object(*id)) {
         return Ok(true);
     }
-    let text = |side: Option<_>| match side {
-        Some((mode, id)) => Ok(repo.side(mode, id)?.text().unwrap_or_default().to_owned()),
-        None => Result::<String>::Ok(String::new()),
+    let text = |side: Option<_>| -> Result<String> {
+        let Some((mode, id)) = side else { return Ok(String::new()) };
+        Ok(repo.side(mode, id)?.text().unwrap_or_default().to_owned())
     };
-    let texts = [text(part.old)?, text(part.new)?, text(whole.old)?, text(whole.new)?];
-    let whole = gains(&texts[2], &texts[3]);
+    let part = Sides { old: text(part.old)?, new: text(part.new)? };
+    let whole = Sides { old: text(whole.old)?, new: text(whole.new)? };
+    let whole_gains = gains(&whole);
     let is_explained =
-        |(line, gain): (&str, isize)| whole.get(line).is_some_and(|all| all.signum() == gain.signum());
-    Ok(gains(&texts[0], &texts[1]).into_iter().all(is_explained))
+        |(line, gain): (&str, isize)| whole_gains.get(line).is_some_and(|all| all.signum() == gain.signum());
+    Ok(gains(&part).into_iter().all(is_explained))
 }
 
 /// For each line, how many more times the new text has it.
-fn gains<'a>(old: &'a str, new: &'a str) -> HashMap<&'a str, isize> {
-    let old: Vec<_> = old.lines().collect();
-    let new: Vec<_> = new.lines().collect();
+fn gains(text: &Sides<String>) -> HashMap<&str, isize> {
+    let old: Vec<_> = text.old.lines().collect();
+    let new: Vec<_> = text.new.lines().collect();
     let start = old.iter().zip(&new).take_while(|(a, b)| a == b).count();
     let end = old[start..].iter().rev().zip(new[start..].iter().rev()).take_while(|(a, b)| a == b).count();
     let mut gains = HashMap::new();

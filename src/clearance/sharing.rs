@@ -1,15 +1,20 @@
 //! What another clone needs in order to clear the same commits as this one.
+//!
+//! That is more than the verdict on a tip: also those on the commits under it, the replays that join
+//! them, and what people decided. Each record is masked, and is stripped of what means nothing in
+//! another clone.
 
 use std::collections::HashSet;
 
-use super::grounds::Step;
-use super::{Candidate, Clearance, Cleared, Inquiry, strays};
+use super::candidate::Candidate;
+use super::steps::ClearedStep;
+use super::{Clearance, Cleared, Inquiry, strays};
 use crate::error::Result;
 use crate::findings::SharedState;
 use crate::git::ObjectId;
 use crate::mask::mask_data;
 use crate::store::{Stamp, Verdict};
-use crate::team::{Outgoing, Record, Replay, Topic};
+use crate::team::{Outgoing, Replay, TeamRecord, Topic};
 
 /// How far back along trunk verdicts are still published. Each costs a signature, and no gate needs them.
 const SETTLED_COMMITS: usize = 100;
@@ -50,11 +55,11 @@ impl Clearance<'_> {
         }
         let store = self.records.store;
         let mut records: Vec<_> =
-            store.pauses()?.iter().map(|pause| Record::Pause(mask_data(pause))).collect();
+            store.pauses()?.iter().map(|pause| TeamRecord::Pause(mask_data(pause))).collect();
         for waiver in store.shared_waivers()? {
             let postings = self.team().postings(&Topic::Finding(waiver.id.clone()))?;
             if postings.iter().filter_map(|posting| posting.stamp()).any(Stamp::has_open_findings) {
-                records.push(Record::Waiver(mask_data(&waiver)));
+                records.push(TeamRecord::Waiver(mask_data(&waiver)));
             }
         }
         let commit = self.repo.empty_tree();
@@ -69,7 +74,7 @@ impl Clearance<'_> {
         for replay in self.records.replays(candidate.tree)? {
             outgoing.extend(self.own_records(tip, replay.original_tree)?);
         }
-        for Step { candidate, cleared } in self.steps(&candidate, &Inquiry::default())? {
+        for ClearedStep { candidate, cleared } in self.steps(&candidate, &Inquiry::default())? {
             let Some(commit) = candidate.commit else { continue };
             let (base, original_tree, original_base) = match cleared {
                 Cleared::Replay { original, onto } => (onto, original.tree, original.base),
@@ -79,7 +84,7 @@ impl Clearance<'_> {
                 _ => continue,
             };
             let replay = Replay { tree: candidate.tree, base, original_tree, original_base };
-            outgoing.push(Outgoing { commit, record: Record::Replay(replay) });
+            outgoing.push(Outgoing { commit, record: TeamRecord::Replay(replay) });
             outgoing.extend(self.own_records(commit, original_tree)?);
         }
         Ok(outgoing)
@@ -117,11 +122,12 @@ impl Clearance<'_> {
                 records.push(shared(stamp));
             }
         }
-        records.extend(store.acceptance(tree).map(|acceptance| Record::Acceptance(mask_data(&acceptance))));
+        records
+            .extend(store.acceptance(tree).map(|acceptance| TeamRecord::Acceptance(mask_data(&acceptance))));
         Ok(records.into_iter().map(|record| Outgoing { commit, record }).collect())
     }
 }
 
-fn shared(stamp: Stamp) -> Record {
-    Record::Verdict(mask_data(&Stamp { findings_seen: None, checkout: None, ..stamp }).into())
+fn shared(stamp: Stamp) -> TeamRecord {
+    TeamRecord::Verdict(mask_data(&Stamp { findings_seen: None, checkout: None, ..stamp }).into())
 }

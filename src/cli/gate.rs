@@ -4,7 +4,7 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use crate::error::{Context, Error, Result};
-use crate::gate::{self, Denial, Gate, Project, Reach, Role};
+use crate::gate::{self, Asker, Denial, Gate, Project, Reach};
 use crate::git::Repo;
 use crate::ui::Ui;
 use crate::{install, platform, text};
@@ -85,10 +85,10 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         }
         (Some(Hook::PreReceive), _) => within(deadline, move || gate::pre_receive::judge(&input(deadline)?)),
         (None, Some((rev, onto))) => within(deadline, move || {
-            Gate::new(&Project::new(Repo::current()?), Role::Question).judge_revision(&rev, &onto)
+            Gate::new(&Project::new(Repo::current()?), Asker::Question).judge_revision(&rev, &onto)
         }),
         (None, None) => within(deadline, || {
-            Gate::new(&Project::new(Repo::current()?), Role::Question).judge_working_tree()
+            Gate::new(&Project::new(Repo::current()?), Asker::Question).judge_working_tree()
         }),
     }?;
     Ok(0)

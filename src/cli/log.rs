@@ -54,7 +54,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     Ok(0)
 }
 
-fn show(LogEntry { event, decision, signer, objection }: &LogEntry, ui: &Ui) {
+fn show(LogEntry { event, decision, signer, rejection }: &LogEntry, ui: &Ui) {
     let Approval { by, time, reason } = decision;
     let (word, what) = match event {
         LogEvent::Review { id, verdict, subject, .. } => (verdict.as_str(), format!("{id}, {subject}")),
@@ -70,8 +70,8 @@ fn show(LogEntry { event, decision, signer, objection }: &LogEntry, ui: &Ui) {
     };
     ui.say(one_line(&format!("{}  {word:12}  {what}", to_the_minute(time))));
     ui.say(one_line(&format!("    {who}: {reason}")));
-    if let Some(objection) = objection {
-        ui.say(one_line(&format!("    {objection}")));
+    if let Some(rejection) = rejection {
+        ui.say(one_line(&format!("    {rejection}")));
     }
 }
 

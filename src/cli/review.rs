@@ -4,7 +4,7 @@ use super::output::Output;
 use crate::error::{Context, Error, Result};
 use crate::policy::Posture;
 use crate::report;
-use crate::review::post::{Destination, Wording};
+use crate::review::post::{PostTarget, Wording};
 use crate::review::subject::STDIN;
 use crate::review::{self, Intent, Request, Selector, Workspace, automatic};
 use crate::ui::Ui;
@@ -202,13 +202,13 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
             dispute: None,
             replays_history: false,
         };
-        let destination = Destination::of(&request.subject);
+        let destination = PostTarget::of(&request.subject);
         if args.post && destination.is_none() {
             return Err(misuse("--post", "--pr N` or `--issue N"));
         }
         let mut report = review::run(&workspace, &request, ui)?;
         let again = format!("run {}.", request.again(&["--post"]));
-        match destination.filter(|_| Destination::takes(&report)) {
+        match destination.filter(|_| PostTarget::takes(&report)) {
             Some(destination) if args.post => {
                 let wording =
                     Wording { summary: report::markdown_comment, finding: report::markdown_finding };

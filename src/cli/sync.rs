@@ -55,8 +55,8 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         let error = Error::new(format!("this clone's verdicts were not published: {}", failure.cause()));
         return Err(failure.hints().iter().fold(error, Error::hint));
     }
-    for objection in synced.objections {
-        ui.note(objection);
+    for rejection in synced.rejections {
+        ui.note(rejection);
     }
     if is_held_back {
         ui.note("This branch has a verdict, but is not pushed. Push it, and run `gainsay sync` again.");

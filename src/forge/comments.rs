@@ -1,11 +1,16 @@
 //! The comments under an issue or a pull request, and the ones that gainsay keeps there.
+//!
+//! Each of ours starts with a hidden mark. That is how a second review replaces the summary, and posts
+//! no remark twice. Anyone can type the mark, so it counts only in a comment of this account's.
 
 use std::cell::OnceCell;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::gh::{Failure, Gh};
+use super::gh::{Gh, GhFailure};
+use super::remotes::remote_at;
+use crate::change::Version;
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
 use crate::mask::Masked;
@@ -43,7 +48,7 @@ pub struct Remark {
     pub key: String,
     pub path: String,
     pub line: usize,
-    pub old_side: bool,
+    pub side: Version,
     pub body: Masked,
 }
 
@@ -69,7 +74,7 @@ impl Gh {
     /// `url` is the issue's or the pull request's.
     pub fn thread(&self, number: u64, url: &str, repo: Option<&Repo>) -> Thread {
         let is_remote =
-            |host: &&str| repo.is_some_and(|repo| super::remote_at(repo, |url| url.contains(host)).is_some());
+            |host: &&str| repo.is_some_and(|repo| remote_at(repo, |url| url.contains(host)).is_some());
         let host = url.split('/').nth(2).filter(|host| *host != "github.com").filter(is_remote);
         Thread { gh: self.clone(), number, host: host.map(Into::into), login: OnceCell::new() }
     }
@@ -100,10 +105,13 @@ impl Thread {
     pub fn add_remarks(&self, head: ObjectId, remarks: &[Remark]) -> Result<Remarked> {
         let earlier = if remarks.is_empty() { Vec::new() } else { self.list("pulls")? };
         let mut comments = Vec::new();
-        for Remark { key, path, line, old_side, body } in remarks {
+        for Remark { key, path, line, side, body } in remarks {
             let mark = format!("{MARK}:finding {key} -->");
             if self.own(&earlier, &mark)?.is_none() {
-                let side = if *old_side { "LEFT" } else { "RIGHT" };
+                let side = match side {
+                    Version::Old => "LEFT",
+                    Version::New => "RIGHT",
+                };
                 comments.push(json!({"body": marked(&mark, body), "path": path, "line": line, "side": side}));
             }
         }
@@ -116,7 +124,7 @@ impl Thread {
         });
         match self.write("POST", &format!("pulls/{}/reviews", self.number), &review) {
             Ok(()) => Ok(Remarked::Taken(count)),
-            Err(Failure::Other) => Ok(Remarked::Refused(count)),
+            Err(GhFailure::Other) => Ok(Remarked::Refused(count)),
             Err(failure) => Err(failure.error("post the inline comments", "gh auth status")),
         }
     }
@@ -135,7 +143,7 @@ impl Thread {
     fn ask_login(&self) -> Result<String> {
         let ask = |args: &[&str], pointer| {
             let answer: Value = serde_json::from_slice(&self.api(args, &[])?).unwrap_or_default();
-            answer.pointer(pointer).and_then(Value::as_str).map(String::from).ok_or(Failure::Unreadable)
+            answer.pointer(pointer).and_then(Value::as_str).map(String::from).ok_or(GhFailure::Unreadable)
         };
         // An app's token, such as a workflow's, has no `user`.
         ask(&["user"], "/login")
@@ -148,19 +156,19 @@ impl Thread {
         // gh prints one array, or one for each page.
         let pages = self.api(&[&path, "--paginate"], &[]).and_then(|printed| {
             let pages = serde_json::Deserializer::from_slice(&printed).into_iter::<Vec<Comment>>();
-            pages.collect::<Result<Vec<_>, _>>().map_err(|_| Failure::Unreadable)
+            pages.collect::<Result<Vec<_>, _>>().map_err(|_| GhFailure::Unreadable)
         });
         let pages =
             pages.map_err(|failure| failure.error("read the comments", &format!("gh api '{path}'")))?;
         Ok(pages.into_iter().flatten().collect())
     }
 
-    fn write(&self, method: &str, path: &str, body: &Value) -> Result<(), Failure> {
+    fn write(&self, method: &str, path: &str, body: &Value) -> Result<(), GhFailure> {
         self.api(&[&in_project(path), "--method", method, "--input", "-"], body.to_string().as_bytes())
             .map(drop)
     }
 
-    fn api(&self, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>, Failure> {
+    fn api(&self, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>, GhFailure> {
         let host: Vec<_> = self.host.iter().flat_map(|host| ["--hostname", host]).collect();
         self.gh.run(&[&["api"], args, &host].concat(), stdin)
     }

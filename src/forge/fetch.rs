@@ -1,8 +1,12 @@
 //! Brings a pull request's commits here as bare objects. No ref and no `FETCH_HEAD` is written.
+//!
+//! A review must leave the repository as it found it. git fetches by ref first and then by id, since a
+//! server need not allow the one and the other may have moved.
 
 use std::time::Duration;
 
 use super::PullRequest;
+use super::remotes::remote_at;
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 use crate::process::{self, Job};
@@ -17,7 +21,7 @@ impl PullRequest {
         let project = self.url.to_lowercase().split('/').skip(3).take(2).collect::<Vec<_>>().join("/");
         let is_project =
             |url: &str| url.strip_suffix(&project).is_some_and(|rest| rest.ends_with(['/', ':']));
-        let remote = super::remote_at(repo, is_project).or_else(|| repo.remotes().into_iter().next());
+        let remote = remote_at(repo, is_project).or_else(|| repo.remotes().into_iter().next());
         let remote = remote.unwrap_or("origin".into());
         let obtain = |commit: ObjectId, refs: &[String]| {
             // A server need not give out a commit by its id, and a ref may have moved.
@@ -57,7 +61,7 @@ fn tip_of(repo: &Repo, remote: &str, full_name: &str) -> Option<ObjectId> {
 /// git's complaints are dropped: they can hold a URL with a token in it.
 fn ask_remote(repo: &Repo, verb: &str, remote: &str, source: &str) -> Option<String> {
     let mut command = repo.git_command();
-    command.args(verb.split_whitespace()).args([remote, source]).env("GIT_TERMINAL_PROMPT", "0");
+    command.args(verb.split_whitespace()).args([remote, source]);
     let finished = process::run(&mut command, &Job::within(DEADLINE)).ok()?;
     Some(crate::text::decode(&finished.stdout).into_owned())
 }

@@ -1,4 +1,7 @@
 //! The one place that runs `gh`. What it prints may hold a token, so a failure is a fixed sentence.
+//!
+//! Its complaints are only searched for known words, which choose a [`GhFailure`]. Where that says too
+//! little, the hint gives a harmless command with which the user can see them.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -22,7 +25,7 @@ pub struct Gh {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(super) enum Failure {
+pub(super) enum GhFailure {
     NotInstalled,
     LoggedOut,
     RateLimited,
@@ -36,22 +39,38 @@ pub(super) enum Failure {
 }
 
 /// Words of gh's complaints, in lower case. The first that matches decides.
-const SIGNS: [(&str, Failure); 14] = [
-    ("unknown json field", Failure::UnknownField),
-    ("git remotes", Failure::NoProject),
-    ("not a git repository", Failure::NoProject),
-    ("http 401", Failure::LoggedOut),
-    ("bad credentials", Failure::LoggedOut),
-    ("rate limit", Failure::RateLimited),
-    ("http 403", Failure::Forbidden),
-    ("not accessible", Failure::Forbidden),
-    ("http 404", Failure::NotFound),
-    ("could not resolve to", Failure::NotFound),
-    ("no pull requests found", Failure::NotFound),
-    ("error connecting", Failure::Unreachable),
-    ("dial ", Failure::Unreachable),
-    ("auth login", Failure::LoggedOut),
+const SIGNS: [(&str, GhFailure); 14] = [
+    ("unknown json field", GhFailure::UnknownField),
+    ("git remotes", GhFailure::NoProject),
+    ("not a git repository", GhFailure::NoProject),
+    ("http 401", GhFailure::LoggedOut),
+    ("bad credentials", GhFailure::LoggedOut),
+    ("rate limit", GhFailure::RateLimited),
+    ("http 403", GhFailure::Forbidden),
+    ("not accessible", GhFailure::Forbidden),
+    ("http 404", GhFailure::NotFound),
+    ("could not resolve to", GhFailure::NotFound),
+    ("no pull requests found", GhFailure::NotFound),
+    ("error connecting", GhFailure::Unreachable),
+    ("dial ", GhFailure::Unreachable),
+    ("auth login", GhFailure::LoggedOut),
 ];
+
+/// What a `gh` command is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Noun {
+    PullRequest,
+    Issue,
+}
+
+impl Noun {
+    fn command(self) -> &'static str {
+        match self {
+            Self::PullRequest => "pr",
+            Self::Issue => "issue",
+        }
+    }
+}
 
 impl Gh {
     pub fn at(dir: impl Into<PathBuf>) -> Self {
@@ -66,39 +85,45 @@ impl Gh {
 
     pub(super) fn view<T: DeserializeOwned>(
         &self,
-        noun: &str,
+        noun: Noun,
         which: &[&str],
         fields: &str,
-    ) -> Result<T, Failure> {
-        let printed = self.run(&[&[noun, "view"], which, &["--json", fields]].concat(), &[])?;
-        serde_json::from_slice(&printed).map_err(|_| Failure::Unreadable)
+    ) -> Result<T, GhFailure> {
+        let printed = self.run(&[&[noun.command(), "view"], which, &["--json", fields]].concat(), &[])?;
+        serde_json::from_slice(&printed).map_err(|_| GhFailure::Unreadable)
     }
 
-    pub(super) fn run(&self, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>, Failure> {
+    pub(super) fn run(&self, args: &[&str], stdin: &[u8]) -> Result<Vec<u8>, GhFailure> {
         let mut command = Command::new("gh");
         command.args(args).current_dir(&self.dir);
         command.env("GH_PROMPT_DISABLED", "1").env("GH_NO_UPDATE_NOTIFIER", "1");
         // Either would put colours into the JSON.
         command.env_remove("GH_FORCE_TTY").env_remove("CLICOLOR_FORCE");
         let job = Job { stdin, ..Job::within(self.deadline) };
-        let finished = process::run(&mut command, &job).map_err(|_| Failure::NotInstalled)?;
+        let finished = process::run(&mut command, &job).map_err(|_| GhFailure::NotInstalled)?;
         match finished.code() {
             Some(0) => Ok(finished.stdout),
-            Some(NEEDS_LOGIN) => Err(Failure::LoggedOut),
-            _ if finished.ending == Ending::TimedOut => Err(Failure::Unreachable),
+            Some(NEEDS_LOGIN) => Err(GhFailure::LoggedOut),
+            _ if finished.ending == Ending::TimedOut => Err(GhFailure::Unreachable),
             _ => {
                 let said = text::decode(&finished.stderr).to_lowercase();
-                Err(SIGNS.iter().find(|(sign, _)| said.contains(sign)).map_or(Failure::Other, |sign| sign.1))
+                Err(SIGNS
+                    .iter()
+                    .find(|(sign, _)| said.contains(sign))
+                    .map_or(GhFailure::Other, |sign| sign.1))
             }
         }
     }
 }
 
-impl Failure {
-    pub fn reading(self, noun: &str, which: &[&str]) -> Error {
-        let what = if noun == "pr" { "pull request" } else { noun };
+impl GhFailure {
+    pub fn reading(self, noun: Noun, which: &[&str]) -> Error {
+        let what = match noun {
+            Noun::PullRequest => "pull request",
+            Noun::Issue => "issue",
+        };
         let which = shell_words::join(which);
-        self.error(&format!("read {what} {which}"), &format!("gh {noun} view {which}"))
+        self.error(&format!("read {what} {which}"), &format!("gh {} view {which}", noun.command()))
     }
 
     /// `probe` is a harmless command with which the user can see gh's own words.

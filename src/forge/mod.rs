@@ -1,16 +1,21 @@
 //! GitHub, through `gh`. Nothing here can approve, merge or close.
+//!
+//! `gh` already has the user's login, host and project, so gainsay holds no token of its own. This file
+//! reads pull requests and issues, `fetch` gets their commits, and `comments` posts a review.
 
 mod comments;
 mod fetch;
 mod gh;
+mod remotes;
 
 use serde::{Deserialize, Deserializer};
 
 pub use comments::{Comment, Remark, Remarked, Thread};
-pub use gh::Gh;
+pub use gh::{Gh, Noun};
 
+use self::gh::GhFailure;
 use crate::error::Result;
-use crate::git::{ObjectId, Repo};
+use crate::git::ObjectId;
 
 #[derive(Debug, Clone, Default, Deserialize)]
 #[serde(default)]
@@ -52,17 +57,16 @@ impl PullRequest {
 impl Gh {
     /// `which` is as `gh pr view` takes it: a number, URL or branch, and perhaps `--repo NAME`.
     pub fn pull_request(&self, which: &[&str]) -> Result<PullRequest> {
-        let view = |fields| self.view::<PullRequest>("pr", which, fields);
+        let view = |fields| self.view::<PullRequest>(Noun::PullRequest, which, fields);
         let pull = match view("url,headRefOid,headRefName,baseRefName,baseRefOid") {
-            Err(gh::Failure::UnknownField) => view("url,headRefOid,headRefName,baseRefName"),
+            Err(GhFailure::UnknownField) => view("url,headRefOid,headRefName,baseRefName"),
             pull => pull,
         };
-        let pull = pull.and_then(|pull| pull.head.map(|_| pull).ok_or(gh::Failure::Unreadable));
-        pull.map_err(|failure| failure.reading("pr", which))
+        let pull = pull.and_then(|pull| pull.head.map(|_| pull).ok_or(GhFailure::Unreadable));
+        pull.map_err(|failure| failure.reading(Noun::PullRequest, which))
     }
 
-    /// `noun` is `pr` or `issue`.
-    pub fn description(&self, noun: &str, number: u64) -> Result<Description> {
+    pub fn description(&self, noun: Noun, number: u64) -> Result<Description> {
         let which = [&*number.to_string()];
         self.view(noun, &which, "url,title,body").map_err(|failure| failure.reading(noun, &which))
     }
@@ -70,8 +74,9 @@ impl Gh {
     /// What continuous integration says of a pull request's head.
     pub fn checks(&self, number: u64) -> Result<Vec<CheckResult>> {
         let which = [&*number.to_string()];
-        let answer: serde_json::Value =
-            self.view("pr", &which, "statusCheckRollup").map_err(|failure| failure.reading("pr", &which))?;
+        let answer: serde_json::Value = self
+            .view(Noun::PullRequest, &which, "statusCheckRollup")
+            .map_err(|failure| failure.reading(Noun::PullRequest, &which))?;
         // Check runs and commit statuses name the same things differently.
         let result = |check: &serde_json::Value| {
             let first = |keys: &[&str]| {
@@ -85,14 +90,6 @@ impl Gh {
         };
         Ok(answer["statusCheckRollup"].as_array().into_iter().flatten().filter_map(result).collect())
     }
-}
-
-/// The first remote whose URL, in lower case and without `.git`, is wanted.
-fn remote_at(repo: &Repo, is_wanted: impl Fn(&str) -> bool) -> Option<String> {
-    repo.remotes().into_iter().find(|name| {
-        let url = repo.config(&format!("remote.{name}.url")).unwrap_or_default().to_lowercase();
-        is_wanted(url.trim_end_matches('/').trim_end_matches(".git"))
-    })
 }
 
 fn commit_id<'de, D: Deserializer<'de>>(value: D) -> Result<Option<ObjectId>, D::Error> {

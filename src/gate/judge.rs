@@ -8,8 +8,8 @@ use std::path::Path;
 
 use super::landing::{Destination, Landing};
 use super::project::Project;
-use super::words::{self, Advice, Base, Blocked};
-use crate::clearance::{Candidate, Clearance, Cleared, Reason, Ruling};
+use super::words::{self, Adviser, Blocked, LaterBase};
+use crate::clearance::{Candidate, Clearance, Cleared, Decision, Reason};
 use crate::error::{Error, Result};
 use crate::git::{ObjectId, Repo};
 use crate::policy::{Published, Trunk};
@@ -22,7 +22,7 @@ pub(super) const FEW: usize = 16;
 
 /// Who is asking.
 #[derive(Clone, Copy, PartialEq)]
-pub enum Role<'a> {
+pub enum Asker<'a> {
     /// A person or a script wants to know whether something has passed, so a pause changes nothing.
     Question,
     PrePush,
@@ -35,14 +35,14 @@ pub struct Gate<'a> {
     project: &'a Project,
     pub(super) repo: &'a Repo,
     pub(super) store: Store,
-    role: Role<'a>,
+    asker: Asker<'a>,
     /// The team's notes, where a push brings newer ones than the ref has.
     pub(super) notes: Option<ObjectId>,
 }
 
 impl<'a> Gate<'a> {
-    pub fn new(project: &'a Project, role: Role<'a>) -> Self {
-        Self { project, repo: &project.repo, store: Store::of(&project.repo), role, notes: None }
+    pub fn new(project: &'a Project, asker: Asker<'a>) -> Self {
+        Self { project, repo: &project.repo, store: Store::of(&project.repo), asker, notes: None }
     }
 
     pub(super) fn trunk(&self) -> Result<&'a Trunk> {
@@ -54,9 +54,9 @@ impl<'a> Gate<'a> {
         let candidate = Candidate::on_head(self.repo, self.repo.working_tree()?)?;
         let clearance = self.clearance()?;
         match clearance.judge_bare(&candidate)? {
-            Ruling::Cleared(_) => Ok(()),
-            Ruling::Blocked(reason) => {
-                Err(self.advice()?.on_working_tree(&blocked(&clearance, candidate, reason, None)?))
+            Decision::Cleared(_) => Ok(()),
+            Decision::Blocked(reason) => {
+                Err(self.adviser()?.on_working_tree(&blocked(&clearance, candidate, reason, None)?))
             }
         }
     }
@@ -101,10 +101,10 @@ impl<'a> Gate<'a> {
         }
         let Some(source) = landing.source else { return Ok(()) };
         let Err(block) = self.judge_content(landing, source) else { return Ok(()) };
-        match (self.role, self.store.pause_in_force()) {
+        match (self.asker, self.store.pause_in_force()) {
             // An agent's host takes any output for an answer.
-            (Role::AgentHook(_), Some(_)) => Ok(()),
-            (Role::PrePush, Some(pause)) => {
+            (Asker::AgentHook(_), Some(_)) => Ok(()),
+            (Asker::PrePush, Some(pause)) => {
                 Ui.note(words::let_through(landing, &pause));
                 Ok(())
             }
@@ -114,14 +114,19 @@ impl<'a> Gate<'a> {
 
     /// The commits that a configured remote, or one on this machine, has tags for. Nothing if it cannot be asked.
     pub(super) fn tagged_on(&self, remote: &str) -> Option<HashSet<ObjectId>> {
-        let configured =
-            ["pushurl", "url"].iter().find_map(|key| self.repo.config(&format!("remote.{remote}.{key}")));
-        let is_folder = self.repo.workdir().is_some_and(|root| root.join(remote).is_dir());
-        match configured {
+        match self.configured_url(remote) {
             Some(url) => self.repo.tagged_at(&url),
-            None if is_folder => self.repo.tagged_at(remote),
+            None if self.is_folder(remote) => self.repo.tagged_at(remote),
             None => None,
         }
+    }
+
+    pub(super) fn configured_url(&self, remote: &str) -> Option<String> {
+        ["pushurl", "url"].iter().find_map(|key| self.repo.config(&format!("remote.{remote}.{key}")))
+    }
+
+    pub(super) fn is_folder(&self, remote: &str) -> bool {
+        self.repo.workdir().is_some_and(|root| root.join(remote).is_dir())
     }
 
     fn judge_content(&self, landing: &Landing, source: ObjectId) -> Result<()> {
@@ -133,12 +138,12 @@ impl<'a> Gate<'a> {
         let mut held = Vec::from_iter(landing.old.and_then(|old| self.repo.commit_of(old)));
         let mut published = Vec::new();
         match self.unprotected_remote(landing)? {
-            Some(_) if self.role == Role::Server => held.extend(self.gated_branches_here()?),
+            Some(_) if self.asker == Asker::Server => held.extend(self.gated_branches_here()?),
             Some(remote) => published = self.trunk()?.published(self.repo, Some(remote))?,
             None => {}
         }
         held.extend(published.iter().map(|branch| branch.tip));
-        let Ruling::Blocked(reason) = clearance.judge(&candidate, &held)? else {
+        let Decision::Blocked(reason) = clearance.judge(&candidate, &held)? else {
             return self.name_overrides(&clearance, &candidate, &held);
         };
         let base = self.later_base(&clearance, &candidate, &published, &held)?;
@@ -147,7 +152,7 @@ impl<'a> Gate<'a> {
 
     /// Whoever reads a green check must be able to tell a person's override from a review.
     fn name_overrides(&self, clearance: &Clearance, candidate: &Candidate, held: &[ObjectId]) -> Result<()> {
-        if matches!(self.role, Role::Question | Role::Server) {
+        if matches!(self.asker, Asker::Question | Asker::Server) {
             for line in words::relied_on(&clearance.overrides(candidate, held)?) {
                 Ui.say(line);
             }
@@ -183,8 +188,11 @@ impl<'a> Gate<'a> {
         candidate: &Candidate,
         published: &[Published],
         held: &[ObjectId],
-    ) -> Result<Option<Base>> {
-        let (Some(commit), false) = (candidate.commit, published.is_empty()) else { return Ok(None) };
+    ) -> Result<Option<LaterBase>> {
+        let Some(commit) = candidate.commit else { return Ok(None) };
+        if published.is_empty() {
+            return Ok(None);
+        }
         let fork = clearance.fork(candidate)?;
         let Some((branch, shared)) = Published::nearest(self.repo, published, commit, fork)? else {
             return Ok(None);
@@ -194,7 +202,7 @@ impl<'a> Gate<'a> {
             return Ok(None);
         }
         if clearance.would_clear_from(shared, candidate, held)? {
-            return Ok(Some(Base::Branch { name: branch.name.clone(), commit: shared }));
+            return Ok(Some(LaterBase::Branch { name: branch.name.clone(), commit: shared }));
         }
         // Trunk has been merged in since, so the base is that merge.
         for (steps, earlier) in self.repo.first_parents(commit, shared, FEW)?.into_iter().enumerate().skip(1)
@@ -202,7 +210,7 @@ impl<'a> Gate<'a> {
             if self.repo.parents(earlier)?.len() > 1
                 && clearance.would_clear_from(earlier, candidate, held)?
             {
-                return Ok(Some(Base::Ancestor { steps, commit: earlier }));
+                return Ok(Some(LaterBase::Ancestor { steps, commit: earlier }));
             }
         }
         Ok(None)
@@ -210,15 +218,15 @@ impl<'a> Gate<'a> {
 
     fn block(&self, clearance: &Clearance, landing: &Landing, blocked: &Blocked) -> Result<Error> {
         let team = clearance.team();
-        let objections = || team.objections(blocked.commit());
-        if self.role == Role::Server {
-            return Ok(words::on_server(landing, &blocked.reason, &objections()?));
+        let rejections = || team.rejections(blocked.commit());
+        if self.asker == Asker::Server {
+            return Ok(words::on_server(landing, &blocked.reason, &rejections()?));
         }
-        let error = self.advice()?.on_landing(landing, blocked);
+        let error = self.adviser()?.on_landing(landing, blocked);
         // A push is the author's own, and needs no note. A merge may be anyone's.
         Ok(match landing.onto {
             Destination::Named(_) if team.exists()? && !matches!(blocked.reason, Reason::Dissent(_)) => {
-                words::on_notes(error, &objections()?)
+                words::on_notes(error, &rejections()?)
             }
             _ => error,
         })
@@ -275,9 +283,9 @@ impl<'a> Gate<'a> {
         Ok(Clearance::with_team(self.repo, trunk, &self.store, team))
     }
 
-    fn advice(&self) -> Result<Advice<'_>> {
-        let caller = if let Role::AgentHook(dir) = self.role { Some(dir) } else { None };
-        Ok(Advice::new(self.repo, self.trunk()?, &self.store, caller))
+    fn adviser(&self) -> Result<Adviser<'_>> {
+        let caller = if let Asker::AgentHook(dir) = self.asker { Some(dir) } else { None };
+        Ok(Adviser::new(self.repo, self.trunk()?, &self.store, caller))
     }
 }
 
@@ -285,7 +293,7 @@ fn blocked(
     clearance: &Clearance,
     candidate: Candidate,
     reason: Reason,
-    base: Option<Base>,
+    base: Option<LaterBase>,
 ) -> Result<Blocked> {
     let fork = clearance.fork(&candidate)?;
     Ok(Blocked { teammates_pass: clearance.teammates_pass_below(&candidate)?, candidate, fork, reason, base })

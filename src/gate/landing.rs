@@ -1,4 +1,7 @@
 //! What would land where: all that the simulation tells the judge, and what git tells its hooks.
+//!
+//! The agent hook, pre-push, a server and `gate --rev` each turn their input into these, so that one
+//! judge serves them all.
 
 use crate::git::ObjectId;
 
@@ -28,4 +31,9 @@ impl Landing {
     pub fn is_of_a_tag(&self) -> bool {
         matches!(&self.onto, Destination::Remote { full_name, .. } if full_name.starts_with("refs/tags/"))
     }
+}
+
+/// An id as git gives it to a hook, where all zeros stand for no object.
+pub fn unless_null(id: ObjectId) -> Option<ObjectId> {
+    if id.is_null() { None } else { Some(id) }
 }

@@ -18,5 +18,5 @@ mod simulate;
 mod words;
 
 pub use denial::Denial;
-pub use judge::{Gate, Role};
+pub use judge::{Asker, Gate};
 pub use project::{Project, Reach};

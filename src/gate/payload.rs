@@ -8,7 +8,7 @@ use std::path::PathBuf;
 
 use serde_json::Value;
 
-use super::simulate::{Forge, Merge, Request, Write, is_among, mentions_landing};
+use super::simulate::{Forge, ForgeRequest, Merge, Write, is_among, mentions_landing};
 use crate::error::{Error, Result};
 
 /// Tools that always run a command, and Cursor's and Windsurf's events for one.
@@ -19,21 +19,21 @@ const SHELLS: &str = "bash sh zsh shell powershell pwsh terminal local_shell she
 const EDITORS: &str =
     "apply_patch edit write multiedit str_replace_editor str_replace_based_edit_tool memory";
 
-pub struct Call {
+pub struct ToolCall {
     pub dir: PathBuf,
-    pub action: Action,
+    pub action: ToolAction,
     /// Gemini CLI turns git's hooks off for every command, so there no push reaches pre-push.
     pub runs_git_hooks: bool,
 }
 
-pub enum Action {
+pub enum ToolAction {
     Shell(String),
     PowerShell(String),
-    Forge(Request),
+    Forge(ForgeRequest),
     Other,
 }
 
-pub fn read(input: &str) -> Result<Call> {
+pub fn read(input: &str) -> Result<ToolCall> {
     let payload = serde_json::from_str(input).ok().filter(Value::is_object).ok_or_else(|| {
         Error::new(
             "blocked: the hook's input is not a whole JSON object, so the gate cannot tell what would run.",
@@ -48,7 +48,7 @@ pub fn read(input: &str) -> Result<Call> {
     let nested = arguments.as_str().and_then(|json| serde_json::from_str(json).ok());
     let arguments = nested.as_ref().unwrap_or(arguments);
     let runs_git_hooks = tool_name(&payload) != "run_shell_command";
-    Ok(Call { dir: directory(&payload, arguments), action: action(&payload, arguments)?, runs_git_hooks })
+    Ok(ToolCall { dir: directory(&payload, arguments), action: action(&payload, arguments)?, runs_git_hooks })
 }
 
 /// In lower case, and empty if the payload names no tool.
@@ -68,7 +68,7 @@ fn directory(payload: &Value, arguments: &Value) -> PathBuf {
     std::path::absolute(&dir).unwrap_or(dir).components().collect()
 }
 
-fn action(payload: &Value, arguments: &Value) -> Result<Action> {
+fn action(payload: &Value, arguments: &Value) -> Result<ToolAction> {
     let tool = tool_name(payload);
     if payload["toolInputTruncated"] == true {
         return cut_short(&tool);
@@ -76,36 +76,36 @@ fn action(payload: &Value, arguments: &Value) -> Result<Action> {
     // Grok gives the arguments of its own dispatcher, with the tool's inside.
     let inner = field(arguments, &["tool_input"]).unwrap_or(arguments);
     if merges(&tool) {
-        return Ok(Action::Forge(Request::Merge(merge(&tool, inner))));
+        return Ok(ToolAction::Forge(ForgeRequest::Merge(merge(&tool, inner))));
     }
     // A tool of such a name for local files names no project.
     if writes(&tool)
         && let Some(project) = project(inner)
     {
         let write = Write { project: Some(project), branch: text(inner, &["branch", "branch_name"]) };
-        return Ok(Action::Forge(Request::Content(write)));
+        return Ok(ToolAction::Forge(ForgeRequest::Content(write)));
     }
     if is_among(&tool, EDITORS) {
-        return Ok(Action::Other);
+        return Ok(ToolAction::Other);
     }
     match command_line(arguments) {
-        Some(line) if tool.contains("powershell") || tool == "pwsh" => Ok(Action::PowerShell(line)),
-        Some(line) => Ok(Action::Shell(line)),
+        Some(line) if tool.contains("powershell") || tool == "pwsh" => Ok(ToolAction::PowerShell(line)),
+        Some(line) => Ok(ToolAction::Shell(line)),
         None if may_be_a_shell_call(&tool, payload) => {
             Err(Error::new("blocked: this is a shell call, and the gate cannot find its command.")
                 .hint("Try again. If it keeps happening, this agent sends a form that gainsay does not know: please report it."))
         }
-        None => Ok(Action::Other),
+        None => Ok(ToolAction::Other),
     }
 }
 
 /// Grok sends only the start of long arguments, and the end of a line may be what lands.
-fn cut_short(tool: &str) -> Result<Action> {
+fn cut_short(tool: &str) -> Result<ToolAction> {
     if tool.is_empty() || tool == "monitor" || is_among(tool, SHELLS) || merges(tool) || writes(tool) {
         return Err(Error::new("blocked: the agent gave its hook only the start of this call.")
             .hint("Split it into shorter commands, and write long text to a file with the editing tool."));
     }
-    Ok(Action::Other)
+    Ok(ToolAction::Other)
 }
 
 fn command_line(arguments: &Value) -> Option<String> {

@@ -2,12 +2,12 @@
 //!
 //! A push that may land also takes its verdict to the team, so that no check starts without it.
 
-use super::judge::{Gate, Role};
-use super::landing::{Destination, Landing};
+use super::judge::{Asker, Gate};
+use super::landing::{Destination, Landing, unless_null};
 use super::project::Project;
 use super::words;
 use crate::error::{Error, Result};
-use crate::git::{NOTES_REF, ObjectId, Repo};
+use crate::git::{NOTES_REF, Repo};
 use crate::share::Sharer;
 use crate::text::one_line;
 use crate::ui::Ui;
@@ -17,7 +17,7 @@ pub fn judge(remote: &str, url: &str, lines: &str) -> Result<()> {
         return Ok(());
     }
     let project = Project::new(Repo::current()?);
-    let gate = Gate::new(&project, Role::PrePush);
+    let gate = Gate::new(&project, Asker::PrePush);
     let lines = lines.lines().filter(|line| !line.trim().is_empty());
     let landings = lines.map(|line| landing(gate.repo, remote, line)).collect::<Result<Vec<_>>>()?;
     gate.scan_push(remote, url, &landings)?;
@@ -58,8 +58,8 @@ fn publish(gate: &Gate, remote: &str, landings: &[Landing]) -> Result<Fetched> {
     } else if synced.published > 0 {
         Ui.note(words::published(remote));
     }
-    for objection in &synced.objections {
-        Ui.note(format_args!("gainsay: {objection}"));
+    for rejection in &synced.rejections {
+        Ui.note(format_args!("gainsay: {rejection}"));
     }
     Ok(if synced.fetched > 0 { Fetched::NewNotes } else { Fetched::Nothing })
 }
@@ -71,8 +71,7 @@ fn landing(repo: &Repo, remote: &str, line: &str) -> Result<Landing> {
     let [old, full_name, new, named] = line.trim().rsplitn(4, ' ').collect::<Vec<_>>()[..] else {
         return Err(unreadable());
     };
-    let id =
-        |hex: &str| hex.parse().map(|id: ObjectId| (!id.is_null()).then_some(id)).map_err(|_| unreadable());
+    let id = |hex: &str| hex.parse().map(unless_null).map_err(|_| unreadable());
     let not_a_commit = || {
         Error::new(format!("blocked: {} is not a commit, so it cannot be reviewed.", one_line(named)))
             .hint("A person can push it alone with `git push --no-verify`.")

@@ -133,6 +133,12 @@ impl Project {
     }
 }
 
+/// As [`Project::has_asked`], by the files alone, for a repository that cannot be opened.
+pub(super) fn seems_to_have_asked(dir: &Path) -> bool {
+    dir.ancestors()
+        .any(|root| root.join(TEAM_FILE).exists() || root.join(".git/gainsay/install.json").exists())
+}
+
 /// One spelling for the ways to name a repository: a real path, or a host and a path.
 fn address(url: &str, dir: &Path) -> String {
     let plain = match dir.join(url.trim_start_matches("file://")).canonicalize() {

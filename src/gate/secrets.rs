@@ -34,15 +34,12 @@ impl Gate<'_> {
     /// and only if it is configured or on this machine: the line may never be allowed to run.
     pub fn scan(&self, remote: &str, landings: &[Landing]) -> Result<()> {
         self.scan_with(remote, landings, None, |tips| {
-            let configured =
-                ["pushurl", "url"].iter().find_map(|key| self.repo.config(&format!("remote.{remote}.{key}")));
             let fetched = self.fetched_from(remote)?;
-            let is_folder = || self.repo.workdir().is_some_and(|root| root.join(remote).is_dir());
-            match configured {
+            match self.configured_url(remote) {
                 Some(url) if fetched.is_empty() || self.asked(remote).is_some() => {
                     self.held_by(remote, &url, tips, landings)
                 }
-                None if is_folder() => self.held_by(remote, remote, tips, landings),
+                None if self.is_folder(remote) => self.held_by(remote, remote, tips, landings),
                 _ => Ok(fetched),
             }
         })
@@ -82,7 +79,9 @@ impl Gate<'_> {
         let guard = Guard::new(&self.trunk()?.settings, &self.store)?;
         // Most pushes add a few clean commits to a branch or to trunk, and then it does not matter what else is there.
         let are_updates = landings.iter().all(|landing| landing.old.is_some_and(|old| held.contains(&old)));
-        held.extend(trunk.filter(|_| !are_updates));
+        if !are_updates {
+            held.extend(trunk);
+        }
         if (are_updates || trunk.is_some())
             && repo.commits_between(&held, &commits)?.len() <= FEW
             && guard.is_plainly_clean(repo, &held, &tips)?
@@ -98,7 +97,7 @@ impl Gate<'_> {
         }
         guard.group(&mut refusals)?;
         let may_know_better = held.is_empty() && repo.remotes().iter().any(|name| name == remote);
-        Err(words::secrets(&refusals, may_know_better.then_some(remote)))
+        Err(words::secrets(&refusals, if may_know_better { Some(remote) } else { None }))
     }
 
     /// An annotated tag has a message of its own.
@@ -108,7 +107,8 @@ impl Gate<'_> {
             return None;
         }
         let id = self.repo.object_named(&landing.named)?;
-        (Some(id) != landing.source && self.repo.commit_of(id) == landing.source).then_some(id)
+        let is_annotated = Some(id) != landing.source && self.repo.commit_of(id) == landing.source;
+        if is_annotated { Some(id) } else { None }
     }
 
     /// Commits that the remote has, with all their ancestors.

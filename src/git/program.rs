@@ -15,8 +15,7 @@ const PATIENCE: Duration = Duration::from_mins(10);
 const MAX_OUTPUT_BYTES: usize = 1 << 30;
 
 impl Repo {
-    /// A `git` command bound to this repository and worktree. It asks nobody for a password: it runs
-    /// outside the terminal's process group, where a question would wait unseen.
+    /// A `git` command bound to this repository and worktree. It asks nobody for a password.
     pub fn git_command(&self) -> Command {
         let mut command = Command::new("git");
         command.arg("--no-replace-objects").arg("--git-dir").arg(self.gix.git_dir());
@@ -24,7 +23,7 @@ impl Repo {
             command.arg("--work-tree").arg(root).current_dir(root);
         }
         command.env_remove("GIT_INDEX_FILE").env("GIT_OPTIONAL_LOCKS", "0").env("GIT_GRAFT_FILE", "");
-        command.env("GIT_TERMINAL_PROMPT", "0");
+        process::without_prompts(&mut command);
         command
     }
 

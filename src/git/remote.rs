@@ -41,7 +41,6 @@ impl Repo {
     fn ask(&self, args: &[String], url: &str) -> Option<Vec<ObjectId>> {
         let mut git = self.git_command();
         git.args(args).arg("--").arg(url);
-        git.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
         let answer =
             process::run(&mut git, &Job::within(PATIENCE)).ok().filter(process::Finished::succeeded)?;
         let lines = String::from_utf8_lossy(&answer.stdout);

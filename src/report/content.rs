@@ -6,7 +6,7 @@ use super::findings::{self, decision};
 use super::page::{Block, Entry, Line, Page, Section, Tone, code, phrase, prose, sentence, words};
 use crate::change::Version;
 use crate::git::ObjectId;
-use crate::review::lookup::{LookUp, Tool};
+use crate::review::lookup::{LookUp, LookUpTool};
 use crate::review::outcome::{Advice, Check, Lead, Prompt, Report, ReviewerReport, ToolState, Verdict};
 use crate::review::stats::dollars;
 use crate::store::Waiver;
@@ -233,7 +233,7 @@ fn reviewers(report: &Report) -> Section {
         .into_iter()
         .map(|(paths, names)| Block::names(format!("Sent to {}", names.join(", ")), paths));
     let looked_up = everyone.iter().map(|one| {
-        let requests = one.looked_up.iter().filter(|look_up| look_up.tool != Tool::Export);
+        let requests = one.looked_up.iter().filter(|look_up| look_up.tool != LookUpTool::Export);
         Block::names(format!("Looked up by {}", one.name), requests.map(look_up))
     });
     let table = (!everyone.is_empty()).then_some(Block::Table(rows));
@@ -266,7 +266,7 @@ fn look_ups(reviewer: &ReviewerReport) -> Option<String> {
     if !reviewer.could_look? {
         return Some("could not look".into());
     }
-    if reviewer.looked_up.iter().any(|look_up| look_up.tool == Tool::Export) {
+    if reviewer.looked_up.iter().any(|look_up| look_up.tool == LookUpTool::Export) {
         return Some("had a masked copy".into());
     }
     Some(reviewer.looked_up.len().to_string())
@@ -277,7 +277,7 @@ fn look_up(look_up: &LookUp) -> String {
     let mut text = match (look_up.tool, &look_up.pattern, path) {
         (_, Some(pattern), Some(path)) => format!("/{pattern}/ in {path}"),
         (_, Some(pattern), None) => format!("/{pattern}/"),
-        (Tool::List, ..) => format!("the list of {}", path.unwrap_or(".")),
+        (LookUpTool::List, ..) => format!("the list of {}", path.unwrap_or(".")),
         _ => path.unwrap_or_default().into(),
     };
     if let Some([first, last]) = look_up.lines {

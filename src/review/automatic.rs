@@ -1,4 +1,8 @@
 //! Reviews that an agent starts unasked: where they may run, and how many.
+//!
+//! They spend the user's money with nobody watching. So the user must list the folders, each
+//! conversation has a budget, and one snapshot is reviewed once. The count is taken before the first
+//! call, and is kept outside the repository.
 
 use std::path::{Path, PathBuf};
 
@@ -15,7 +19,7 @@ const SESSION_VARIABLES: [&str; 2] = ["CLAUDE_CODE_SESSION_ID", "CODEX_THREAD_ID
 const ASK: &str = "Ask the user, who can have it reviewed without `--automatic`.";
 
 #[derive(Serialize)]
-struct Attempt {
+struct Reservation {
     time: String,
 }
 
@@ -55,27 +59,27 @@ fn project(folder: &str) -> Option<PathBuf> {
         Ok(rest) => dirs::home_dir()?.join(rest),
         Err(_) => folder.into(),
     };
-    path.is_absolute().then(|| path.canonicalize().ok())?
+    if path.is_absolute() { path.canonicalize().ok() } else { None }
 }
 
-/// Spends one attempt, for good. Returns a note of what is left.
+/// Spends one review of the budget, for good. Returns a note of what is left.
 pub fn reserve(conversation: &str, subject: &Subject, settings: &Settings) -> Result<String> {
     // The user's own store, so that another clone or folder is no fresh budget.
     let store = Store::of_user()?;
     let _one_at_a_time = store.lock("automatic/reserve")?;
-    let attempts = format!("automatic/conversations/{}", text::digest([conversation]));
-    let used = store.names(&attempts)?.len();
+    let reservations = format!("automatic/conversations/{}", text::digest([conversation]));
+    let used = store.names(&reservations)?.len();
     let budget = settings.automatic_budget;
     if used >= budget {
         let reviews = text::count(budget, "automatic review");
         return Err(Error::new(format!("this conversation has used its budget of {reviews}")).hint(ASK));
     }
-    let attempt = Attempt { time: store::now() };
+    let reservation = Reservation { time: store::now() };
     let fingerprint = subject.fingerprint();
-    if !store.create(&format!("automatic/snapshots/{fingerprint}"), &attempt)? {
+    if !store.create(&format!("automatic/snapshots/{fingerprint}"), &reservation)? {
         return Err(Error::new("this very snapshot has had its automatic review")
             .hint("Run `gainsay report` to see the last result, or change the text first."));
     }
-    store.write(&format!("{attempts}/{fingerprint}"), &attempt)?;
+    store.write(&format!("{reservations}/{fingerprint}"), &reservation)?;
     Ok(format!("This was automatic review {} of the {budget} that this conversation may start.", used + 1))
 }

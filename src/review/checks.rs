@@ -1,4 +1,8 @@
 //! The user's own commands: checks that run on the reviewed content, and sources of background.
+//!
+//! Checks run in a copy of the reviewed tree, so they test what would land and cannot edit the
+//! checkout. They run on a thread of their own while the models think. A pass is stored by tree and
+//! command, and is not run again.
 
 use std::ffi::OsString;
 use std::path::Path;
@@ -6,8 +10,9 @@ use std::process::Command;
 use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
+use super::context::Review;
+use super::dependencies;
 use super::outcome::{Check, Kind};
-use super::{Review, dependencies};
 use crate::error::{Context, Result};
 use crate::mask::Masked;
 use crate::process::{self, Finished, Job};
@@ -31,7 +36,7 @@ struct Runner {
     timeout: Duration,
 }
 
-struct Due {
+struct DueCheck {
     name: String,
     command: String,
     /// Where a pass is stored.
@@ -51,7 +56,9 @@ impl Checks {
             let record = format!("answers/checks/{key}");
             match store.read(&record) {
                 Ok(Some(check)) => checks.passed_before.push(check),
-                Ok(None) | Err(_) => due.push(Due { name: name.clone(), command: command.clone(), record }),
+                Ok(None) | Err(_) => {
+                    due.push(DueCheck { name: name.clone(), command: command.clone(), record })
+                }
             }
         }
         if !due.is_empty() {
@@ -88,7 +95,7 @@ impl Drop for Checks {
 }
 
 impl Runner {
-    fn run(&self, Due { name, command, record }: Due) -> Result<Check> {
+    fn run(&self, DueCheck { name, command, record }: DueCheck) -> Result<Check> {
         let started = Instant::now();
         let mut shell = shell(&command, self.copy.path());
         let finished = process::run(shell.envs(self.variables.clone()), &Job::within(self.timeout)).ok();

@@ -1,7 +1,10 @@
 //! `gainsay dispute`: repeats the review that showed a finding, with the author's rebuttal for its judge.
+//!
+//! The stored request is run again, so the dispute meets the code as it is now. All answers are stored,
+//! and only the ruling costs a call.
 
-use super::filed::Filed;
 use super::outcome::{Disposition, Report};
+use super::stored::StoredReport;
 use super::{Dispute, Request, Selector, Workspace, subject, teammates};
 use crate::clearance::Dissent;
 use crate::error::{Error, Result};
@@ -27,8 +30,8 @@ pub fn dispute(
     }
     let record = findings::find(&workspace.store, id)?.whole()?;
     let id = record.id;
-    let Some(Filed { mut request, mut report, .. }) =
-        Filed::load(&workspace.store, &record.last_seen.report)?
+    let Some(StoredReport { mut request, mut report, .. }) =
+        StoredReport::load(&workspace.store, &record.last_seen.report)?
     else {
         return Err(
             Error::new("that finding's review is no longer stored").hint("Run `gainsay review` first.")

@@ -8,13 +8,13 @@ use std::collections::HashSet;
 use serde::Serialize;
 
 use super::Workspace;
-use super::filed::stored_report;
+use super::stored::stored_report;
 use crate::error::Result;
 use crate::git::{ObjectId, hex};
 use crate::mask::verbatim;
 use crate::policy::Trunk;
 use crate::store::{Acceptance, Approval, Pause, ReportKey, Stamp, Verdict, Waiver};
-use crate::team::{Posting, Record, Team};
+use crate::team::{Posting, Team, TeamRecord};
 use crate::text::count;
 
 #[derive(Serialize)]
@@ -26,7 +26,8 @@ pub struct LogEntry {
     /// For an entry from the team's notes: the listed signer.
     pub signer: Option<String>,
     /// For such an entry: why it does not count.
-    pub objection: Option<String>,
+    #[serde(rename = "objection")]
+    pub rejection: Option<String>,
 }
 
 #[derive(Serialize, PartialEq, Eq, Hash, Clone)]
@@ -112,7 +113,7 @@ fn team_entries(workspace: &Workspace, team: &Team, own: &[LogEntry], most: usiz
         }
         match team.signer_of(posting)? {
             Ok(signer) => entry.signer = Some(signer.name),
-            Err(objection) => entry.objection = Some(objection.to_string()),
+            Err(rejection) => entry.rejection = Some(rejection.to_string()),
         }
         entries.push(entry);
     }
@@ -127,7 +128,7 @@ fn has_own_report(workspace: &Workspace, stamp: &Stamp) -> Result<bool> {
 
 fn entries_of(posting: &Posting) -> Vec<LogEntry> {
     match posting.record() {
-        Record::Verdict(stamp) => {
+        TeamRecord::Verdict(stamp) => {
             let event = LogEvent::Review {
                 id: id_of_posted(stamp),
                 verdict: stamp.verdict,
@@ -139,10 +140,10 @@ fn entries_of(posting: &Posting) -> Vec<LogEntry> {
                 LogEntry::new(event, Approval { by, time: stamp.time.clone(), reason: reason_of(stamp) });
             stamp.waivers.iter().cloned().map(LogEntry::of_waiver).chain([review]).collect()
         }
-        Record::Acceptance(acceptance) => vec![LogEntry::of_acceptance(acceptance.clone())],
-        Record::Waiver(waiver) => vec![LogEntry::of_waiver(waiver.clone().into())],
-        Record::Pause(pause) => vec![LogEntry::of_pause(pause.clone())],
-        Record::Replay(_) => Vec::new(),
+        TeamRecord::Acceptance(acceptance) => vec![LogEntry::of_acceptance(acceptance.clone())],
+        TeamRecord::Waiver(waiver) => vec![LogEntry::of_waiver(waiver.clone().into())],
+        TeamRecord::Pause(pause) => vec![LogEntry::of_pause(pause.clone())],
+        TeamRecord::Replay(_) => Vec::new(),
     }
 }
 
@@ -177,7 +178,7 @@ pub(super) fn reason_of(stamp: &Stamp) -> String {
 
 impl LogEntry {
     fn new(event: LogEvent, decision: Approval) -> Self {
-        Self { event, decision, signer: None, objection: None }
+        Self { event, decision, signer: None, rejection: None }
     }
 
     fn of_waiver(Waiver { id, path, decision }: Waiver) -> Self {

@@ -1,12 +1,18 @@
 //! The one pipeline. Every kind of review is [`run`], with another subject and other lenses.
 //!
 //! Each stage returns a value, and only `verdict` makes a verdict.
+//!
+//! `subject` lists the changed files, and `screening` masks them or refuses. `plan` stops where no call
+//! is needed, and otherwise says what to show. `round` gets the answers, `findings` turns them into
+//! findings and has those challenged, and `record` stores the report and the stamp. The other files
+//! here serve the commands that read or amend a stored review.
 
 pub mod automatic;
 mod checks;
+mod context;
 mod dependencies;
 mod dispute;
-mod filed;
+mod dropped;
 mod findings;
 mod intent;
 pub mod log;
@@ -18,52 +24,45 @@ mod prescan;
 mod prompt;
 mod recall;
 mod record;
+mod remembered_intent;
 mod request;
 mod round;
 mod screening;
 mod sources;
 pub mod stats;
 pub mod status;
+mod stop;
+mod stored;
 pub mod subject;
 mod summary;
 mod teammates;
+mod unreadable;
 mod verdict;
 mod waive;
 mod workspace;
 
 pub use dispute::dispute;
-pub use filed::last_report;
 pub use findings::merge;
 pub use intent::Intent;
-pub use plan::check_team_file;
 pub use recall::recall;
 pub use request::{Dispute, Request};
+pub use stop::check_team_file;
+pub use stored::last_report;
 pub use subject::{Selector, Subject};
 pub use waive::{adopt_waivers, waive};
 pub use workspace::Workspace;
 
 use self::checks::Checks;
+use self::context::Review;
 use self::findings::Tracker;
 use self::outcome::Report;
 use self::plan::Next;
-use self::record::Results;
+use self::record::ReviewResults;
 use self::round::{Panel, Round, Seating};
 use self::sources::Sources;
 use crate::error::Result;
 use crate::guard::Guard;
-use crate::policy::Policy;
 use crate::ui::Ui;
-
-/// What every stage after the guard works from. The subject's text is masked.
-struct Review<'a> {
-    workspace: &'a Workspace,
-    request: &'a Request,
-    policy: &'a Policy<'a>,
-    subject: &'a Subject,
-    guard: &'a Guard,
-    sources: &'a Sources<'a>,
-    ui: &'a Ui,
-}
 
 pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> {
     let (policy, subject) = &mut subject::resolve(workspace, request)?;
@@ -93,7 +92,7 @@ pub fn run(workspace: &Workspace, request: &Request, ui: &Ui) -> Result<Report> 
     tracker.take(&answers)?;
     findings::challenge(review, &plan, &mut tracker, &mut panel)?;
 
-    let results = Results::gather(review, answers, tracker, checks.finish()?, &panel)?;
+    let results = ReviewResults::gather(review, answers, tracker, checks.finish()?, &panel)?;
     let judgement = verdict::decide(&results.facts());
     record::reviewed(review, screened, &plan, results, judgement, panel)
 }

@@ -1,20 +1,23 @@
 //! Decides whether reviewers are needed at all and, if they are, what they are to be shown.
+//!
+//! `stop` has the reasons to call nobody. Past those, the plan holds all that is the same for every
+//! reviewer: the instructions, the change as items, the uses of what changed, and the linters' leads.
+//! It also holds the locks that keep two runs from paying for the same answers.
 
 use std::fs::File;
 
-use super::outcome::{Kind, Prescan, Report, Unreviewed};
-use super::prompt::{Instructions, Material, Uses};
+use super::context::Review;
+use super::outcome::{Kind, Prescan, Report};
+use super::prompt::{Instructions, PreparedChange, Uses};
 use super::round::Seating;
 use super::screening::Screened;
-use super::{Review, automatic, filed, prescan, record};
-use crate::clearance::{Clearance, Cleared};
-use crate::error::{Error, Result};
-use crate::git::{ObjectId, Repo};
-use crate::guard::Refusal;
-use crate::policy::{Class, Policy, Posture, SEMGREP_RULES, TEAM_FILE, team_file};
+use super::stop::{Stop, reason_to_stop};
+use super::{automatic, dropped, prescan, stored};
+use crate::error::Result;
+use crate::policy::{Class, SEMGREP_RULES};
 use crate::reviewer::Reviewer;
-use crate::store::{ReportKey, Waiver};
-use crate::{reviewer, text};
+use crate::store::ReportKey;
+use crate::text;
 
 #[expect(clippy::large_enum_variant, reason = "there is one in a run")]
 pub enum Next {
@@ -24,7 +27,7 @@ pub enum Next {
 
 pub struct Plan {
     pub instructions: Instructions,
-    pub material: Material,
+    pub prepared: PreparedChange,
     pub uses: Uses,
     pub prescan: Prescan,
     pub scope: Scope,
@@ -45,24 +48,6 @@ pub enum Scope {
     Narrow,
 }
 
-/// Why no reviewer is started.
-pub enum Stop {
-    Secrets(Vec<Refusal>),
-    /// `local-only` leaves too few reviewers. With the names of the others.
-    NotLocal(Vec<String>),
-    Empty,
-    /// Documents are read together, so without one of them the others cannot pass.
-    UnreadableDocument(Vec<Unreviewed>),
-    BrokenTeamFile(Error),
-    /// The clients on this machine cannot make a quorum.
-    TooFewModels(Error),
-    CleanMerge,
-    Replay {
-        waivers: Vec<Waiver>,
-        original: Option<Box<Report>>,
-    },
-}
-
 pub fn make(review: &Review, screened: &Screened, seating: &Seating) -> Result<Next> {
     let Review { workspace, request, subject, .. } = *review;
     let classes = subject.classes(review.policy)?;
@@ -81,14 +66,14 @@ pub fn make(review: &Review, screened: &Screened, seating: &Seating) -> Result<N
         let waiting = || review.ui.note("Waiting for the same review, which is running elsewhere.");
         lock = Some(workspace.store.lock_review(&subject.key(), &panel, waiting)?);
     }
-    let earlier = filed::stored_report(&workspace.store, &subject.key());
+    let earlier = stored::stored_report(&workspace.store, &subject.key());
     let earlier = earlier.filter(|report| !report.coverage.lacks_quorum());
     // The notice of dropped files is for content that has not been answered for.
-    let dropped = if earlier.is_some() { Vec::new() } else { record::dropped_paths(review) };
-    let material = Material::of(review, &classes, &dropped);
+    let dropped = if earlier.is_some() { Vec::new() } else { dropped::paths(review) };
+    let prepared = PreparedChange::of(review, &classes, &dropped);
     let is_narrow = instructions.is_partial || subject.is_part_of_a_change();
     Ok(Next::Review(Plan {
-        uses: Uses::find(review, &material)?,
+        uses: Uses::find(review, &prepared)?,
         prescan: prescan(review, &classes)?,
         scope: if is_narrow && !subject.is_prose() { Scope::Narrow } else { Scope::Whole },
         key: if instructions.is_partial && subject.stamps() {
@@ -97,7 +82,7 @@ pub fn make(review: &Review, screened: &Screened, seating: &Seating) -> Result<N
             subject.key()
         },
         instructions,
-        material,
+        prepared,
         earlier,
         notes,
         _lock: lock,
@@ -118,98 +103,6 @@ fn wait_for_this_branch(review: &Review, seating: &Seating) -> Result<Option<Fil
     let waiting =
         || review.ui.note("Waiting for the review of this branch that is running, to use its answers.");
     review.workspace.store.lock_or_tell(&format!("locks/branch-{name:.16}"), waiting).map(Some)
-}
-
-/// A dry run starts no reviewer, so it refuses nothing and always shows its prompts.
-fn reason_to_stop(
-    review: &Review,
-    screened: &Screened,
-    seating: &Seating,
-    classes: &[Class],
-) -> Result<Option<Stop>> {
-    let Review { request, subject, policy, .. } = *review;
-    if !screened.refusals.is_empty() && !request.dry_run {
-        return Ok(Some(Stop::Secrets(screened.refusals.clone())));
-    }
-    if subject.files.is_empty() {
-        return Ok(Some(Stop::Empty));
-    }
-    if subject.is_prose() && classes.iter().any(|class| *class != Class::Read) {
-        let unread =
-            subject.files.iter().zip(classes).filter_map(|(file, class)| Unreviewed::of(file, *class));
-        return Ok(Some(Stop::UnreadableDocument(unread.collect())));
-    }
-    if request.dry_run {
-        return Ok(None);
-    }
-    let barred: Vec<_> = seating.regular().iter().filter(|reviewer| !reviewer.is_local()).collect();
-    let allowed = seating.regular().len() - barred.len();
-    if policy.settings.egress == Posture::LocalOnly && !barred.is_empty() && allowed < policy.settings.quorum
-    {
-        return Ok(Some(Stop::NotLocal(barred.iter().map(|reviewer| reviewer.name().into()).collect())));
-    }
-    if let Some(fault) = fault_in_team_file(review)? {
-        return Ok(Some(Stop::BrokenTeamFile(fault)));
-    }
-    if let Some(stop) = carried_over(review)? {
-        return Ok(Some(stop));
-    }
-    let needs_models = classes.iter().any(|class| matches!(class, Class::Read | Class::Described(_)));
-    Ok(if needs_models { seating.shortfall().map(Stop::TooFewModels) } else { None })
-}
-
-/// Once such a file landed, no review could run until a person accepted its repair.
-fn fault_in_team_file(review: &Review) -> Result<Option<Error>> {
-    let Some(range) = review.subject.range.as_ref().filter(|_| !review.request.replays_history) else {
-        return Ok(None);
-    };
-    let repo = review.workspace.repo()?;
-    let Err(fault) = check_team_file(repo, range.tree()) else { return Ok(None) };
-    let is_unchanged = team_file(repo, range.origin).ok() == team_file(repo, range.tree()).ok();
-    Ok(if is_unchanged && check_team_file(repo, range.origin).is_err() { None } else { Some(fault) })
-}
-
-/// What would keep a review from running, if a tree's team file were in force.
-pub fn check_team_file(repo: &Repo, tree: ObjectId) -> Result<()> {
-    let team = Policy::of_team(repo, tree)?;
-    for spec in team.settings.reviewers.iter().chain(&team.settings.fallback) {
-        spec.parse::<reviewer::Spec>()
-            .map_err(|fault| Error::new(format!("{TEAM_FILE}: {}", fault.cause())))?;
-    }
-    match &team.settings.invariants {
-        Some(path) if team.file(path)?.is_none() => Err(Error::new(format!(
-            "{TEAM_FILE}: `invariants` names {path}, which is no file in this project"
-        ))),
-        _ => Ok(()),
-    }
-}
-
-fn carried_over(review: &Review) -> Result<Option<Stop>> {
-    let Review { workspace, request, subject, .. } = *review;
-    let Some(range) = &subject.range else { return Ok(None) };
-    if request.asks_for_more() || request.dispute.is_some() || !range.stamps || !range.start.covers_the_work()
-    {
-        return Ok(None);
-    }
-    let clearance = Clearance::new(workspace.repo()?, &range.trunk, &workspace.store);
-    Ok(match clearance.carried_over(&range.candidate)? {
-        None => None,
-        Some(Cleared::Replay { original: stamp, .. }) => {
-            let original =
-                filed::stored_report(&workspace.store, &ReportKey::of_range(stamp.tree, stamp.base));
-            // Reviewers have yet to check the change against an intent that is new.
-            let is_new_intent = request.intent.is_some()
-                && original.as_ref().is_some_and(|report| {
-                    report.intent.as_deref() != request.intent.as_ref().map(|intent| intent.as_str())
-                });
-            if is_new_intent {
-                None
-            } else {
-                Some(Stop::Replay { waivers: stamp.waivers, original: original.map(Box::new) })
-            }
-        }
-        Some(_) => Some(Stop::CleanMerge),
-    })
 }
 
 fn prescan(review: &Review, classes: &[Class]) -> Result<Prescan> {

@@ -1,10 +1,13 @@
 //! Puts a finished report on its pull request or issue.
+//!
+//! There is one summary comment, which each review replaces, and an inline comment for each finding
+//! that lies on the diff. Nothing is posted if the head has moved since the review.
 
 use super::outcome::{Disposition, Finding, Report, Verdict};
 use super::{Selector, Workspace};
-use crate::change::FileChange;
+use crate::change::{FileChange, Version};
 use crate::error::{Error, Result};
-use crate::forge::{Gh, Remark, Remarked};
+use crate::forge::{Gh, Noun, Remark, Remarked};
 use crate::git::{ObjectId, Repo};
 use crate::mask::Masked;
 use crate::text;
@@ -15,7 +18,7 @@ const MAX_INLINE: usize = 30;
 const CONTEXT_LINES: usize = 3;
 
 #[derive(Clone, Copy)]
-pub enum Destination {
+pub enum PostTarget {
     PullRequest(u64),
     Issue(u64),
 }
@@ -25,7 +28,7 @@ pub struct Wording {
     pub finding: fn(&Finding) -> Masked,
 }
 
-impl Destination {
+impl PostTarget {
     pub fn of(selector: &Selector) -> Option<Self> {
         match *selector {
             Selector::PullRequest { number, .. } => Some(Self::PullRequest(number)),
@@ -44,7 +47,7 @@ impl Destination {
     pub fn post(self, workspace: &Workspace, report: &Report, wording: &Wording) -> Result<String> {
         let gh = Gh::at(&workspace.root);
         let (number, url, head) = match self {
-            Self::Issue(number) => (number, gh.description("issue", number)?.url, None),
+            Self::Issue(number) => (number, gh.description(Noun::Issue, number)?.url, None),
             Self::PullRequest(number) => {
                 let pull = gh.pull_request(&[&number.to_string()])?;
                 let tree = workspace.repo()?.tree_of(pull.head()).ok();
@@ -76,17 +79,23 @@ fn remarks(repo: &Repo, head: ObjectId, report: &Report, wording: &Wording) -> R
         finding.anchored && (finding.disposition.is_open() || finding.disposition == Disposition::Advisory)
     };
     let findings: Vec<_> = report.findings.iter().filter(stands).collect();
-    let Some(base) = report.base.filter(|_| !findings.is_empty()) else { return Ok(Vec::new()) };
+    let Some(base) = report.base else { return Ok(Vec::new()) };
+    if findings.is_empty() {
+        return Ok(Vec::new());
+    }
     let files = repo.changes(base, head)?;
     let remark = |finding: &Finding| {
         let file = files.iter().find(|file| file.path == finding.file)?;
         let line = finding.line?;
-        let old_side = finding.old_side;
-        is_in_diff(file, line.checked_sub(1)?, old_side).then(|| Remark {
+        let side = if finding.old_side { Version::Old } else { Version::New };
+        if !is_in_diff(file, line.checked_sub(1)?, side) {
+            return None;
+        }
+        Some(Remark {
             key: finding.id.to_string(),
             path: file.path.clone(),
             line,
-            old_side,
+            side,
             body: (wording.finding)(finding),
         })
     };
@@ -94,9 +103,9 @@ fn remarks(repo: &Repo, head: ObjectId, report: &Report, wording: &Wording) -> R
 }
 
 /// On GitHub's left side, only removed lines take a comment.
-fn is_in_diff(file: &FileChange, line: usize, old_side: bool) -> bool {
+fn is_in_diff(file: &FileChange, line: usize, side: Version) -> bool {
     file.hunks.iter().any(|hunk| {
-        if old_side {
+        if side == Version::Old {
             hunk.old.contains(&line)
         } else {
             (hunk.new.start.saturating_sub(CONTEXT_LINES)..hunk.new.end + CONTEXT_LINES).contains(&line)

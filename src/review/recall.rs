@@ -1,7 +1,10 @@
 //! `gainsay report ID`: an earlier review or one finding, from this clone's store or the team's notes.
+//!
+//! A note holds no claim and no source, so a teammate's review comes back as a report with only its
+//! verdict, its files, and where its open findings are.
 
-use super::filed::{Filed, note_acceptance, stored_report};
 use super::outcome::{Finding, Kind, Report};
+use super::stored::{StoredReport, note_acceptance, stored_report};
 use super::{Workspace, log};
 use crate::clearance::TeamFinding;
 use crate::error::{Error, Result};
@@ -30,7 +33,7 @@ pub fn recall(workspace: &Workspace, typed: &str) -> Result<Report> {
 fn review(workspace: &Workspace, id: &str) -> Result<Option<Report>> {
     let store = &workspace.store;
     if let Some(key) = store.report_keys()?.iter().find(|key| key.id() == id) {
-        return Ok(Filed::load(store, key)?.map(|filed| filed.report));
+        return Ok(StoredReport::load(store, key)?.map(|stored| stored.report));
     }
     from_notes(workspace, |team| team.all_postings(), |stamp| log::id_of_posted(stamp) == id)
 }
@@ -66,22 +69,22 @@ fn only(mut report: Report, id: &FindingId) -> Report {
 fn from_notes(
     workspace: &Workspace,
     postings: impl FnOnce(&Team) -> Result<Vec<Posting>>,
-    is_wanted: impl Fn(&Stamp) -> bool,
+    is_match: impl Fn(&Stamp) -> bool,
 ) -> Result<Option<Report>> {
     let Ok(repo) = workspace.repo() else { return Ok(None) };
     let trunk = Trunk::despite_settings(repo)?;
     let team = Team::new(repo, &trunk);
     let postings = postings(&team)?;
-    let mut wanted: Vec<_> =
+    let mut matching: Vec<_> =
         postings.iter().filter_map(|posting| Some((posting.stamp()?, posting))).collect();
-    wanted.retain(|(stamp, _)| is_wanted(stamp));
-    wanted.sort_by(|(a, _), (b, _)| b.time.cmp(&a.time));
-    let mut first_objection = None;
-    for (stamp, posting) in wanted {
+    matching.retain(|(stamp, _)| is_match(stamp));
+    matching.sort_by(|(a, _), (b, _)| b.time.cmp(&a.time));
+    let mut first_rejection = None;
+    for (stamp, posting) in matching {
         let signer = match team.signer_of(posting)? {
             Ok(signer) => signer,
-            Err(objection) => {
-                first_objection.get_or_insert(objection);
+            Err(rejection) => {
+                first_rejection.get_or_insert(rejection);
                 continue;
             }
         };
@@ -94,8 +97,10 @@ fn from_notes(
         report.findings.extend(open.map(Finding::of_teammate));
         return Ok(Some(report));
     }
-    first_objection
-        .map_or(Ok(None), |objection| Err(Error::new("that id is only in the team's notes").hint(objection)))
+    match first_rejection {
+        Some(rejection) => Err(Error::new("that id is only in the team's notes").hint(rejection)),
+        None => Ok(None),
+    }
 }
 
 fn of_stamp(stamp: &Stamp) -> Report {

@@ -1,30 +1,30 @@
 //! The last stage: writes the report, stores it, and gives the gate its stamp.
+//!
+//! There are three ways to end: [`stopped`] before any call, [`previewed`] for a dry run, and
+//! [`reviewed`]. Only the last can stamp. None of them decides anything; each is given the judgement.
 
-use std::collections::BTreeSet;
-
-use serde::{Deserialize, Serialize};
-
-use super::filed::{Filed, StampParts, note_acceptance};
+use super::context::Review;
 use super::findings::Tracker;
 use super::outcome::{
-    Advice, BlastRadius, CallRecord, Check, Coverage, Disposition, Finding, Kind, Omission, Report,
-    ReviewerReport, Verdict,
+    Advice, BlastRadius, Check, Coverage, Disposition, Finding, Kind, Omission, Report, ReviewerReport,
+    Verdict,
 };
-use super::plan::{Plan, Stop};
+use super::plan::Plan;
 use super::round::{self, Answers, Panel, Preview};
 use super::screening::Screened;
+use super::stats::CallLog;
+use super::stop::Stop;
+use super::stored::{StampParts, StoredReport, note_acceptance};
 use super::subject::Start;
 use super::verdict::{self, Circumstances, Facts, Judgement};
-use super::{Review, summary, teammates, waive};
-use crate::change::FileChange;
-use crate::clearance::{Clearance, Ruling};
+use super::{dropped, summary, teammates, unreadable};
+use crate::clearance::{Clearance, Decision};
 use crate::error::Result;
 use crate::findings::SharedFinding;
 use crate::store::{JournalPosition, Strictness, Waiver};
-use crate::text;
 
 /// What the round, the challenge and the checks came to.
-pub struct Results {
+pub struct ReviewResults {
     findings: Vec<Finding>,
     fixed: Vec<Finding>,
     coverage: Coverage,
@@ -42,18 +42,7 @@ pub struct Results {
     circumstances: Circumstances,
 }
 
-#[derive(Serialize, Deserialize)]
-pub struct CallLog {
-    pub calls: Vec<CallRecord>,
-}
-
-/// The files of a piece of work when a quorum last answered for it.
-#[derive(Default, Serialize, Deserialize)]
-struct AnsweredPaths {
-    paths: Vec<String>,
-}
-
-impl Results {
+impl ReviewResults {
     pub(super) fn gather(
         review: &Review,
         answers: Answers,
@@ -71,7 +60,7 @@ impl Results {
         let (fixed, findings) =
             findings.into_iter().partition(|finding| finding.disposition == Disposition::Fixed);
         let mut coverage = answers.coverage;
-        waive::show_waivers(&review.workspace.store, &mut coverage)?;
+        unreadable::show_waivers(&review.workspace.store, &mut coverage)?;
         Ok(Self {
             findings,
             fixed,
@@ -87,7 +76,7 @@ impl Results {
             waivers: opinion.waivers.into_iter().map(Into::into).collect(),
             circumstances: Circumstances {
                 again: request.again(&[]),
-                to_close: is_narrow_range.then(|| request.widened().again(&[])),
+                to_close: if is_narrow_range { Some(request.widened().again(&[])) } else { None },
                 quorum: review.policy.settings.quorum,
                 models: answers.models.into_iter().collect(),
                 panel_advice: panel.advice_if_too_small(),
@@ -140,13 +129,13 @@ pub(super) fn stopped(
     if review.request.dry_run || judgement.verdict() == Verdict::Empty {
         return Ok(report);
     }
-    let filed = Filed {
+    let stored = StoredReport {
         report,
         request: review.request.clone(),
         circumstances: Circumstances::default(),
         stamp: None,
     };
-    filed.store(review.workspace, &review.subject.key().beside("unheard"), &judgement)
+    stored.store(review.workspace, &review.subject.key().beside("unheard"), &judgement)
 }
 
 pub(super) fn previewed(
@@ -163,7 +152,7 @@ pub(super) fn reviewed(
     review: &Review,
     screened: Screened,
     plan: &Plan,
-    results: Results,
+    results: ReviewResults,
     judgement: Judgement,
     mut panel: Panel,
 ) -> Result<Report> {
@@ -197,14 +186,13 @@ pub(super) fn reviewed(
         store
             .write(&format!("calls/{:016x}", fastrand::u64(..)), &CallLog { calls: report.calls.clone() })?;
     }
-    waive::remember_unreadable(store, &report.coverage, &plan.key)?;
-    if let Some(name) = answered_paths_name(review).filter(|_| !report.coverage.lacks_quorum()) {
-        let paths = plan.material.answerable_paths().map(String::from).collect();
-        store.write(&name, &AnsweredPaths { paths })?;
+    unreadable::remember_unreadable(store, &report.coverage, &plan.key)?;
+    if !report.coverage.lacks_quorum() {
+        dropped::remember(review, plan.prepared.answerable_paths())?;
     }
-    let filed =
-        Filed { report, request: review.request.clone(), circumstances: results.circumstances, stamp };
-    let mut report = filed.store(review.workspace, &plan.key, &judgement)?;
+    let stored =
+        StoredReport { report, request: review.request.clone(), circumstances: results.circumstances, stamp };
+    let mut report = stored.store(review.workspace, &plan.key, &judgement)?;
     if report.stamped && report.verdict.passes() && has_uncleared_base(review)? {
         let step = if review.subject.range.as_ref().is_some_and(|range| range.start == Start::Published) {
             "This may be pushed to an unprotected branch. For a protected one, run `gainsay review` without `--base`."
@@ -245,18 +233,22 @@ fn outline(review: &Review, screened: Screened, judgement: &Judgement) -> Report
 }
 
 fn with_plan(mut report: Report, review: &Review, plan: &Plan) -> Report {
-    if !plan.material.items.is_empty() {
+    if !plan.prepared.items.is_empty() {
         report.notes.extend(plan.notes.iter().cloned());
     }
     Report {
         intent: plan.instructions.intent.as_ref().map(|intent| intent.as_str().into()),
-        blast_radius: BlastRadius::of(review.subject, plan.uses.callers()),
+        blast_radius: if review.subject.is_prose() {
+            BlastRadius::default()
+        } else {
+            BlastRadius::of(&review.subject.files, plan.uses.callers())
+        },
         prescan: plan.prescan.clone(),
         ..report
     }
 }
 
-fn stamp_parts(review: &Review, plan: &Plan, results: &Results) -> Result<Option<StampParts>> {
+fn stamp_parts(review: &Review, plan: &Plan, results: &ReviewResults) -> Result<Option<StampParts>> {
     let Review { subject, policy, .. } = *review;
     let Some(range) = &subject.range else { return Ok(None) };
     if !range.stamps || plan.instructions.is_partial {
@@ -268,7 +260,7 @@ fn stamp_parts(review: &Review, plan: &Plan, results: &Results) -> Result<Option
         Omission::Withheld => policy.settings.withheld.matches_path(path),
         _ => false,
     };
-    let skipped = plan.material.unreviewed.iter().filter(|file| was_skipped(&file.path, file.reason));
+    let skipped = plan.prepared.unreviewed.iter().filter(|file| was_skipped(&file.path, file.reason));
     let high_risk = subject.files.iter().filter(|file| policy.is_high_risk(file));
     Ok(Some(StampParts {
         change: review.workspace.repo()?.change_key(range.base, range.tree())?,
@@ -293,19 +285,5 @@ fn has_uncleared_base(review: &Review) -> Result<bool> {
     }
     let clearance = Clearance::new(review.workspace.repo()?, &range.trunk, &review.workspace.store);
     // This is only advice: what keeps the gate from answering, the gate will say.
-    Ok(matches!(clearance.judge(&range.candidate, &[]), Ok(Ruling::Blocked(_))))
-}
-
-/// The files that this work had when a quorum last answered for it, and has no longer.
-pub(super) fn dropped_paths(review: &Review) -> Vec<String> {
-    let stored = answered_paths_name(review).and_then(|name| review.workspace.store.read(&name).ok()?);
-    let AnsweredPaths { mut paths } = stored.unwrap_or_default();
-    let now: BTreeSet<_> = review.subject.files.iter().flat_map(FileChange::paths).collect();
-    paths.retain(|path| !now.contains(path.as_str()));
-    paths
-}
-
-fn answered_paths_name(review: &Review) -> Option<String> {
-    let range = review.subject.range.as_ref()?;
-    Some(format!("answers/extents/{}", text::digest([&range.base.to_string(), range.branch.as_ref()?])))
+    Ok(matches!(clearance.judge(&range.candidate, &[]), Ok(Decision::Blocked(_))))
 }

@@ -1,4 +1,7 @@
 //! What a user asked to have reviewed, and how. It is stored, so that `dispute` can ask again.
+//!
+//! Flags that are about one run, such as `--yes`, are not stored. [`Request::again`] turns a request
+//! back into a command, which is how each next step repeats the review that the user really ran.
 
 use std::path::PathBuf;
 
@@ -83,9 +86,13 @@ impl Request {
         let mut add = |flag: &str, value: String| words.extend([flag.into(), value]);
         let is_custom = self.reviewers.iter().any(Spec::is_custom);
         if !is_custom {
-            self.reviewers.iter().for_each(|spec| add("--reviewer", spec.to_string()));
+            for spec in &self.reviewers {
+                add("--reviewer", spec.to_string());
+            }
         }
-        self.lenses.iter().for_each(|lens| add("--lens", lens.clone()));
+        for lens in &self.lenses {
+            add("--lens", lens.clone());
+        }
         if let Some(path) = &self.invariants {
             add("--invariants", path.display().to_string());
         }

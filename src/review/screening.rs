@@ -1,4 +1,8 @@
 //! The guard's stage: masks the subject, and finds every reason to refuse it, before any reviewer starts.
+//!
+//! There are three looks: at the change, at the commits that lead to it, and, if a reviewer could read
+//! the disk, at the working directory. All their refusals are given at once, so that one round of fixes
+//! is enough.
 
 use std::collections::BTreeMap;
 

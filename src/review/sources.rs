@@ -1,4 +1,7 @@
 //! The masked text of any file in the reviewed tree, changed or not, for prompts and for anchoring quotes.
+//!
+//! A file outside the change is read and masked when it is first asked for. Quotes are matched against
+//! this text and not the real one, because it is all that a reviewer has seen.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashMap};
@@ -15,7 +18,7 @@ use crate::guard::Guard;
 use crate::parallel;
 use crate::source::Outline;
 
-type Loaded = HashMap<(String, Version), Option<Rc<Source>>>;
+type Loaded = HashMap<(String, Version), Option<Rc<SourceFile>>>;
 
 pub struct Sources<'a> {
     pub files: &'a [FileChange],
@@ -28,7 +31,7 @@ pub struct Sources<'a> {
 }
 
 /// One side of one file. Its lines are counted from 0.
-pub struct Source {
+pub struct SourceFile {
     pub path: String,
     pub version: Version,
     pub text: String,
@@ -68,7 +71,7 @@ impl<'a> Sources<'a> {
     }
 
     /// Nothing for a file that is missing, is not text, or must not be sent.
-    pub fn get(&self, path: &str, version: Version) -> Result<Option<Rc<Source>>> {
+    pub fn get(&self, path: &str, version: Version) -> Result<Option<Rc<SourceFile>>> {
         let changed = self.changed(path);
         let key = (changed.map_or(path, |file| &file.path).to_owned(), version);
         if let Some(known) = self.loaded.borrow().get(&key) {
@@ -123,14 +126,14 @@ impl<'a> Sources<'a> {
         Some(text)
     }
 
-    fn keep(&self, key: (String, Version), text: Option<String>) -> Option<Rc<Source>> {
-        let source = text.map(|text| Rc::new(Source::new(key.0.clone(), key.1, text)));
+    fn keep(&self, key: (String, Version), text: Option<String>) -> Option<Rc<SourceFile>> {
+        let source = text.map(|text| Rc::new(SourceFile::new(key.0.clone(), key.1, text)));
         self.loaded.borrow_mut().insert(key, source.clone());
         source
     }
 }
 
-impl Source {
+impl SourceFile {
     fn new(path: String, version: Version, text: String) -> Self {
         let mut lines = Vec::new();
         let mut offset = 0;

@@ -1,11 +1,13 @@
 //! Each reviewer's record in this repository: what became of its findings, and what it cost.
+//!
+//! Nothing is counted as it happens. The tally is made from the stored calls and findings, so it covers
+//! as long as the store keeps those.
 
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::outcome::Disposition;
-use super::record::CallLog;
+use super::outcome::{CallRecord, Disposition};
 use crate::error::Result;
 use crate::findings;
 use crate::reviewer::Status;
@@ -31,7 +33,7 @@ pub struct Tally {
 
 /// Clients report 0 for a model whose price they do not know, and for a subscription.
 pub fn known_cost(cost: f64) -> Option<f64> {
-    (cost > 0.0).then_some(cost)
+    if cost > 0.0 { Some(cost) } else { None }
 }
 
 /// A cost for people to read, if it is known. It never looks like nothing.
@@ -65,4 +67,9 @@ pub fn tally(store: &Store) -> Result<Vec<Tally>> {
         }
     }
     Ok(tallies.into_iter().map(|(name, tally)| Tally { name, ..tally }).collect())
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct CallLog {
+    pub calls: Vec<CallRecord>,
 }

@@ -1,10 +1,13 @@
 //! Where the current branch stands with the gate, and why.
+//!
+//! It asks the gate's own rule about the working tree, and about the last commit where that differs. No
+//! model is called, and nothing is written.
 
 use serde::{Deserialize, Serialize};
 
 use super::outcome::{Report, Verdict};
-use super::{Workspace, filed};
-use crate::clearance::{Candidate, Clearance, Cleared, Reason, Ruling};
+use super::{Workspace, stored};
+use crate::clearance::{Candidate, Clearance, Cleared, Decision, Reason};
 use crate::error::Result;
 use crate::git::Repo;
 use crate::policy::{Activation, Trunk};
@@ -59,21 +62,24 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
     let clearance = Clearance::new(repo, &trunk, &workspace.store);
     let working = Candidate::on_head(repo, repo.working_tree()?)?;
     let base = trunk.fork_point(repo, &repo.next_parents()?)?;
-    let ruling = clearance.judge(&working, &[])?;
-    let head = repo.head()?.filter(|_| working.commit.is_none());
-    let head =
-        head.map(|head| clearance.judge(&Candidate::of_commit(repo, head)?, &[]).map(judged)).transpose()?;
+    let decision = clearance.judge(&working, &[])?;
+    let head = match repo.head()? {
+        Some(head) if working.commit.is_none() => {
+            Some(judged(clearance.judge(&Candidate::of_commit(repo, head)?, &[])?))
+        }
+        _ => None,
+    };
     let store = &workspace.store;
     let bases: Vec<_> = clearance.teammates_pass_below(&working)?.into_iter().chain([base]).collect();
     let reports = bases
         .iter()
-        .filter_map(|&base| filed::stored_report(store, &ReportKey::of_range(working.tree, base)));
+        .filter_map(|&base| stored::stored_report(store, &ReportKey::of_range(working.tree, base)));
     let review = reports.max_by(|a, b| a.time.cmp(&b.time));
     let committed = repo.head()?.map(|head| repo.tree_of(head)).transpose()?;
     let running = committed.into_iter().chain([working.tree]).any(|tree| store.is_being_reviewed(tree));
-    let mut next = match (&ruling, store.last_review(working.tree, &bases)) {
-        (Ruling::Cleared(_), _) => Vec::new(),
-        (Ruling::Blocked(Reason::Dissent(dissent)), _) => dissent.steps(),
+    let mut next = match (&decision, store.last_review(working.tree, &bases)) {
+        (Decision::Cleared(_), _) => Vec::new(),
+        (Decision::Blocked(Reason::Dissent(dissent)), _) => dissent.steps(),
         _ if running => vec!["Run `gainsay review`: it waits for the one that is running.".into()],
         (_, Some(past)) if !past.verdict.passes() && !past.next.is_empty() => past.next,
         _ => vec!["Run `gainsay review`.".into()],
@@ -89,7 +95,7 @@ pub fn of(workspace: &Workspace) -> Result<BranchStatus> {
         base: base.to_string(),
         tree: working.tree.to_string(),
         changed_files: repo.deltas(base, working.tree)?.len(),
-        working_tree: judged(ruling),
+        working_tree: judged(decision),
         head,
         review,
         running,
@@ -115,28 +121,28 @@ fn step_to_share(repo: &Repo, trunk: &Trunk) -> Result<&'static str> {
     })
 }
 
-fn judged(ruling: Ruling) -> Judged {
-    let cleared = matches!(ruling, Ruling::Cleared(_));
+fn judged(decision: Decision) -> Judged {
+    let cleared = matches!(decision, Decision::Cleared(_));
     let mut accepted = None;
     let mut waivers = Vec::new();
-    let reason = match ruling {
-        Ruling::Blocked(reason) => reason.to_string(),
-        Ruling::Cleared(Cleared::Settled) => "brings nothing new".into(),
-        Ruling::Cleared(Cleared::CleanMerge) => "is a clean merge of commits that passed".into(),
-        Ruling::Cleared(Cleared::AcceptedReplay { original, .. }) => {
+    let reason = match decision {
+        Decision::Blocked(reason) => reason.to_string(),
+        Decision::Cleared(Cleared::Settled) => "brings nothing new".into(),
+        Decision::Cleared(Cleared::CleanMerge) => "is a clean merge of commits that passed".into(),
+        Decision::Cleared(Cleared::AcceptedReplay { original, .. }) => {
             accepted = Some(original.decision);
             "is a clean replay of a change that a person accepted".into()
         }
-        Ruling::Cleared(Cleared::Accepted(acceptance)) => {
+        Decision::Cleared(Cleared::Accepted(acceptance)) => {
             accepted = Some(acceptance.decision);
             "was accepted by a person".into()
         }
-        Ruling::Cleared(Cleared::Verdict(stamp)) => {
+        Decision::Cleared(Cleared::Verdict(stamp)) => {
             waivers = stamp.waivers;
             if stamp.verdict == Verdict::Exempt { "is exempt from review" } else { "passed its review" }
                 .into()
         }
-        Ruling::Cleared(Cleared::Replay { original: stamp, .. }) => {
+        Decision::Cleared(Cleared::Replay { original: stamp, .. }) => {
             waivers = stamp.waivers;
             "is a clean replay of a change that passed, so the verdict is carried over".into()
         }

@@ -1,4 +1,7 @@
 //! `--synthesize`: one reviewer's paragraph about a verdict that is already decided.
+//!
+//! The model is shown the result and not the code, and nothing that it says can change the verdict. The
+//! paragraph is stored by its prompt, so the same result is not summed up twice.
 
 use super::outcome::{Finding, Report};
 use super::prompt::Draft;

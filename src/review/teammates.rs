@@ -2,9 +2,10 @@
 //!
 //! The gate asks `clearance` the same question, so a review never passes what the gate would then block.
 
+use super::Workspace;
+use super::context::Review;
 use super::outcome::{Finding, Kind};
 use super::verdict::WordedDissent;
-use super::{Review, Workspace};
 use crate::clearance::{Clearance, Dissent, TeamFinding, TeamOpinion};
 use crate::error::Result;
 use crate::findings::FindingId;

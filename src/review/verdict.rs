@@ -1,12 +1,15 @@
 //! Code, not a model, computes the verdict and says what to do next.
 //!
 //! A [`Judgement`] can be made only here, and only a judgement can be stamped.
+//!
+//! [`decide`] tries each reason not to pass, in order, and passes only if none applies. It reads
+//! nothing but its [`Facts`].
 
 use serde::{Deserialize, Serialize};
 
-use super::Review;
+use super::context::Review;
 use super::outcome::{Check, Coverage, Disposition, Finding, Kind, Omission, ReviewerReport, Verdict};
-use super::plan::Stop;
+use super::stop::Stop;
 use crate::findings::{FindingId, RulingKind};
 use crate::policy::Severity;
 use crate::text::count;
@@ -198,13 +201,15 @@ fn passed(facts: &Facts) -> Judgement {
 fn why_a_ruling_did_not_count(finding: &Finding) -> Option<String> {
     let last = finding.rulings.last()?;
     let needed = if finding.severity == Severity::Critical { "two models' rulings, each with " } else { "" };
-    matches!(last.ruling, RulingKind::Fixed | RulingKind::Refuted).then(|| {
-        format!(
-            "{} was ruled {}, but to close it takes {needed}a quote of edited code, or in a dispute of code outside its lines.",
-            finding.id,
-            last.ruling.as_str()
-        )
-    })
+    if !matches!(last.ruling, RulingKind::Fixed | RulingKind::Refuted) {
+        return None;
+    }
+    Some(format!(
+        "{} was ruled {}, but to close it takes {needed}a quote of edited code, or in a dispute of code \
+         outside its lines.",
+        finding.id,
+        last.ruling.as_str()
+    ))
 }
 
 fn ways_out(findings: &[&Finding]) -> Option<String> {

@@ -1,9 +1,12 @@
 //! A person's override of a finding, of a refusal, or of a file that no model can read.
+//!
+//! The first letter of an id says which it is. The waiver is stored, and then the report that showed
+//! the id is decided again, so the gate opens with no further review. A teammate's waiver takes the
+//! same way.
 
-use serde::{Deserialize, Serialize};
-
-use super::filed::{self, Filed};
-use super::outcome::{Coverage, Disposition, Report};
+use super::outcome::{Disposition, Report};
+use super::stored::{self, StoredReport};
+use super::unreadable::Unreadable;
 use super::{Workspace, teammates};
 use crate::clearance::Clearance;
 use crate::error::Result;
@@ -16,13 +19,6 @@ use crate::source::Mark;
 use crate::store::{Approval, ReportKey, SharedWaiver, Store, Waiver};
 
 const LOCK: &str = "locks/waive";
-
-/// Where the id of a file that no model can read was last shown.
-#[derive(Serialize, Deserialize)]
-struct Unreadable {
-    path: String,
-    report: ReportKey,
-}
 
 /// Records a waiver. Returns the report in which its id was last shown, decided again.
 pub fn waive(workspace: &Workspace, typed: &str, decision: Approval) -> Result<Option<Report>> {
@@ -37,7 +33,9 @@ pub fn waive(workspace: &Workspace, typed: &str, decision: Approval) -> Result<O
         && let Some(Unreadable { path, report }) = store.read(&format!("opaque/{id}"))?
     {
         store.waive(&Waiver { id, path, decision })?;
-        return Filed::load(store, &report)?.map(|filed| filed.decide_again(workspace, &report)).transpose();
+        return StoredReport::load(store, &report)?
+            .map(|stored| stored.decide_again(workspace, &report))
+            .transpose();
     }
     let published = teammates::published_forms(workspace, typed)?;
     let accused: Vec<_> = published.iter().map(|(_, accused)| *accused).collect();
@@ -46,7 +44,7 @@ pub fn waive(workspace: &Workspace, typed: &str, decision: Approval) -> Result<O
     {
         let waiver = SharedWaiver { id: theirs.id, path: theirs.file, accused, decision };
         store.waive_for_the_team(&waiver)?;
-        let Some(key) = filed::last_key(workspace)? else { return Ok(None) };
+        let Some(key) = stored::last_key(workspace)? else { return Ok(None) };
         return decide_without(workspace, &key, &waiver.id, &waiver.decision);
     }
     match findings::find(store, typed)? {
@@ -120,32 +118,9 @@ fn decide_without(
     id: &FindingId,
     waiver: &Approval,
 ) -> Result<Option<Report>> {
-    let Some(mut filed) = Filed::load(&workspace.store, key)? else { return Ok(None) };
-    if !filed.waive(id, waiver) {
+    let Some(mut stored) = StoredReport::load(&workspace.store, key)? else { return Ok(None) };
+    if !stored.waive(id, waiver) {
         return Ok(None);
     }
-    filed.decide_again(workspace, key).map(Some)
-}
-
-/// Puts each waiver of an unreadable file beside that file.
-pub(super) fn show_waivers(store: &Store, coverage: &mut Coverage) -> Result<()> {
-    for file in &mut coverage.unreviewed {
-        if let Some(id) = &file.id {
-            file.waiver = store.waiver(id)?.map(|waiver| waiver.decision);
-        }
-    }
-    Ok(())
-}
-
-/// Lets `waive` find the ids that a report is about to show.
-pub(super) fn remember_unreadable(store: &Store, coverage: &Coverage, report: &ReportKey) -> Result<()> {
-    for file in coverage.unreviewed.iter().filter(|file| file.awaits_a_person()) {
-        if let Some(id) = &file.id {
-            store.write(
-                &format!("opaque/{id}"),
-                &Unreadable { path: file.path.clone(), report: report.clone() },
-            )?;
-        }
-    }
-    Ok(())
+    stored.decide_again(workspace, key).map(Some)
 }

@@ -1,4 +1,7 @@
 //! Where a review runs: a repository, or just a folder.
+//!
+//! Patches, files and designs can be reviewed outside any repository. Their state then goes to the
+//! user's own store, and their settings come from the user's file alone.
 
 use std::path::{Path, PathBuf};
 
@@ -27,7 +30,10 @@ impl Workspace {
         {
             return Err(error.clone());
         }
-        let store = repo.as_ref().map_or_else(|_| Store::of_user(), |repo| Ok(Store::of(repo)))?;
+        let store = match &repo {
+            Ok(repo) => Store::of(repo),
+            Err(_) => Store::of_user()?,
+        };
         Ok(Self { repo, root, store })
     }
 

@@ -4,18 +4,16 @@
 //! again. If the model does not take the effort, it asks for less. A client that chose its own best
 //! model steps down to another when that one is out of quota.
 
-use std::path::{Path, PathBuf};
 use std::thread::Scope;
 use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
+use super::attempt::{Access, Attempt, RawReply, Sight};
 use super::lease::Lease;
 use super::tools::{Server, Tools};
-use super::{Answer, Failure, Kind, Reviewer, Sight, effort, launch, model, read_answer};
+use super::{Answer, Backend, Failure, Reviewer, effort, model, programs, read_answer};
 use crate::mask::{Masked, Outbound};
-use crate::policy::Posture;
 
 /// The longest pause before each retry of a transient fault. The clients have retried by then too.
 const PAUSES: [Duration; 2] = [Duration::from_secs(1), Duration::from_secs(4)];
@@ -54,73 +52,19 @@ pub struct Usage {
     pub could_look: bool,
 }
 
-/// One attempt, as an adapter needs it.
-pub(super) struct Request<'a> {
-    pub prompt: &'a str,
-    pub phase: &'static str,
-    pub schema: &'a Value,
-    /// Whether a text holds a whole answer.
-    pub is_answer: &'a dyn Fn(&str) -> bool,
-    pub model: Option<&'a str>,
-    pub effort: Option<&'a str>,
-    pub timeout: Duration,
-    pub access: &'a Access<'a>,
-}
-
-/// The way in which one attempt can look things up.
-pub(super) enum Access<'a> {
-    None,
-    /// For a CLI that speaks MCP.
-    Server(Server),
-    /// For ollama, whose tool calls we answer ourselves.
-    Direct(&'a dyn Tools),
-    Folder(PathBuf),
-}
-
-/// What an adapter found in the reviewer's output. The text is raw, and must go no further than the reader.
-pub(super) struct Said {
-    pub text: Result<String, Failure>,
-    pub model: Option<String>,
-    pub tokens: Option<u64>,
-    pub cost: Option<f64>,
-    pub could_look: bool,
-}
-
-impl Said {
-    pub fn only(text: Result<String, Failure>) -> Self {
-        Self { text, model: None, tokens: None, cost: None, could_look: false }
-    }
-}
-
-impl Request<'_> {
-    pub fn server(&self) -> Option<&Server> {
-        match self.access {
-            Access::Server(server) => Some(server),
-            _ => None,
-        }
-    }
-
-    pub fn folder(&self) -> Option<&Path> {
-        match self.access {
-            Access::Folder(folder) => Some(folder),
-            _ => None,
-        }
-    }
-}
-
 impl Reviewer {
     pub fn ask<A: Answer>(&self, call: &Call) -> Reply<A> {
         let mut usage = Usage { model_asked: self.model.clone(), ..Usage::default() };
-        let text = self.hear::<A>(call, &mut usage);
+        let text = self.raw_answer::<A>(call, &mut usage);
         Reply { answer: text.and_then(|text| read_answer(&text, call.prompt.as_str())), usage }
     }
 
-    fn hear<A: Answer>(&self, call: &Call, usage: &mut Usage) -> Result<String, Failure> {
+    fn raw_answer<A: Answer>(&self, call: &Call, usage: &mut Usage) -> Result<String, Failure> {
         if !self.may_start() {
             return Err(Failure::NotLocal);
         }
-        let _turn = match &self.kind {
-            Kind::Ollama(ollama) => ollama.wait_for_turn(),
+        let _turn = match &self.backend {
+            Backend::Ollama(ollama) => ollama.wait_for_turn(),
             _ if self.program.is_none() => return Err(Failure::Missing),
             _ => None,
         };
@@ -134,8 +78,8 @@ impl Reviewer {
         let mut effort = self.effort();
         let mut lesser_model = self.lesser_model();
         loop {
-            let said = std::thread::scope(|scope| {
-                let request = Request {
+            let raw = std::thread::scope(|scope| {
+                let attempt = Attempt {
                     prompt,
                     phase: A::PHASE,
                     schema: &schema,
@@ -145,10 +89,10 @@ impl Reviewer {
                     timeout: time_left(),
                     access: &self.open_access(scope, call),
                 };
-                self.attempt(&request, &lease).unwrap_or_else(|failure| Said::only(Err(failure)))
+                self.make_attempt(&attempt, &lease).unwrap_or_else(|failure| RawReply::only(Err(failure)))
             });
-            usage.add(&said, effort, started.elapsed());
-            let Err(failure) = &said.text else { return said.text };
+            usage.add(&raw, effort, started.elapsed());
+            let Err(failure) = &raw.text else { return raw.text };
             if *failure == Failure::EffortRejected && effort.is_some() {
                 effort = effort.and_then(effort::lowered);
                 (call.progress)("the model does not take that effort; asking for less");
@@ -163,7 +107,7 @@ impl Reviewer {
                 (call.progress)(&format!("{}; falling back to {lesser}", failure.status()));
                 model = Some(lesser);
             } else {
-                return said.text;
+                return raw.text;
             }
         }
     }
@@ -179,9 +123,9 @@ impl Reviewer {
     /// Without its look-ups a reviewer can still read the prompt, and the report says that it could not look.
     fn open_access<'a>(&self, scope: &'a Scope<'a, '_>, call: &Call<'a>) -> Access<'a> {
         let Some(tools) = call.tools else { return Access::None };
-        let opened = match (self.sight(), &self.kind) {
+        let opened = match (self.sight(), &self.backend) {
             (Sight::PromptOnly, _) => Ok(Access::None),
-            (Sight::Tools, Kind::Ollama(_)) => Ok(Access::Direct(tools)),
+            (Sight::Tools, Backend::Ollama(_)) => Ok(Access::Direct(tools)),
             (Sight::Tools, _) => {
                 Server::start(scope, tools).map(Access::Server).map_err(|error| error.to_string())
             }
@@ -195,27 +139,27 @@ impl Reviewer {
         })
     }
 
-    fn attempt(&self, request: &Request, lease: &Lease) -> Result<Said, Failure> {
-        let mut said = match &self.kind {
-            Kind::Ollama(ollama) => return ollama.chat(request, self.posture == Posture::LocalOnly),
-            Kind::Client(client) => launch::client(self, client, request, lease)?,
-            Kind::Custom(words) => launch::custom(self, &words[1..], request, lease)?,
+    fn make_attempt(&self, attempt: &Attempt, lease: &Lease) -> Result<RawReply, Failure> {
+        let mut raw = match &self.backend {
+            Backend::Ollama(ollama) => return ollama.chat(attempt, self.posture),
+            Backend::Client(client) => programs::run_client(self, client, attempt, lease)?,
+            Backend::Custom(words) => programs::run_custom(self, &words[1..], attempt, lease)?,
         };
-        said.could_look = request.folder().is_some() || request.server().is_some_and(Server::was_connected);
-        Ok(said)
+        raw.could_look = attempt.folder().is_some() || attempt.server().is_some_and(Server::was_connected);
+        Ok(raw)
     }
 }
 
 impl Usage {
-    fn add(&mut self, said: &Said, effort: Option<&str>, elapsed: Duration) {
+    fn add(&mut self, raw: &RawReply, effort: Option<&str>, elapsed: Duration) {
         self.attempts += 1;
         self.seconds = elapsed.as_millis() as f64 / 1000.0;
-        self.tokens = self.tokens.into_iter().chain(said.tokens).reduce(u64::saturating_add);
-        self.cost = self.cost.into_iter().chain(said.cost).reduce(|a, b| a + b);
+        self.tokens = self.tokens.into_iter().chain(raw.tokens).reduce(u64::saturating_add);
+        self.cost = self.cost.into_iter().chain(raw.cost).reduce(|a, b| a + b);
         self.effort = effort.map(String::from);
-        self.could_look = said.could_look;
+        self.could_look = raw.could_look;
         let is_name = |name: &&str| name.len() <= 200 && !name.contains(char::is_control);
         self.model_observed =
-            said.model.as_deref().filter(is_name).map(|name| Masked::text(name).as_str().into());
+            raw.model.as_deref().filter(is_name).map(|name| Masked::text(name).as_str().into());
     }
 }

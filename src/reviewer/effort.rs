@@ -7,8 +7,8 @@ use crate::policy::Effort;
 const LADDER: [&str; 9] = ["none", "minimal", "low", "medium", "high", "xhigh", "max", "ultra", "persistent"];
 
 /// The higher of our setting and the user's choice in the client. A word that is no effort is passed over.
-pub fn at_least(wanted: Effort, chosen: impl IntoIterator<Item = String>) -> String {
-    let highest = rung(wanted.as_str()).max(chosen.into_iter().filter_map(|word| rung(&word)).max());
+pub fn at_least(configured: Effort, chosen: impl IntoIterator<Item = String>) -> String {
+    let highest = rung(configured.as_str()).max(chosen.into_iter().filter_map(|word| rung(&word)).max());
     LADDER[highest.expect("every setting is on the ladder")].into()
 }
 

@@ -1,4 +1,8 @@
 //! What a reviewer may see of our environment: an allow-list.
+//!
+//! A shell holds keys to much else than models, and an agent's variables can change how a client
+//! behaves. So a reviewer starts with none, and gets the basics, the way to the network, and its own
+//! provider's.
 
 use std::env;
 use std::ffi::OsString;
@@ -45,7 +49,7 @@ pub fn find_program(name: &str) -> Option<PathBuf> {
 fn search_path() -> Option<OsString> {
     let path =
         env::join_paths(env::split_paths(&env::var_os("PATH")?).filter(|entry| entry.is_absolute())).ok()?;
-    (!path.is_empty()).then_some(path)
+    if path.is_empty() { None } else { Some(path) }
 }
 
 /// The vendor of the coding agent that started us, going by what each sets for its shell commands.

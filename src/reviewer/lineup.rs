@@ -34,45 +34,47 @@ pub struct Called<'a> {
     pub observed: Option<&'a str>,
 }
 
-/// The reviewers in `specs`, else those in the settings, else the default panel.
-pub fn lineup(specs: &[Spec], settings: &Settings) -> Result<Lineup> {
-    let named: Vec<&str> = if specs.is_empty() {
-        settings.reviewers.iter().map(String::as_str).collect()
-    } else {
-        specs.iter().map(Spec::as_str).collect()
-    };
-    let mut lineup = Lineup {
-        regular: Vec::new(),
-        substitutes: Vec::new(),
-        is_default: named.is_empty(),
-        quorum: settings.quorum,
-        posture: settings.egress,
-    };
-    for spec in named {
-        let reviewer = Reviewer::parse(spec, settings)?;
-        if lineup.has(&reviewer) {
-            return Err(Error::new(format!("reviewer `{}` is named twice", reviewer.name)).hint(
+impl Lineup {
+    /// The reviewers in `specs`, else those in the settings, else the default panel.
+    pub fn choose(specs: &[Spec], settings: &Settings) -> Result<Self> {
+        let named: Vec<&str> = if specs.is_empty() {
+            settings.reviewers.iter().map(String::as_str).collect()
+        } else {
+            specs.iter().map(Spec::as_str).collect()
+        };
+        let mut lineup = Self {
+            regular: Vec::new(),
+            substitutes: Vec::new(),
+            is_default: named.is_empty(),
+            quorum: settings.quorum,
+            posture: settings.egress,
+        };
+        for spec in named {
+            let reviewer = Reviewer::parse(spec, settings)?;
+            if lineup.has(&reviewer) {
+                return Err(Error::new(format!("reviewer `{}` is named twice", reviewer.name)).hint(
                 "One model cannot be its own second opinion. Name two, such as `claude:opus` and `claude:sonnet`.",
             ));
+            }
+            lineup.regular.push(reviewer);
         }
-        lineup.regular.push(reviewer);
-    }
-    let fallback = settings.fallback.as_ref().map(|spec| Reviewer::parse(spec, settings)).transpose()?;
-    let mut spare = Vec::new();
-    if lineup.is_default {
-        let offers = installed().map(|client| Offer::of(client, settings)).collect::<Result<_>>()?;
-        spare = lineup.seat(offers);
-    }
-    // A client that is only installed must not make the guard refuse for secret files in its reach.
-    if lineup.regular.iter().chain(&fallback).all(Reviewer::is_confined) {
-        spare.retain(Reviewer::is_confined);
-    }
-    for reviewer in fallback.into_iter().chain(spare) {
-        if !lineup.has(&reviewer) {
-            lineup.substitutes.push(reviewer);
+        let fallback = settings.fallback.as_ref().map(|spec| Reviewer::parse(spec, settings)).transpose()?;
+        let mut spare = Vec::new();
+        if lineup.is_default {
+            let offers = installed().map(|client| Offer::of(client, settings)).collect::<Result<_>>()?;
+            spare = lineup.seat(offers);
         }
+        // A client that is only installed must not make the guard refuse for secret files in its reach.
+        if lineup.regular.iter().chain(&fallback).all(Reviewer::is_confined) {
+            spare.retain(Reviewer::is_confined);
+        }
+        for reviewer in fallback.into_iter().chain(spare) {
+            if !lineup.has(&reviewer) {
+                lineup.substitutes.push(reviewer);
+            }
+        }
+        Ok(lineup)
     }
-    Ok(lineup)
 }
 
 /// In the order in which they get a seat.

@@ -1,10 +1,11 @@
 //! One reviewer: who it is, how it is run, and what its answer means.
 //!
-//! A [`Spec`] names a reviewer, and [`lineup`] says who reviews. [`Reviewer::ask`] makes one call: it
+//! A [`Spec`] names a reviewer, and [`Lineup`] says who reviews. [`Reviewer::ask`] makes one call: it
 //! starts the program confined (`launch`, with an adapter from `clients`) or talks to ollama, and reads
 //! the reply as an [`Answer`] or a [`Failure`]. Nothing here knows about changes or verdicts.
 
 mod answer;
+mod attempt;
 mod call;
 mod clients;
 mod effort;
@@ -15,6 +16,7 @@ mod lease;
 mod lineup;
 mod model;
 mod ollama;
+mod programs;
 mod remedy;
 mod spec;
 mod status;
@@ -24,26 +26,25 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Duration;
 
-pub use answer::{Advice, Answer, Counsel, RawFinding, RawRuling, Review, Summary, read_answer};
+pub use answer::{Answer, Counsel, DesignAnswer, RawFinding, RawRuling, ReviewAnswer, Summary, read_answer};
+pub use attempt::Sight;
 pub use call::{Call, Reply, Usage};
 pub use environment::{author_vendor, basic_environment, find_program};
 pub use failure::Failure;
-pub use lineup::{Called, Lineup, lineup};
+pub use lineup::{Called, Lineup};
 pub use spec::Spec;
 pub use status::Status;
 
+use self::attempt::MAX_PROMPT_BYTES;
 use crate::mask::Masked;
 use crate::policy::{Posture, ReviewerSettings};
 use crate::process::{self, Job};
 use crate::text;
 
-/// About 60,000 tokens: well inside every hosted model's window, and small enough to be read with care.
-const MAX_PROMPT_BYTES: usize = 200_000;
-
 #[derive(Clone)]
 pub struct Reviewer {
     name: String,
-    kind: Kind,
+    backend: Backend,
     /// The model that the SPEC names.
     model: Option<String>,
     /// The model that is expected to answer: the SPEC's, or the one in the client's own settings.
@@ -51,27 +52,18 @@ pub struct Reviewer {
     effort: Option<String>,
     /// `None` when it is not installed, and for ollama, which is reached over HTTP.
     program: Option<PathBuf>,
+    /// Its `[reviewer.NAME]` table.
     own: ReviewerSettings,
     posture: Posture,
     limit: lease::Limit,
 }
 
 #[derive(Clone)]
-enum Kind {
+enum Backend {
     Client(&'static clients::Client),
     Ollama(ollama::Ollama),
     /// A program and its arguments.
     Custom(Vec<String>),
-}
-
-/// How a reviewer gets at the code beyond its prompt, when a call offers look-ups.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Sight {
-    /// It calls the read, search and list tools that gainsay serves.
-    Tools,
-    /// It runs in a masked export of the tree, and uses tools of its own.
-    Folder,
-    PromptOnly,
 }
 
 /// The command is left out: it may hold a key.
@@ -97,12 +89,12 @@ impl Reviewer {
         if let Some(declared) = &self.own.vendor {
             return declared;
         }
-        match &self.kind {
-            Kind::Client(client) => {
+        match &self.backend {
+            Backend::Client(client) => {
                 observed.or(self.expected_model.as_deref()).and_then(model::vendor).unwrap_or(client.vendor)
             }
-            Kind::Ollama(_) => "ollama",
-            Kind::Custom(_) => &self.name,
+            Backend::Ollama(_) => "ollama",
+            Backend::Custom(_) => &self.name,
         }
     }
 
@@ -112,12 +104,12 @@ impl Reviewer {
     }
 
     pub fn sight(&self) -> Sight {
-        match &self.kind {
+        match &self.backend {
             _ if self.posture == Posture::CloudDiffOnly => Sight::PromptOnly,
-            Kind::Client(client) => client.sight,
-            Kind::Ollama(_) => Sight::Tools,
-            Kind::Custom(_) if self.own.tool_free => Sight::PromptOnly,
-            Kind::Custom(_) => Sight::Folder,
+            Backend::Client(client) => client.sight,
+            Backend::Ollama(_) => Sight::Tools,
+            Backend::Custom(_) if self.own.tool_free => Sight::PromptOnly,
+            Backend::Custom(_) => Sight::Folder,
         }
     }
 
@@ -125,7 +117,7 @@ impl Reviewer {
     pub fn identity(&self) -> String {
         let model = self.expected_model.as_deref().unwrap_or_default();
         let mut parts = vec![self.name(), model, self.effort().unwrap_or_default()];
-        if let Kind::Custom(words) = &self.kind {
+        if let Backend::Custom(words) = &self.backend {
             parts.extend(words.iter().map(String::as_str));
         }
         text::digest(parts)
@@ -133,8 +125,8 @@ impl Reviewer {
 
     /// Equal for two reviewers that are really one model.
     pub fn model_key(&self, observed: Option<&str>) -> String {
-        match (&self.kind, observed.or(self.expected_model.as_deref())) {
-            (Kind::Custom(_), _) => format!("{}=", self.name),
+        match (&self.backend, observed.or(self.expected_model.as_deref())) {
+            (Backend::Custom(_), _) => format!("{}=", self.name),
             (_, Some(model)) => model::canonical(model),
             (_, None) => self.name.clone(),
         }
@@ -149,27 +141,27 @@ impl Reviewer {
     /// Whether it can read nothing but its prompt and what gainsay lets it look up.
     pub fn is_confined(&self) -> bool {
         self.own.tool_free
-            || match &self.kind {
-                Kind::Client(client) => client.confined,
-                Kind::Ollama(_) => true,
-                Kind::Custom(_) => false,
+            || match &self.backend {
+                Backend::Client(client) => client.confined,
+                Backend::Ollama(_) => true,
+                Backend::Custom(_) => false,
             }
     }
 
     /// Whether it stays on this machine, as far as can be told without starting it.
     pub fn is_local(&self) -> bool {
-        match &self.kind {
-            Kind::Client(_) => false,
-            Kind::Ollama(ollama) => ollama.looks_local(),
-            Kind::Custom(_) => self.own.local,
+        match &self.backend {
+            Backend::Client(_) => false,
+            Backend::Ollama(ollama) => ollama.looks_local(),
+            Backend::Custom(_) => self.own.local,
         }
     }
 
     pub fn max_prompt_bytes(&self) -> usize {
-        self.own.max_prompt_bytes.unwrap_or_else(|| match &self.kind {
-            Kind::Ollama(ollama) => ollama.max_prompt_bytes(self.posture == Posture::CloudScrub),
-            Kind::Client(client) => client.max_prompt_bytes,
-            Kind::Custom(_) => MAX_PROMPT_BYTES,
+        self.own.max_prompt_bytes.unwrap_or_else(|| match &self.backend {
+            Backend::Ollama(ollama) => ollama.max_prompt_bytes(self.posture),
+            Backend::Client(client) => client.max_prompt_bytes,
+            Backend::Custom(_) => MAX_PROMPT_BYTES,
         })
     }
 
@@ -189,11 +181,11 @@ impl Reviewer {
 
     /// What a built-in client, or ollama's server, gives as its version. No model is called.
     pub fn version(&self) -> Option<String> {
-        let said = match &self.kind {
-            Kind::Custom(_) => return None,
-            Kind::Ollama(_) if !self.may_start() => return None,
-            Kind::Ollama(ollama) => ollama.version()?,
-            Kind::Client(_) => {
+        let said = match &self.backend {
+            Backend::Custom(_) => return None,
+            Backend::Ollama(_) if !self.may_start() => return None,
+            Backend::Ollama(ollama) => ollama.version()?,
+            Backend::Client(_) => {
                 let folder = process::scratch_dir().ok()?;
                 let mut command = Command::new(self.program()?);
                 command.arg("--version").current_dir(&folder).env_clear().envs(basic_environment());
@@ -210,9 +202,9 @@ impl Reviewer {
     }
 
     fn client(&self) -> Option<&'static clients::Client> {
-        match self.kind {
-            Kind::Client(client) => Some(client),
-            Kind::Ollama(_) | Kind::Custom(_) => None,
+        match self.backend {
+            Backend::Client(client) => Some(client),
+            Backend::Ollama(_) | Backend::Custom(_) => None,
         }
     }
 }

@@ -1,4 +1,7 @@
 //! Reads model names: whether two of them mean one model, and who makes it.
+//!
+//! A quorum is of distinct models, and one model goes by many names: `opus`, `claude-opus-5-6`, a
+//! Bedrock id. If two such names counted twice, a model would be its own second opinion.
 
 /// The name without what providers add to it: a route, a region, a date, a release stage.
 pub fn canonical(name: &str) -> String {

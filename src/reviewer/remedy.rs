@@ -1,20 +1,23 @@
 //! The words for each failure: what happened, and the next step.
+//!
+//! The step depends on what kind of reviewer it is: a client has a way to log in, ollama a model to
+//! pull, and a custom command has settings.
 
-use super::{Failure, Kind, Reviewer};
+use super::{Backend, Failure, Reviewer};
 
 impl Failure {
     /// What happened and what to do, in sentences that do not name the reviewer.
     pub fn remedy(&self, reviewer: &Reviewer) -> String {
         const OTHER: &str = "or name another with `--reviewer SPEC`";
         let table = format!("`[reviewer.{:?}]`", reviewer.name);
-        match (self, &reviewer.kind) {
-            (Self::Missing, Kind::Client(client)) => {
+        match (self, &reviewer.backend) {
+            (Self::Missing, Backend::Client(client)) => {
                 format!("`{}` is not on PATH, or cannot be started. Install it, {OTHER}.", client.name)
             }
             (Self::Missing, _) => {
                 format!("Its program was not found, or cannot be started. Correct the command, {OTHER}.")
             }
-            (Self::NoSuchModel, Kind::Ollama(ollama)) => {
+            (Self::NoSuchModel, Backend::Ollama(ollama)) => {
                 format!(
                     "The server lacks that model. Run `ollama pull {}`.",
                     shell_words::quote(ollama.model())
@@ -24,7 +27,7 @@ impl Failure {
                 format!("Its provider does not offer that model. Correct the name, {OTHER}.")
             }
             (Self::Outdated, _) => format!("It is too old for an argument or for the model. Update it, {OTHER}."),
-            (Self::Auth, Kind::Client(client)) => {
+            (Self::Auth, Backend::Client(client)) => {
                 format!("It is not logged in, or its key was refused. {}, then try again.", client.login)
             }
             (Self::Auth, _) => format!(
@@ -47,7 +50,7 @@ impl Failure {
             (Self::Unavailable, _) => {
                 format!("Its provider is overloaded or down. Wait a little and try again, {OTHER}.")
             }
-            (Self::Offline, Kind::Ollama(_)) => {
+            (Self::Offline, Backend::Ollama(_)) => {
                 "No server answers at OLLAMA_HOST. Start one with `ollama serve`, then try again.".into()
             }
             (Self::Offline, _) => {
@@ -83,7 +86,7 @@ impl Failure {
                 "Its provider's policy refused the prompt, and would again. Name another with `--reviewer SPEC`."
                     .into()
             }
-            (Self::NotLocal, Kind::Custom(_)) => format!(
+            (Self::NotLocal, Backend::Custom(_)) => format!(
                 "Under `local-only` it was not started. If it sends nothing off this machine, a person can set \
                  `local = true` under {table}."
             ),

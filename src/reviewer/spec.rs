@@ -1,4 +1,7 @@
 //! Reads a SPEC: `claude`, `claude:MODEL`, `ollama:MODEL` or `NAME=COMMAND`.
+//!
+//! A custom command may hold a key, so no error or debug output quotes it. A model's name may come from
+//! the team file, so it is checked before it reaches a command line.
 
 use std::fmt;
 use std::path::Path;
@@ -8,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::clients::CLIENTS;
 use super::ollama::Ollama;
-use super::{Kind, Reviewer, find_program, lease};
+use super::{Backend, Reviewer, find_program, lease};
 use crate::error::{Error, Result};
 use crate::policy::{ReviewerSettings, Settings};
 use crate::text;
@@ -64,13 +67,13 @@ impl Reviewer {
 
     /// As [`Reviewer::new`], from the text of a SPEC.
     pub fn parse(spec: &str, settings: &Settings) -> Result<Self> {
-        let Named { name, kind, model } = Named::read(spec)?;
+        let Named { name, backend, model } = Named::read(spec)?;
         let own = own_settings(&name, settings);
-        let wanted = own.effort.unwrap_or(settings.effort);
+        let effort = own.effort.unwrap_or(settings.effort);
         let limit = lease::Limit { calls: settings.call_limit, url: settings.limit_url.clone() };
         let mut reviewer = Self {
             name,
-            kind,
+            backend,
             expected_model: model.clone(),
             model,
             effort: None,
@@ -79,18 +82,18 @@ impl Reviewer {
             posture: settings.egress,
             limit,
         };
-        match &reviewer.kind {
-            Kind::Client(client) => {
+        match &reviewer.backend {
+            Backend::Client(client) => {
                 let chosen = reviewer.model.clone().or_else(client.default_model);
                 reviewer.expected_model = chosen.map(|name| (client.alias)(&name).unwrap_or(name));
-                reviewer.effort = (client.effort)(wanted, reviewer.expected_model.as_deref());
+                reviewer.effort = (client.effort)(effort, reviewer.expected_model.as_deref());
                 reviewer.program = find_program(client.name);
             }
-            Kind::Custom(words) => {
-                reviewer.effort = Some(wanted.as_str().into());
+            Backend::Custom(words) => {
+                reviewer.effort = Some(effort.as_str().into());
                 reviewer.program = find_program(&words[0]);
             }
-            Kind::Ollama(_) => {}
+            Backend::Ollama(_) => {}
         }
         Ok(reviewer)
     }
@@ -99,7 +102,7 @@ impl Reviewer {
 /// `[reviewer.claude]` also serves `claude:opus`, unless that has a table of its own.
 fn own_settings(name: &str, settings: &Settings) -> ReviewerSettings {
     let family = name.split(':').next().unwrap_or_default();
-    let table = |wanted: &str| settings.reviewer.iter().find(|(key, _)| key.eq_ignore_ascii_case(wanted));
+    let table = |name: &str| settings.reviewer.iter().find(|(key, _)| key.eq_ignore_ascii_case(name));
     let mut own = table(name).or_else(|| table(family)).map(|(_, own)| own.clone()).unwrap_or_default();
     own.pass_env.extend(settings.pass_env.iter().cloned());
     own.vendor = own.vendor.map(|vendor| vendor.to_lowercase());
@@ -109,14 +112,14 @@ fn own_settings(name: &str, settings: &Settings) -> ReviewerSettings {
 /// What a SPEC says by itself.
 struct Named {
     name: String,
-    kind: Kind,
+    backend: Backend,
     model: Option<String>,
 }
 
 impl Named {
     fn read(spec: &str) -> Result<Self> {
         let Some((name, command)) = spec.split_once('=') else { return built_in(spec.trim()) };
-        Ok(Self { name: name.trim().into(), kind: custom(name.trim(), command)?, model: None })
+        Ok(Self { name: name.trim().into(), backend: custom(name.trim(), command)?, model: None })
     }
 }
 
@@ -129,9 +132,9 @@ fn built_in(spec: &str) -> Result<Named> {
     if model.is_some_and(|model| !is_model_name(model)) {
         return Err(fault("has no model name after its colon"));
     }
-    let kind = match (CLIENTS.iter().find(|client| client.name == family), model) {
-        (Some(client), _) => Kind::Client(client),
-        (None, Some(model)) if family == "ollama" => Kind::Ollama(Ollama::new(model)),
+    let backend = match (CLIENTS.iter().find(|client| client.name == family), model) {
+        (Some(client), _) => Backend::Client(client),
+        (None, Some(model)) if family == "ollama" => Backend::Ollama(Ollama::new(model)),
         (None, None) if family == "ollama" => return Err(fault("needs a model; `ollama list` shows yours")),
         (None, _) => return Err(fault("is not one that gainsay knows")),
     };
@@ -139,7 +142,7 @@ fn built_in(spec: &str) -> Result<Named> {
         Some(model) => format!("{family}:{model}"),
         None => family,
     };
-    Ok(Named { name, kind, model: model.map(String::from) })
+    Ok(Named { name, backend, model: model.map(String::from) })
 }
 
 /// The team file may name a model, and must not get a flag onto the client's command line that way.
@@ -148,7 +151,7 @@ pub(super) fn is_model_name(name: &str) -> bool {
 }
 
 /// Faults never quote the command: it may hold a key.
-fn custom(name: &str, command: &str) -> Result<Kind> {
+fn custom(name: &str, command: &str) -> Result<Backend> {
     if !name.starts_with(char::is_alphanumeric)
         || !name.chars().all(|c| c.is_alphanumeric() || "._-".contains(c))
     {
@@ -163,17 +166,20 @@ fn custom(name: &str, command: &str) -> Result<Kind> {
     if words.is_empty() {
         return Err(fault("is empty"));
     }
-    let anchor = |(place, word): (usize, String)| anchored(&word, place == 0).unwrap_or(word);
-    Ok(Kind::Custom(words.into_iter().enumerate().map(anchor).collect()))
+    let mut anchored_words = Vec::new();
+    for (place, word) in words.into_iter().enumerate() {
+        // A program with no slash is looked for on PATH.
+        let may_be_file = word.contains('/') || (place > 0 && word.contains('.'));
+        anchored_words.push(if may_be_file { anchored(&word).unwrap_or(word) } else { word });
+    }
+    Ok(Backend::Custom(anchored_words))
 }
 
 /// The command runs in an empty folder, so the files that it names are found from here first.
-fn anchored(word: &str, is_program: bool) -> Option<String> {
+fn anchored(word: &str) -> Option<String> {
     let path = match word.strip_prefix("~/") {
         Some(rest) => dirs::home_dir()?.join(rest),
-        None if (word.contains('/') || (!is_program && word.contains('.'))) && Path::new(word).is_file() => {
-            std::path::absolute(word).ok()?
-        }
+        None if Path::new(word).is_file() => std::path::absolute(word).ok()?,
         None => return None,
     };
     path.into_os_string().into_string().ok()

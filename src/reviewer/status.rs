@@ -1,4 +1,7 @@
 //! The one word that a report gives for how a reviewer fared.
+//!
+//! These words are part of the report's format, and are stored, so none may be dropped. A `Failure` is
+//! finer, and is never stored.
 
 use std::fmt;
 

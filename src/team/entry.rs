@@ -1,4 +1,7 @@
 //! One line of a note: a record, who signed it, and the signature, as a JSON object.
+//!
+//! The signature covers the line as it stands, less the signature itself. So an entry keeps its own
+//! text, and a field that a later release adds does not break it here.
 
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
@@ -16,7 +19,7 @@ const SIGNATURE: &str = "signature";
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Record {
+pub enum TeamRecord {
     Verdict(Box<Stamp>),
     Acceptance(Acceptance),
     Replay(Replay),
@@ -61,7 +64,7 @@ impl Topic {
     }
 }
 
-impl Record {
+impl TeamRecord {
     pub fn tree(&self) -> Option<ObjectId> {
         match self {
             Self::Verdict(stamp) => Some(stamp.tree),
@@ -88,10 +91,10 @@ impl Record {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Statement {
+struct StoredEntry {
     format: u32,
     #[serde(flatten)]
-    record: Record,
+    record: TeamRecord,
     /// For whoever reads the note. Only the signature proves anything.
     signer: String,
     #[serde(default, skip_serializing_if = "Option::is_none")]
@@ -99,20 +102,20 @@ struct Statement {
 }
 
 #[derive(Debug, Clone)]
-pub(super) struct Entry {
-    pub record: Record,
+pub(super) struct NoteEntry {
+    pub record: TeamRecord,
     /// What the signer calls themselves.
     pub signer: String,
     pub signature: Option<String>,
     pub line: String,
 }
 
-impl Entry {
+impl NoteEntry {
     /// Nothing for a line that is damaged, foreign, or from a newer gainsay. A field that is given twice is
     /// damage, so the signature cannot be for one value while the record has the other.
     pub fn parse(line: &str) -> Option<Self> {
-        let Statement { format, record, signer, signature } = serde_json::from_str(line).ok()?;
-        (format == FORMAT).then(|| Self { record, signer, signature, line: line.into() })
+        let StoredEntry { format, record, signer, signature } = serde_json::from_str(line).ok()?;
+        if format == FORMAT { Some(Self { record, signer, signature, line: line.into() }) } else { None }
     }
 
     /// Whether a line was written as an entry, or is a piece of one. A remark in prose was not.
@@ -120,18 +123,25 @@ impl Entry {
         line.trim_start().starts_with('{') || line.contains("SSH SIGNATURE")
     }
 
-    pub fn sign(record: &Record, user: &str, key: &Key) -> Result<Self> {
+    pub fn sign(record: &TeamRecord, user: &str, key: &Key) -> Result<Self> {
         let signer = Masked::text(user).as_str().into();
-        let mut statement = Statement { format: FORMAT, record: record.clone(), signer, signature: None };
-        let as_line = |statement: &Statement| serde_json::to_string(statement).expect("a record serializes");
-        statement.signature = Some(key.sign(&as_line(&statement))?);
-        Ok(Self::parse(&as_line(&statement)).expect("it was just written"))
+        let mut stored = StoredEntry { format: FORMAT, record: record.clone(), signer, signature: None };
+        let as_line = |stored: &StoredEntry| serde_json::to_string(stored).expect("a record serializes");
+        stored.signature = Some(key.sign(&as_line(&stored))?);
+        Ok(Self::parse(&as_line(&stored)).expect("it was just written"))
     }
 
     /// What the signature covers: the line without it.
     pub fn message(&self) -> String {
-        let mut fields: Map<String, Value> = serde_json::from_str(&self.line).unwrap_or_default();
+        let mut fields: Map<String, Value> = serde_json::from_str(&self.line).expect("it was parsed before");
         fields.shift_remove(SIGNATURE);
         Value::Object(fields).to_string()
     }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Outgoing {
+    /// In whose note it belongs. What is about no commit goes in the note of the empty tree.
+    pub commit: ObjectId,
+    pub record: TeamRecord,
 }

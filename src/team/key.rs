@@ -1,4 +1,8 @@
 //! Signs with the SSH key that git signs with.
+//!
+//! A team that signs its commits then has nothing more to set up. The key may be a file or a public key
+//! whose other half is in the agent, and the signing program may be a stand-in, as a password manager's
+//! is.
 
 use std::path::PathBuf;
 use std::process::Command;
@@ -8,7 +12,7 @@ use shell_words::quote;
 
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;
-use crate::process::{self, Job};
+use crate::process::{self, Job, without_prompts};
 use crate::text;
 
 /// With a namespace of our own, no signed commit or file can pass for a verdict.
@@ -19,10 +23,10 @@ const DEADLINE: Duration = Duration::from_secs(120);
 
 pub(super) struct Key {
     program: String,
-    source: Source,
+    source: KeySource,
 }
 
-enum Source {
+enum KeySource {
     /// A private key, or a public one whose private key is beside it or in the agent.
     File(PathBuf),
     /// A public key whose private key is in the agent.
@@ -40,10 +44,10 @@ impl Key {
         };
         let root = repo.workdir().unwrap_or(repo.git_dir());
         let source = match (named.strip_prefix("key::"), named.strip_prefix("~/").zip(dirs::home_dir())) {
-            (Some(public), _) => Source::Literal(public.into()),
-            (None, _) if named.starts_with("ssh-") && named.contains(' ') => Source::Literal(named),
-            (None, Some((rest, home))) => Source::File(home.join(rest)),
-            (None, None) => Source::File(root.join(named)),
+            (Some(public), _) => KeySource::Literal(public.into()),
+            (None, _) if named.starts_with("ssh-") && named.contains(' ') => KeySource::Literal(named),
+            (None, Some((rest, home))) => KeySource::File(home.join(rest)),
+            (None, None) => KeySource::File(root.join(named)),
         };
         Ok(Self { program: repo.config("gpg.ssh.program").unwrap_or("ssh-keygen".into()), source })
     }
@@ -57,8 +61,8 @@ impl Key {
             std::fs::write(&path, content).context(ATTEMPT).map(|()| path)
         };
         let key = match &self.source {
-            Source::File(path) => path.clone(),
-            Source::Literal(public) => write("key.pub", public)?,
+            KeySource::File(path) => path.clone(),
+            KeySource::Literal(public) => write("key.pub", public)?,
         };
         let mut command = Command::new(&self.program);
         command.args(["-Y", "sign", "-n", NAMESPACE, "-f"]).arg(key).arg(write("message", message)?);
@@ -73,11 +77,11 @@ impl Key {
     /// The key as a `.pub` file spells it, without its kind. Nothing if that cannot be had without asking.
     pub fn public(&self) -> Option<String> {
         let line = match &self.source {
-            Source::Literal(public) => public.clone(),
-            Source::File(path) if path.extension().is_some_and(|ending| ending == "pub") => {
+            KeySource::Literal(public) => public.clone(),
+            KeySource::File(path) if path.extension().is_some_and(|ending| ending == "pub") => {
                 text::decode(&std::fs::read(path).ok()?).into_owned()
             }
-            Source::File(path) => match std::fs::read(path.with_added_extension("pub")) {
+            KeySource::File(path) => match std::fs::read(path.with_added_extension("pub")) {
                 Ok(bytes) => text::decode(&bytes).into_owned(),
                 Err(_) => {
                     let mut command = Command::new("ssh-keygen");
@@ -94,23 +98,18 @@ impl Key {
     fn refusal(&self, said: &str) -> Error {
         let said = said.lines().next_back().unwrap_or("it gave no reason");
         let add = match &self.source {
-            Source::File(path) if !path.exists() => {
+            KeySource::File(path) if !path.exists() => {
                 return Error::new("the file that `user.signingKey` names does not exist").hint(
                     "Correct it with `git config user.signingKey PATH`, and run `gainsay sync` again.",
                 );
             }
-            Source::File(path) => {
+            KeySource::File(path) => {
                 format!("ssh-add {}", quote(path.to_string_lossy().trim_end_matches(".pub")))
             }
-            Source::Literal(_) => "ssh-add".into(),
+            KeySource::Literal(_) => "ssh-add".into(),
         };
         Error::new(format!("cannot sign with `user.signingKey`: {said}")).hint(format!(
             "No passphrase is asked for. Put the key in ssh-agent with `{add}`, and run `gainsay sync` again."
         ))
     }
-}
-
-/// A child has no terminal to read from, so a question would hang it. This makes one fail at once.
-pub(super) fn without_prompts(command: &mut Command) -> &mut Command {
-    command.env("GIT_TERMINAL_PROMPT", "0").env("SSH_ASKPASS_REQUIRE", "force").env("SSH_ASKPASS", "false")
 }

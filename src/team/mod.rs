@@ -6,8 +6,8 @@
 
 mod entry;
 mod key;
-mod objection;
 mod policy;
+mod rejection;
 mod remote;
 mod signers;
 mod sync;
@@ -16,15 +16,15 @@ use std::cell::{Cell, OnceCell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 use std::rc::Rc;
 
-use entry::Entry;
-pub use entry::{Record, Replay, Topic};
-use key::Key;
-pub use objection::{Objection, Shortfall};
+pub use entry::{Outgoing, Replay, TeamRecord, Topic};
+pub use rejection::{Rejection, Shortfall};
 pub use remote::{ENFORCED, PROBE_REF, Remote};
 pub use signers::Signer;
-use signers::Signers;
-pub use sync::{Outgoing, Synced, sync};
+pub use sync::{Synced, exchange};
 
+use self::entry::NoteEntry;
+use self::key::Key;
+use self::signers::Signers;
 use crate::change::FileChange;
 use crate::error::Result;
 use crate::git::{Notes, ObjectId, Repo};
@@ -40,9 +40,9 @@ pub struct Team<'a> {
     /// By commit, for each note that has been read.
     parsed: RefCell<HashMap<ObjectId, Rc<Note>>>,
     own_key: OnceCell<Option<String>>,
-    judged: Cell<Option<ObjectId>>,
+    judged_commit: Cell<Option<ObjectId>>,
     /// By line, for each entry that has been examined.
-    examined: RefCell<HashMap<String, Result<Signer, Objection>>>,
+    examined: RefCell<HashMap<String, Result<Signer, Rejection>>>,
 }
 
 struct Rules<'a> {
@@ -60,16 +60,16 @@ struct Note {
 
 /// A record from a note. It is worth nothing until [`Team::admits`] it.
 #[derive(Clone)]
-pub struct Posting(Rc<Entry>);
+pub struct Posting(Rc<NoteEntry>);
 
 impl Posting {
-    pub fn record(&self) -> &Record {
+    pub fn record(&self) -> &TeamRecord {
         &self.0.record
     }
 
     pub fn stamp(&self) -> Option<&Stamp> {
         match self.record() {
-            Record::Verdict(stamp) => Some(stamp),
+            TeamRecord::Verdict(stamp) => Some(stamp),
             _ => None,
         }
     }
@@ -89,7 +89,7 @@ impl<'a> Team<'a> {
             rules: OnceCell::new(),
             parsed: RefCell::default(),
             own_key: OnceCell::new(),
-            judged: Cell::new(None),
+            judged_commit: Cell::new(None),
             examined: RefCell::default(),
         }
     }
@@ -113,13 +113,13 @@ impl<'a> Team<'a> {
     }
 
     /// From now on, this commit's own note is read even if the index does not lead to it.
-    pub fn look_at(&self, commit: Option<ObjectId>) {
-        self.judged.set(commit);
+    pub fn also_read_note_of(&self, commit: Option<ObjectId>) {
+        self.judged_commit.set(commit);
     }
 
     pub fn postings(&self, topic: &Topic) -> Result<Vec<Posting>> {
         let indexed = self.notes()?.commits_under(&topic.key())?;
-        let mut postings = self.postings_on(indexed.into_iter().chain(self.judged.get()).collect())?;
+        let mut postings = self.postings_on(indexed.into_iter().chain(self.judged_commit.get()).collect())?;
         postings.retain(|posting| posting.record().topics().contains(topic));
         Ok(postings)
     }
@@ -134,7 +134,7 @@ impl<'a> Team<'a> {
     pub fn damaged_notes(&self, topic: &Topic) -> Result<Vec<ObjectId>> {
         let indexed: BTreeSet<_> = self.notes()?.commits_under(&topic.key())?.into_iter().collect();
         let mut damaged = Vec::new();
-        for commit in indexed.iter().copied().chain(self.judged.get()) {
+        for commit in indexed.iter().copied().chain(self.judged_commit.get()) {
             let note = self.note(commit)?;
             let has_its_line = note.postings.iter().any(|posting| posting.record().topics().contains(topic));
             if note.has_broken_line || (indexed.contains(&commit) && !note.is_missing && !has_its_line) {
@@ -160,7 +160,7 @@ impl<'a> Team<'a> {
     }
 
     /// Whose word a posting is, or why it does not count.
-    pub fn signer_of(&self, posting: &Posting) -> Result<Result<Signer, Objection>> {
+    pub fn signer_of(&self, posting: &Posting) -> Result<Result<Signer, Rejection>> {
         self.examine(&posting.0)
     }
 
@@ -182,7 +182,7 @@ impl<'a> Team<'a> {
     }
 
     /// What was wrong with the notes that a judgement of `commit` came across.
-    pub fn objections(&self, commit: ObjectId) -> Result<Vec<Objection>> {
+    pub fn rejections(&self, commit: ObjectId) -> Result<Vec<Rejection>> {
         let mut found: Vec<_> = self.examined.borrow().values().filter_map(|one| one.clone().err()).collect();
         found.sort_by_key(ToString::to_string);
         found.dedup();
@@ -195,7 +195,7 @@ impl<'a> Team<'a> {
         let tree = self.repo.tree_of(commit)?;
         let note = self.note(commit)?;
         if !note.is_missing && !note.postings.iter().any(|posting| posting.record().tree() == Some(tree)) {
-            found.push(if note.postings.is_empty() { Objection::Unreadable } else { Objection::OtherTree });
+            found.push(if note.postings.is_empty() { Rejection::Unreadable } else { Rejection::OtherTree });
         }
         Ok(found)
     }
@@ -206,7 +206,7 @@ impl<'a> Team<'a> {
         for commit in notes.differences(next)? {
             let kept_lines = next.lines(commit)?;
             for entry in entries(notes, commit)? {
-                if !matches!(&entry.record, Record::Verdict(stamp) if !stamp.passes()) {
+                if !matches!(&entry.record, TeamRecord::Verdict(stamp) if !stamp.passes()) {
                     continue;
                 }
                 let mut is_lost = !kept_lines.contains(&entry.line);
@@ -237,9 +237,9 @@ impl<'a> Team<'a> {
         let lines = self.notes()?.lines(commit)?;
         let mut note = Note { postings: Vec::new(), is_missing: lines.is_empty(), has_broken_line: false };
         for line in &lines {
-            match Entry::parse(line) {
+            match NoteEntry::parse(line) {
                 Some(entry) => note.postings.push(Posting(entry.into())),
-                None => note.has_broken_line |= Entry::resembles(line),
+                None => note.has_broken_line |= NoteEntry::resembles(line),
             }
         }
         let note = Rc::new(note);
@@ -247,16 +247,16 @@ impl<'a> Team<'a> {
         Ok(note)
     }
 
-    fn examine(&self, entry: &Entry) -> Result<Result<Signer, Objection>> {
+    fn examine(&self, entry: &NoteEntry) -> Result<Result<Signer, Rejection>> {
         if let Some(known) = self.examined.borrow().get(&entry.line) {
             return Ok(known.clone());
         }
         let Some(rules) = self.rules()? else { return Ok(Err(self.why_no_rules())) };
         let mut outcome = rules.signers.check(entry)?;
-        if let (Ok(_), Record::Verdict(stamp)) = (&outcome, &entry.record)
+        if let (Ok(_), TeamRecord::Verdict(stamp)) = (&outcome, &entry.record)
             && let Some(shortfall) = self.shortfall(stamp)?
         {
-            outcome = Err(Objection::Policy(shortfall));
+            outcome = Err(Rejection::Policy(shortfall));
         }
         self.examined.borrow_mut().insert(entry.line.clone(), outcome.clone());
         Ok(outcome)
@@ -267,13 +267,13 @@ impl<'a> Team<'a> {
         if self.repo.has_object(stamp.tree) && self.repo.has_object(stamp.base) {
             return self.repo.changes(stamp.base, stamp.tree);
         }
-        let Some(commit) = self.judged.get() else { return Ok(Vec::new()) };
+        let Some(commit) = self.judged_commit.get() else { return Ok(Vec::new()) };
         self.repo.changes(self.trunk.fork_point(self.repo, &[commit])?, commit)
     }
 
-    fn why_no_rules(&self) -> Objection {
+    fn why_no_rules(&self) -> Rejection {
         let is_unfetched = self.trunk.tip.is_none() && !self.repo.remotes().is_empty();
-        if is_unfetched { Objection::NoTrunk } else { Objection::NoSigners }
+        if is_unfetched { Rejection::NoTrunk } else { Rejection::NoSigners }
     }
 
     fn notes(&self) -> Result<&Notes<'a>> {
@@ -291,6 +291,6 @@ impl<'a> Team<'a> {
 }
 
 /// The lines of a commit's note that can be read. [`Team::damaged_notes`] answers for the others.
-fn entries(notes: &Notes, commit: ObjectId) -> Result<Vec<Entry>> {
-    Ok(notes.lines(commit)?.iter().filter_map(|line| Entry::parse(line)).collect())
+fn entries(notes: &Notes, commit: ObjectId) -> Result<Vec<NoteEntry>> {
+    Ok(notes.lines(commit)?.iter().filter_map(|line| NoteEntry::parse(line)).collect())
 }

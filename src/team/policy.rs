@@ -4,7 +4,7 @@
 //! author's. Only what bears on this change is compared, so an edit to the team file blocks no branch
 //! that it does not concern.
 
-use super::objection::Shortfall;
+use super::rejection::Shortfall;
 use crate::change::FileChange;
 use crate::error::Result;
 use crate::policy::{Class, Policy};
@@ -34,7 +34,7 @@ pub(super) fn shortfall(
         return Ok(None);
     }
     for file in files()? {
-        if skipped.contains(&file.path) && !may_be_skipped(&file, team, had_reviewers)? {
+        if skipped.contains(&file.path) && !may_be_skipped(&file, team, stamp.verdict)? {
             return Ok(Some(Shortfall::Skipped(file.path)));
         }
         let was_reviewed_as_usual =
@@ -46,7 +46,8 @@ pub(super) fn shortfall(
     Ok(None)
 }
 
-fn may_be_skipped(file: &FileChange, team: &Policy, had_reviewers: bool) -> Result<bool> {
+fn may_be_skipped(file: &FileChange, team: &Policy, verdict: Verdict) -> Result<bool> {
+    let had_reviewers = verdict != Verdict::Exempt;
     Ok(match team.class(file)? {
         Class::Exempt => true,
         Class::Described(_) => had_reviewers,

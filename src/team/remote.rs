@@ -1,8 +1,10 @@
 //! Talks to a remote about its notes. It asks the user nothing, and moves no local ref.
+//!
+//! The remote's notes are fetched as bare objects, and `sync` decides what becomes of the local ref.
+//! Whatever git says is cleared of URLs before it is shown, since one may hold a password.
 
 use std::time::Duration;
 
-use super::key::without_prompts;
 use crate::error::{Context, Error, Result};
 use crate::git::{NOTES_REF, Notes, ObjectId, Repo};
 use crate::process::{self, Finished, Job};
@@ -31,7 +33,7 @@ pub struct Remote<'a> {
 }
 
 /// What a remote has at one moment.
-pub struct Listing<'a> {
+pub struct RemoteContents<'a> {
     pub notes: Notes<'a>,
     /// Commits that are on it, among them each of its tips that this clone has.
     pub tips: Vec<ObjectId>,
@@ -58,7 +60,7 @@ impl<'a> Remote<'a> {
     }
 
     /// Lists its refs, and brings its notes here as bare objects.
-    pub fn fetch(&self) -> Result<Listing<'a>> {
+    pub fn fetch(&self) -> Result<RemoteContents<'a>> {
         const CHECK: &str =
             "Check the name with `git remote -v`, and that `git fetch` works without asking anything.";
         let listed = self.git("ls-remote", &LISTED)?;
@@ -85,7 +87,7 @@ impl<'a> Remote<'a> {
             ))
             .hint("Run `gainsay sync` again. If this stays, have an administrator delete that ref."));
         }
-        Ok(Listing { notes: self.repo.notes_at(tip), tips })
+        Ok(RemoteContents { notes: self.repo.notes_at(tip), tips })
     }
 
     /// Never forced, so it fails if someone else came first.
@@ -104,7 +106,7 @@ impl<'a> Remote<'a> {
     fn git(&self, verb: &str, refs: &[&str]) -> Result<Finished> {
         let mut command = self.repo.git_command();
         command.args(verb.split_whitespace()).args(["--", &self.name]).args(refs);
-        process::run(without_prompts(&mut command), &Job::within(self.deadline)).context("cannot run git")
+        process::run(&mut command, &Job::within(self.deadline)).context("cannot run git")
     }
 
     fn checked(&self, finished: Finished, attempt: &str) -> Result<String> {

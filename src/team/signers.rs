@@ -1,4 +1,7 @@
 //! Checks signatures against the team's allowed-signers file.
+//!
+//! `ssh-keygen` does the checking, so the file means just what it means to git. It is given one line at
+//! a time, and only the lines that have the signature's key.
 
 use std::process::Command;
 use std::time::Duration;
@@ -6,9 +9,9 @@ use std::time::Duration;
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use super::entry::Entry;
+use super::entry::NoteEntry;
 use super::key::{INSTALL_OPENSSH, NAMESPACE};
-use super::objection::Objection;
+use super::rejection::Rejection;
 use crate::error::{Context, Result};
 use crate::process::{self, Job};
 use crate::text;
@@ -44,8 +47,8 @@ impl Signers {
     }
 
     /// The listed signer whose word the entry is, or why it is nobody's.
-    pub fn check(&self, entry: &Entry) -> Result<Result<Signer, Objection>> {
-        let Some(key) = public_key(entry) else { return Ok(Err(Objection::Unsigned)) };
+    pub fn check(&self, entry: &NoteEntry) -> Result<Result<Signer, Rejection>> {
+        let Some(key) = public_key(entry) else { return Ok(Err(Rejection::Unsigned)) };
         let has_key = |line: &String| line.split_whitespace().any(|word| word == key);
         let is_authority = |line: &String| line.to_lowercase().contains("cert-authority");
         // Each line alone: ssh-keygen gives up at a malformed one, and names only the first match.
@@ -58,22 +61,22 @@ impl Signers {
             }
         }
         Ok(Err(if !is_intact(entry)? {
-            Objection::Tampered
+            Rejection::Tampered
         } else if self.lines.iter().any(has_key) {
-            Objection::Restricted
+            Rejection::Restricted
         } else {
-            Objection::Unlisted
+            Rejection::Unlisted
         }))
     }
 }
 
 /// Whether the signature is good, whoever made it.
-pub(super) fn is_intact(entry: &Entry) -> Result<bool> {
+pub(super) fn is_intact(entry: &NoteEntry) -> Result<bool> {
     Ok(keygen(entry, "", &["check-novalidate", "-n", NAMESPACE])?.is_some())
 }
 
 /// The key that a signature claims, as a `.pub` file spells it.
-pub(super) fn public_key(entry: &Entry) -> Option<String> {
+pub(super) fn public_key(entry: &NoteEntry) -> Option<String> {
     let body: String = entry.signature.as_ref()?.lines().filter(|line| !line.starts_with('-')).collect();
     let bytes = BASE64_STANDARD.decode(body).ok()?;
     let (length, rest) = bytes.get(KEY_OFFSET..)?.split_first_chunk()?;
@@ -81,7 +84,7 @@ pub(super) fn public_key(entry: &Entry) -> Option<String> {
 }
 
 /// What `ssh-keygen -Y` printed, if it agreed. Having no answer is an error: it could hide a failed review.
-fn keygen(entry: &Entry, signer: &str, args: &[&str]) -> Result<Option<String>> {
+fn keygen(entry: &NoteEntry, signer: &str, args: &[&str]) -> Result<Option<String>> {
     const ATTEMPT: &str = "cannot check a note's signature with ssh-keygen";
     let folder = process::scratch_dir().context(ATTEMPT)?;
     std::fs::write(folder.path().join("signers"), format!("{signer}\n")).context(ATTEMPT)?;
@@ -93,5 +96,5 @@ fn keygen(entry: &Entry, signer: &str, args: &[&str]) -> Result<Option<String>> 
     let job = Job { stdin: message.as_bytes(), ..Job::within(DEADLINE) };
     let finished = process::run(&mut command, &job).hint(ATTEMPT, INSTALL_OPENSSH)?;
     let code = finished.code().ok_or("it was stopped").hint(ATTEMPT, "Try again.")?;
-    Ok((code == 0).then(|| text::decode(&finished.stdout).into_owned()))
+    Ok(if code == 0 { Some(text::decode(&finished.stdout).into_owned()) } else { None })
 }

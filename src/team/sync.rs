@@ -6,11 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::entry::{Entry, Record, Topic};
+use super::entry::{NoteEntry, Outgoing, TeamRecord, Topic};
 use super::key::Key;
 use super::remote::Remote;
 use super::signers::{is_intact, public_key};
-use super::{Objection, Team, entries};
+use super::{Rejection, Team, entries};
 use crate::error::{Error, Result};
 use crate::git::{Addition, NOTES_REF, Notes, ObjectId, Repo};
 use crate::policy::Trunk;
@@ -18,13 +18,7 @@ use crate::policy::Trunk;
 /// Each lost race is someone else's success, so this many people can sync at the same instant.
 const ATTEMPTS: u64 = 40;
 
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Outgoing {
-    /// In whose note it belongs. What is about no commit goes in the note of the empty tree.
-    pub commit: ObjectId,
-    pub record: Record,
-}
-
+/// What a sync did.
 #[derive(Default)]
 pub struct Synced {
     /// How many notes changed there.
@@ -32,13 +26,13 @@ pub struct Synced {
     /// How many changed here by others' doing.
     pub fetched: usize,
     /// Why the team will not count some of this clone's records.
-    pub objections: Vec<Objection>,
+    pub rejections: Vec<Rejection>,
     /// Why nothing was published. The fetch went ahead.
     pub failure: Option<Error>,
 }
 
 /// `theirs` are the remote's notes, as just fetched.
-pub fn sync<'a>(
+pub fn exchange<'a>(
     repo: &'a Repo,
     trunk: &'a Trunk,
     remote: &Remote<'a>,
@@ -46,7 +40,7 @@ pub fn sync<'a>(
     outgoing: &[Outgoing],
 ) -> Result<Synced> {
     let mut signing =
-        Signing { repo, team: Team::new(repo, trunk), signed: Vec::new(), objections: Vec::new() };
+        Signing { repo, team: Team::new(repo, trunk), signed: Vec::new(), rejections: Vec::new() };
     let mut synced = Synced::default();
     let mut pushed = None;
     let mut was_refused = false;
@@ -85,7 +79,7 @@ pub fn sync<'a>(
         let old = ours.tip.map(|old| old.to_string()).unwrap_or_default();
         repo.git(&["update-ref", "-m", "gainsay sync", NOTES_REF, &tip.to_string(), &old])?;
     }
-    Ok(Synced { objections: signing.objections, ..synced })
+    Ok(Synced { rejections: signing.rejections, ..synced })
 }
 
 /// This clone's notes may have gone their own way: by hand, or with another remote.
@@ -107,14 +101,14 @@ fn news(repo: &Repo, ours: &Notes, theirs: &Notes) -> Result<BTreeMap<ObjectId, 
     let shared = repo.notes_at(repo.merge_base(tip, ours.tip.as_slice())?);
     for commit in theirs.differences(&shared)? {
         let lines = theirs.lines(commit)?;
-        let entries = lines.iter().filter_map(|line| Entry::parse(line));
+        let entries = lines.iter().filter_map(|line| NoteEntry::parse(line));
         let keys = entries.flat_map(|entry| keys_of(&entry.record)).collect();
         news.insert(commit, Addition { lines, keys });
     }
     Ok(news)
 }
 
-fn keys_of(record: &Record) -> BTreeSet<String> {
+fn keys_of(record: &TeamRecord) -> BTreeSet<String> {
     record.topics().iter().map(Topic::key).collect()
 }
 
@@ -122,8 +116,8 @@ fn keys_of(record: &Record) -> BTreeSet<String> {
 struct Signing<'a> {
     repo: &'a Repo,
     team: Team<'a>,
-    signed: Vec<Entry>,
-    objections: Vec<Objection>,
+    signed: Vec<NoteEntry>,
+    rejections: Vec<Rejection>,
 }
 
 impl Signing<'_> {
@@ -132,12 +126,12 @@ impl Signing<'_> {
         let key = Key::of(self.repo);
         for Outgoing { commit, record } in outgoing {
             // These are worth saying for whoever can, but no reason to fail a job that only fetches.
-            if key.is_err() && matches!(record, Record::Replay(_) | Record::Pause(_)) {
+            if key.is_err() && matches!(record, TeamRecord::Replay(_) | TeamRecord::Pause(_)) {
                 continue;
             }
             let mut present = entries(notes, *commit)?;
             present.retain(|entry| entry.record == *record);
-            self.team.look_at(self.repo.commit_of(*commit));
+            self.team.also_read_note_of(self.repo.commit_of(*commit));
             let entry = self.entry(record, present, &key)?;
             let addition = additions.entry(*commit).or_default();
             addition.keys.extend(keys_of(record));
@@ -147,21 +141,26 @@ impl Signing<'_> {
     }
 
     /// One of `present`, if a new signature would be no better.
-    fn entry(&mut self, record: &Record, present: Vec<Entry>, key: &Result<Key>) -> Result<Entry> {
+    fn entry(
+        &mut self,
+        record: &TeamRecord,
+        present: Vec<NoteEntry>,
+        key: &Result<Key>,
+    ) -> Result<NoteEntry> {
         for entry in &present {
-            if matches!(self.team.examine(entry)?, Ok(_) | Err(Objection::Policy(_))) {
+            if matches!(self.team.examine(entry)?, Ok(_) | Err(Rejection::Policy(_))) {
                 return Ok(entry.clone());
             }
         }
         let fresh = match self.signed.iter().find(|entry| entry.record == *record) {
             Some(entry) => entry.clone(),
-            None => Entry::sign(record, &self.repo.user(), key.as_ref().map_err(Clone::clone)?)?,
+            None => NoteEntry::sign(record, &self.repo.user(), key.as_ref().map_err(Clone::clone)?)?,
         };
         self.signed.push(fresh.clone());
-        if let Err(objection) = self.team.examine(&fresh)?
-            && !self.objections.contains(&objection)
+        if let Err(rejection) = self.team.examine(&fresh)?
+            && !self.rejections.contains(&rejection)
         {
-            self.objections.push(objection);
+            self.rejections.push(rejection);
         }
         // Some kinds of key never sign the same text the same way twice.
         for entry in present {

@@ -1,4 +1,8 @@
-//! What a line has done to repositories so far. It is plain data, laid over what is on disk by `site`.
+//! What a line has done to repositories so far. It is plain data, laid over what is on disk by `view`.
+//!
+//! Each path through a line has its own copy, and paths are compared and merged, so nothing here refers
+//! to an open repository. What cannot be followed is marked as unknown, and becomes a doubt only if a
+//! landing needs it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -8,13 +12,13 @@ use crate::git::ObjectId;
 #[derive(Clone, PartialEq, Default)]
 pub struct Changes {
     /// By the repository's common directory; `HEAD` and its kin, by the worktree's.
-    pub refs: BTreeMap<(PathBuf, String), Tip>,
-    pub checkouts: BTreeMap<PathBuf, Checkout>,
+    pub refs: BTreeMap<(PathBuf, String), RefTip>,
+    pub checkouts: BTreeMap<PathBuf, WorktreeState>,
     pub config: Vec<(String, String)>,
     /// New folders: a worktree of the repository at the given place, or a new repository.
     pub made: BTreeMap<PathBuf, Option<PathBuf>>,
     /// What was last pushed to each remote branch. The branch too may be unknown.
-    pub pushed: BTreeMap<String, Tip>,
+    pub pushed: BTreeMap<String, RefTip>,
     /// Tips that a pull may have added to, each with the remote ref that has those additions anyway.
     pub pulled: BTreeMap<ObjectId, String>,
     pub fetched: bool,
@@ -29,14 +33,14 @@ pub struct Changes {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Tip {
+pub enum RefTip {
     At(ObjectId),
     Missing,
     Unknown,
 }
 
 #[derive(Clone, PartialEq)]
-pub struct Checkout {
+pub struct WorktreeState {
     /// A branch's full name, or `HEAD` when detached. It may be unknown.
     pub head: String,
     /// What `-` means, once the line has switched.
@@ -63,7 +67,7 @@ impl Changes {
     }
 }
 
-impl Tip {
+impl RefTip {
     pub fn id(self) -> Option<ObjectId> {
         if let Self::At(id) = self { Some(id) } else { None }
     }
@@ -77,10 +81,10 @@ impl Tip {
 /// A worktree's index: the one on disk, with what the line has staged, carried to where the line has moved.
 #[derive(Clone, PartialEq, Default)]
 pub struct Index {
-    /// Each path that was added, from the root, and whether untracked files under it count.
-    pub added: Vec<(String, bool)>,
+    /// Each path that was added, from the root.
+    pub added: Vec<(String, Adding)>,
     /// The commit whose files the line has put in place, if it has moved.
-    pub resting: Option<Tip>,
+    pub resting: Option<RefTip>,
     /// The part of the edits on disk that the line has committed already.
     pub committed: Option<ObjectId>,
     /// The other parents of the next commit, if the line has decided them.
@@ -90,12 +94,19 @@ pub struct Index {
     pub is_unknown: bool,
 }
 
+/// Which of the files under a path are staged.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub enum Adding {
+    TrackedOnly,
+    UntrackedToo,
+}
+
 impl Index {
     pub fn fresh() -> Self {
         Self { is_fresh: true, merging: Some(Vec::new()), ..Self::default() }
     }
 
-    pub fn rest_on(&mut self, tip: Tip) {
+    pub fn rest_on(&mut self, tip: RefTip) {
         self.resting = Some(tip);
     }
 }

@@ -1,10 +1,13 @@
 //! Why a walk along a line ends early. The words for each are in `gate::words`.
+//!
+//! The gate fails closed, so a [`Doubt`] blocks. It is raised only where a line may land: what cannot
+//! be followed in a harmless line stops nothing.
 
 use crate::error::Error;
 
-pub type Walked<T> = Result<T, Stop>;
+pub type Walked<T> = Result<T, Halt>;
 
-pub enum Stop {
+pub enum Halt {
     /// The walk without a repository has met something that may land.
     MayLand,
     /// The line is past a limit of size or depth.
@@ -60,13 +63,13 @@ pub enum Forge {
     GitLab,
 }
 
-impl From<Error> for Stop {
+impl From<Error> for Halt {
     fn from(error: Error) -> Self {
         Self::Fault(error)
     }
 }
 
-impl From<Doubt> for Stop {
+impl From<Doubt> for Halt {
     fn from(doubt: Doubt) -> Self {
         Self::Doubt(doubt)
     }

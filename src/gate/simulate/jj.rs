@@ -3,14 +3,14 @@
 //! In a colocated repository jj keeps each bookmark as a git branch, and git's HEAD at the parent of its
 //! working copy. Revision sets are jj's own language and are not read, but for `@-`.
 
-use super::changes::Tip;
+use super::changes::RefTip;
 use super::doubt::{Doubt, Walked};
 use super::git;
 use super::options::{Options, is_among};
 use super::repos::Repos;
-use super::site::{Site, tracking};
+use super::state::LineState;
 use super::unknown::{UNKNOWN, known};
-use super::world::World;
+use super::view::{RepoView, tracking};
 use crate::git::ObjectId;
 
 const SPEC: &str = "h|help dry-run R|repository= remote= b|bookmark= r|revisions= c|change= named= all tracked deleted \
@@ -18,14 +18,16 @@ const SPEC: &str = "h|help dry-run R|repository= remote= b|bookmark= r|revisions
 /// These move no bookmark, though each first takes in the edits on disk.
 const READERS: &str = "st status log diff show help version root evolog interdiff";
 
-pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<()> {
+pub fn run(args: &[String], repos: &Repos, state: &mut LineState) -> Walked<()> {
     let options = Options::parse(args, SPEC);
-    world.print(UNKNOWN);
+    state.print(UNKNOWN);
     match options.operands[..] {
         _ if options.has("help dry-run") => {}
         ["git", verb, ..] if verb == "push" || known(verb).is_none() => {
-            options.values("repository").for_each(|dir| world.enter(dir));
-            let dir = world.path(".").ok_or_else(|| repos.unless_closed(Doubt::Directory))?;
+            for dir in options.values("repository") {
+                state.enter(dir);
+            }
+            let dir = state.path(".").ok_or_else(|| repos.doubt_once_read(Doubt::Directory))?;
             if dir
                 .ancestors()
                 .find(|dir| dir.join(".jj").exists())
@@ -33,16 +35,16 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<()> {
             {
                 return Err(Doubt::JjApart.into());
             }
-            let site = Site::at(repos, world)?;
-            if !repos.is_foreign(&site.project, &[])?
-                && let Some(push) = as_push(&site, &options)?
+            let view = RepoView::at(repos, state)?;
+            if !repos.is_foreign(&view.project, &[])?
+                && let Some(push) = as_push(&view, &options)?
             {
-                git::run(&push, repos, world)?;
+                git::run(&push, repos, state)?;
             }
         }
         [verb, ..] if !is_among(verb, READERS) => {
-            world.disk.edited = true;
-            world.disk.git.lost = true;
+            state.disk.edited = true;
+            state.disk.git.lost = true;
         }
         _ => {}
     }
@@ -50,16 +52,16 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<()> {
 }
 
 /// Nothing if there is nothing to push.
-fn as_push(site: &Site, options: &Options) -> Walked<Option<Vec<String>>> {
-    let head = site.head()?.id().ok_or(Doubt::JjRevisions)?;
-    let remote = site.remote_named(options.value("remote"));
+fn as_push(view: &RepoView, options: &Options) -> Walked<Option<Vec<String>>> {
+    let head = view.head()?.id().ok_or(Doubt::JjRevisions)?;
+    let remote = view.remote_named(options.value("remote"));
     let mut specs = Vec::new();
-    for bookmark in bookmarks(site, options, &remote, head)? {
-        match site.tip(&format!("refs/heads/{bookmark}"))? {
-            Tip::At(tip) if may_take_edits(site, head, tip)? => {
+    for bookmark in bookmarks(view, options, &remote, head)? {
+        match view.tip(&format!("refs/heads/{bookmark}"))? {
+            RefTip::At(tip) if may_take_edits(view, head, tip)? => {
                 return Err(Doubt::JjWorkingCopy { bookmark }.into());
             }
-            Tip::Missing => specs.push(format!(":refs/heads/{bookmark}")),
+            RefTip::Missing => specs.push(format!(":refs/heads/{bookmark}")),
             _ => specs.push(format!("+refs/heads/{bookmark}:refs/heads/{bookmark}")),
         }
     }
@@ -78,7 +80,7 @@ fn as_push(site: &Site, options: &Options) -> Walked<Option<Vec<String>>> {
 }
 
 /// The bookmarks that may be pushed.
-fn bookmarks(site: &Site, options: &Options, remote: &str, head: ObjectId) -> Walked<Vec<String>> {
+fn bookmarks(view: &RepoView, options: &Options, remote: &str, head: ObjectId) -> Walked<Vec<String>> {
     let mut chosen: Vec<String> =
         options.values("bookmark").map(|name| name.trim_start_matches("exact:").into()).collect();
     let is_pattern =
@@ -88,14 +90,14 @@ fn bookmarks(site: &Site, options: &Options, remote: &str, head: ObjectId) -> Wa
     }
     let takes_all = options.has("all tracked");
     if takes_all || !options.has("bookmark change named deleted") {
-        for full_name in site.ref_names("refs/heads/")? {
-            let tip = site.tip(&full_name)?;
-            let Tip::At(id) = tip else { continue };
+        for full_name in view.ref_names("refs/heads/")? {
+            let tip = view.tip(&full_name)?;
+            let RefTip::At(id) = tip else { continue };
             // With no option, jj takes those on the way to its working copy, which is a child of HEAD.
-            if site.recorded(&tracking(remote, &full_name))? != tip
+            if view.recorded(&tracking(remote, &full_name))? != tip
                 && (takes_all
-                    || site.repo().parents(id)?.contains(&head)
-                    || site.repo().is_ancestor(id, head)?)
+                    || view.repo().parents(id)?.contains(&head)
+                    || view.repo().is_ancestor(id, head)?)
             {
                 chosen.push(full_name["refs/heads/".len()..].into());
             }
@@ -103,11 +105,11 @@ fn bookmarks(site: &Site, options: &Options, remote: &str, head: ObjectId) -> Wa
     }
     if options.has("deleted") {
         let prefix = tracking(remote, "");
-        for name in site.ref_names(&prefix)? {
+        for name in view.ref_names(&prefix)? {
             let bookmark = &name[prefix.len()..];
             // A remote's branch that was never followed has no bookmark either, so only trunk's loss is sure.
-            if bookmark == site.project.trunk()?.name
-                && site.tip(&format!("refs/heads/{bookmark}"))? == Tip::Missing
+            if bookmark == view.project.trunk()?.name
+                && view.tip(&format!("refs/heads/{bookmark}"))? == RefTip::Missing
             {
                 chosen.push(bookmark.into());
             }
@@ -117,12 +119,12 @@ fn bookmarks(site: &Site, options: &Options, remote: &str, head: ObjectId) -> Wa
 }
 
 /// Whether `tip` may be the working copy or above it, while the disk has edits that jj has not taken in.
-fn may_take_edits(site: &Site, head: ObjectId, tip: ObjectId) -> Walked<bool> {
-    let repo = site.repo();
+fn may_take_edits(view: &RepoView, head: ObjectId, tip: ObjectId) -> Walked<bool> {
+    let repo = view.repo();
     if tip == head || !repo.is_ancestor(head, tip)? {
         return Ok(false);
     }
-    if site.world.disk.edited || !site.world.disk.files.is_empty() {
+    if view.state.disk.edited || !view.state.disk.files.is_empty() {
         return Ok(true);
     }
     let on_disk = repo.working_tree()?;

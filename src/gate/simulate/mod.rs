@@ -1,37 +1,40 @@
 //! A model of the shell, of git and of the tools around it. It returns landings, and judges none.
 //!
-//! `shell` walks a line along every path, and keeps each `world` that it could lead to. `git`, `forge`,
-//! `jj` and `tools` say what their commands would do there: each works on a `site`, which is a repository
-//! under the `changes` that the line has made so far, and notes what would land. Where that cannot be
-//! known, the walk ends with a [`Doubt`]. A line is walked first with no repository, which settles nearly
-//! every line, and again with one only if it may land.
+//! `shell` walks a line along every path that it could take, and keeps a `state` for each. `git`,
+//! `forge`, `jj` and `tools` say what their commands would do in that state. Each works on a `view`,
+//! which is a repository with the `changes` that the line has made so far, and notes what would land.
+//! Where that cannot be known, the walk ends with a [`Doubt`].
+//!
+//! A line is walked first without reading any repository, which settles nearly every line. Only one
+//! that may land is walked again with them.
 
 mod changes;
 mod doubt;
 mod forge;
+mod forge_query;
 mod gainsay;
 mod git;
 mod jj;
 mod options;
-mod question;
 mod repos;
 mod shell;
-mod site;
+mod state;
 mod tools;
+mod truth;
 mod unknown;
-mod world;
+mod view;
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 pub use doubt::{Doubt, Forge};
-pub use forge::{Merge, Request, Write};
+pub use forge::{ForgeRequest, Merge, Write};
 pub use options::is_among;
-pub use repos::{Caller, Route, Step};
+pub use repos::{HookCaller, LandingStep, PrePush, Route};
 pub use unknown::{is_plainly_harmless, known, mentions_landing};
 
-use self::doubt::{Stop, Walked};
+use self::doubt::{Halt, Walked};
 use self::repos::Repos;
-use self::world::World;
+use self::state::LineState;
 use crate::error::Error;
 
 /// A line with one of these may replace the pre-push hook, or point git at another.
@@ -50,7 +53,7 @@ const HOOK_WORDS: [&str; 9] = [
 /// What a call would land, in order.
 #[derive(Default)]
 pub struct Forecast {
-    pub steps: Vec<Step>,
+    pub steps: Vec<LandingStep>,
     /// Why the call may land more than that.
     pub obstacle: Option<Obstacle>,
 }
@@ -61,37 +64,37 @@ pub enum Obstacle {
     Fault(Error),
 }
 
-pub fn shell_line(line: &str, caller: &Caller) -> Forecast {
-    let walk = |repos: &Repos| shell::walk(line, World::starting_in(&caller.dir), repos);
-    let closed = Repos::closed(caller);
+pub fn shell_line(line: &str, caller: &HookCaller) -> Forecast {
+    let walk = |repos: &Repos| shell::walk(line, LineState::starting_in(&caller.dir), repos);
+    let unread = Repos::unread(caller);
     // A fault of ours must not lock the agent out of its shell.
-    match catch_unwind(AssertUnwindSafe(|| walk(&closed))).unwrap_or(Err(Stop::TooComplex)) {
+    match catch_unwind(AssertUnwindSafe(|| walk(&unread))).unwrap_or(Err(Halt::TooComplex)) {
         Ok(()) => Forecast::default(),
-        Err(Stop::TooComplex) if !mentions_landing(line) => Forecast::default(),
-        Err(Stop::MayLand) => {
-            let mut repos = Repos::open(caller);
+        Err(Halt::TooComplex) if !mentions_landing(line) => Forecast::default(),
+        Err(Halt::MayLand) => {
+            let mut repos = Repos::readable(caller);
             repos.may_touch_hooks = HOOK_WORDS.iter().any(|word| line.contains(word));
             let walked = walk(&repos);
             Forecast::of(repos, walked)
         }
-        stopped => Forecast::of(closed, stopped),
+        stopped => Forecast::of(unread, stopped),
     }
 }
 
 /// PowerShell is not parsed, but a plain command means the same in both languages.
-pub fn powershell_line(line: &str, caller: &Caller) -> Forecast {
+pub fn powershell_line(line: &str, caller: &HookCaller) -> Forecast {
     if line.chars().all(|c| c.is_alphanumeric() || " -_./:=+~^".contains(c)) {
         shell_line(line, caller)
     } else if mentions_landing(line) {
-        Forecast::of(Repos::closed(caller), Err(Doubt::Syntax.into()))
+        Forecast::of(Repos::unread(caller), Err(Doubt::Syntax.into()))
     } else {
         Forecast::default()
     }
 }
 
-pub fn forge_request(request: &Request, caller: &Caller) -> Forecast {
-    let repos = Repos::open(caller);
-    let walked = request.follow(&repos, &mut World::starting_in(&caller.dir));
+pub fn forge_request(request: &ForgeRequest, caller: &HookCaller) -> Forecast {
+    let repos = Repos::readable(caller);
+    let walked = request.follow(&repos, &mut LineState::starting_in(&caller.dir));
     Forecast::of(repos, walked)
 }
 
@@ -100,9 +103,9 @@ impl Forecast {
         let obstacle = match walked {
             Ok(()) => None,
             Err(_) if !repos.is_concerned() => None,
-            Err(Stop::Doubt(doubt)) => Some(Obstacle::Doubt(doubt)),
-            Err(Stop::Fault(error)) => Some(Obstacle::Fault(error)),
-            Err(Stop::MayLand | Stop::TooComplex) => Some(Obstacle::Doubt(Doubt::Syntax)),
+            Err(Halt::Doubt(doubt)) => Some(Obstacle::Doubt(doubt)),
+            Err(Halt::Fault(error)) => Some(Obstacle::Fault(error)),
+            Err(Halt::MayLand | Halt::TooComplex) => Some(Obstacle::Doubt(Doubt::Syntax)),
         };
         Self { steps: repos.into_steps(), obstacle }
     }

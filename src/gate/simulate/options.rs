@@ -1,4 +1,8 @@
 //! A command's options, read as git and GNU tools read them.
+//!
+//! The simulation must tell an operand from an option's value in hundreds of commands, and must not
+//! fail on an option that it has never heard of. So each command has a one-line spec, and all that the
+//! spec leaves out is taken for a plain flag.
 
 /// A spec lists the options that matter, and all that take a value: `n|dry-run o|push-option= x=`.
 /// `S?` takes a value only if it is attached. A long name may be cut short, or negated by `no-`.
@@ -11,20 +15,40 @@ pub struct Options<'a> {
     pub dashes: Option<usize>,
 }
 
+#[derive(PartialEq)]
+enum Placement {
+    Anywhere,
+    BeforeOperands,
+}
+
+/// One option of a spec.
+struct Declared {
+    letter: Option<char>,
+    name: &'static str,
+    value: TakesValue,
+}
+
+#[derive(PartialEq)]
+enum TakesValue {
+    No,
+    Always,
+    IfAttached,
+}
+
 impl<'a> Options<'a> {
     /// Options may stand anywhere before `--`.
     pub fn parse(args: &'a [String], spec: &'static str) -> Self {
-        Self::read(args, spec, false)
+        Self::read(args, spec, Placement::Anywhere)
     }
 
     /// Options end at the first operand, as for a program that runs another.
     pub fn leading(args: &'a [String], spec: &'static str) -> (Self, &'a [String]) {
-        let options = Self::read(args, spec, true);
+        let options = Self::read(args, spec, Placement::BeforeOperands);
         let rest = &args[args.len() - options.operands.len()..];
         (options, rest)
     }
 
-    fn read(args: &'a [String], spec: &'static str, leading: bool) -> Self {
+    fn read(args: &'a [String], spec: &'static str, placement: Placement) -> Self {
         let mut options = Self::default();
         let mut args = args.iter().map(String::as_str);
         while let Some(arg) = args.next() {
@@ -37,7 +61,7 @@ impl<'a> Options<'a> {
                 options.short(letters, spec, &mut args);
             } else {
                 options.operands.push(arg);
-                if leading {
+                if placement == Placement::BeforeOperands {
                     break;
                 }
             }
@@ -50,31 +74,36 @@ impl<'a> Options<'a> {
         let (typed, attached) =
             long.split_once('=').map_or((long, None), |(name, value)| (name, Some(value)));
         let find = |typed: &str| {
-            let longs = || entries(spec).filter(|(_, name, _)| name.len() > 1);
+            let longs = || declared(spec).filter(|option| option.name.len() > 1);
             longs()
-                .find(|(_, name, _)| *name == typed)
-                .or_else(|| longs().find(|(_, name, _)| name.starts_with(typed)))
+                .find(|option| option.name == typed)
+                .or_else(|| longs().find(|option| option.name.starts_with(typed)))
         };
-        if let Some((_, name, takes)) = find(typed) {
-            let value = attached.or_else(|| (takes == "=").then(|| rest.next()).flatten());
-            self.given.push((name, value.unwrap_or_default()));
-        } else if let Some((_, name, _)) =
+        if let Some(option) = find(typed) {
+            let value =
+                if attached.is_none() && option.value == TakesValue::Always { rest.next() } else { attached };
+            self.given.push((option.name, value.unwrap_or_default()));
+        } else if let Some(negated) =
             typed.strip_prefix("no-").and_then(find).or_else(|| find(&format!("no-{typed}")))
         {
-            self.given.retain(|(given, _)| *given != name);
+            self.given.retain(|(given, _)| *given != negated.name);
         }
     }
 
     fn short(&mut self, letters: &'a str, spec: &'static str, rest: &mut impl Iterator<Item = &'a str>) {
         for (at, letter) in letters.char_indices() {
-            let Some((_, name, takes)) = entries(spec).find(|(short, ..)| *short == Some(letter)) else {
+            let Some(option) = declared(spec).find(|option| option.letter == Some(letter)) else { continue };
+            if option.value == TakesValue::No {
+                self.given.push((option.name, ""));
                 continue;
-            };
-            match (takes, &letters[at + 1..]) {
-                ("", _) => self.given.push((name, "")),
-                ("=", "") => return self.given.push((name, rest.next().unwrap_or_default())),
-                (_, attached) => return self.given.push((name, attached)),
             }
+            // The other letters are its value.
+            let mut value = &letters[at + 1..];
+            if value.is_empty() && option.value == TakesValue::Always {
+                value = rest.next().unwrap_or_default();
+            }
+            self.given.push((option.name, value));
+            return;
         }
     }
 
@@ -96,12 +125,17 @@ impl<'a> Options<'a> {
     }
 }
 
-/// Each option's letter, name and mark.
-fn entries(spec: &'static str) -> impl Iterator<Item = (Option<char>, &'static str, &'static str)> {
+fn declared(spec: &'static str) -> impl Iterator<Item = Declared> {
     spec.split_whitespace().map(|entry| {
-        let (names, takes) = entry.split_at(entry.trim_end_matches(['=', '?']).len());
+        let value = match entry.chars().next_back() {
+            Some('=') => TakesValue::Always,
+            Some('?') => TakesValue::IfAttached,
+            _ => TakesValue::No,
+        };
+        let names = entry.trim_end_matches(['=', '?']);
         let (first, name) = names.split_once('|').unwrap_or((names, names));
-        (first.chars().next().filter(|_| first.len() == 1), name, takes)
+        let letter = if first.len() == 1 { first.chars().next() } else { None };
+        Declared { letter, name, value }
     })
 }
 

@@ -1,22 +1,25 @@
 //! The repositories that a line visits, each opened once, and the landings that the walk has met in them.
+//!
+//! It is shared by all states of a walk, so it holds only what is true in each: what is on disk, who is
+//! calling, and which repositories are the gate's business.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::doubt::{Doubt, Stop};
-use super::question::Question;
-use super::world::World;
+use super::doubt::{Doubt, Halt};
+use super::forge_query::ForgeQuery;
+use super::state::LineState;
 use crate::error::Result;
 use crate::gate::landing::Landing;
-use crate::gate::project::{Project, Reach};
+use crate::gate::project::{Project, Reach, seems_to_have_asked};
 use crate::git::Repo;
 
 const MAX_CONFIG_COUNT: usize = 200;
 
 /// The agent whose call this is.
-pub struct Caller {
+pub struct HookCaller {
     pub dir: PathBuf,
     /// The folder in which it was started, if its host says.
     pub home: Option<PathBuf>,
@@ -27,7 +30,7 @@ pub struct Caller {
 }
 
 /// The landings of one command.
-pub struct Step {
+pub struct LandingStep {
     pub project: Rc<Project>,
     pub landings: Vec<Landing>,
     pub route: Route,
@@ -38,46 +41,56 @@ pub enum Route {
     Local,
     Push {
         remote: String,
-        skips_hook: bool,
+        pre_push: PrePush,
     },
     /// With the way to learn the request's base, if what that holds does not land.
-    Forge(Option<Question>),
+    Forge(Option<ForgeQuery>),
+}
+
+/// Whether git would run its pre-push hook for a push.
+#[derive(Clone, Copy, PartialEq)]
+pub enum PrePush {
+    Runs,
+    Skipped,
 }
 
 pub struct Repos<'a> {
-    pub caller: &'a Caller,
-    /// While closed, nothing is read but aliases.
-    pub is_open: bool,
+    pub caller: &'a HookCaller,
+    /// False on the first walk, which reads nothing of a repository but its aliases.
+    pub may_read: bool,
     /// Whether the line may remove or replace pre-push before it pushes.
     pub may_touch_hooks: bool,
     projects: RefCell<HashMap<PathBuf, Rc<Project>>>,
-    steps: RefCell<Vec<Step>>,
+    /// Folders in which no repository could be opened.
+    unopened: RefCell<Vec<PathBuf>>,
+    steps: RefCell<Vec<LandingStep>>,
 }
 
 impl<'a> Repos<'a> {
-    pub fn closed(caller: &'a Caller) -> Self {
+    pub fn unread(caller: &'a HookCaller) -> Self {
         Self {
             caller,
-            is_open: false,
+            may_read: false,
             may_touch_hooks: false,
             projects: RefCell::default(),
+            unopened: RefCell::default(),
             steps: RefCell::default(),
         }
     }
 
-    pub fn open(caller: &'a Caller) -> Self {
-        Self { is_open: true, ..Self::closed(caller) }
+    pub fn readable(caller: &'a HookCaller) -> Self {
+        Self { may_read: true, ..Self::unread(caller) }
     }
 
     /// What is unknown without the repository may be known with it.
-    pub fn unless_closed(&self, doubt: Doubt) -> Stop {
-        if self.is_open { doubt.into() } else { Stop::MayLand }
+    pub fn doubt_once_read(&self, doubt: Doubt) -> Halt {
+        if self.may_read { doubt.into() } else { Halt::MayLand }
     }
 
     /// Many paths through a line meet the same landing.
-    pub fn note(&self, step: Step) {
+    pub fn note(&self, step: LandingStep) {
         let mut steps = self.steps.borrow_mut();
-        let is_same = |other: &Step| {
+        let is_same = |other: &LandingStep| {
             Rc::ptr_eq(&other.project, &step.project)
                 && other.landings == step.landings
                 && other.route == step.route
@@ -87,7 +100,7 @@ impl<'a> Repos<'a> {
         }
     }
 
-    pub fn into_steps(self) -> Vec<Step> {
+    pub fn into_steps(self) -> Vec<LandingStep> {
         self.steps.into_inner()
     }
 
@@ -95,7 +108,7 @@ impl<'a> Repos<'a> {
         if let Some(project) = self.projects.borrow().get(dir) {
             return Ok(project.clone());
         }
-        let repo = Repo::discover(dir)?;
+        let repo = Repo::discover(dir).inspect_err(|_| self.unopened.borrow_mut().push(dir.into()))?;
         let mut projects = self.projects.borrow_mut();
         // One for each worktree, because commits that the line makes live in its memory.
         let same = projects.values().find(|other| other.repo.git_dir() == repo.git_dir()).cloned();
@@ -132,6 +145,7 @@ impl<'a> Repos<'a> {
             drop(self.project(dir));
         }
         self.projects.borrow().values().any(|project| project.has_asked().unwrap_or(true))
+            || self.unopened.borrow().iter().any(|dir| seems_to_have_asked(dir))
     }
 
     /// Whether `OWNER/NAME` on a forge may be the project that a command runs in, or the agent's own.
@@ -143,12 +157,12 @@ impl<'a> Repos<'a> {
         !self.may_touch_hooks && (self.caller.has_pre_push)(&project.repo)
     }
 
-    pub fn root(&self, world: &World) -> Option<String> {
-        Some(self.project(&world.path(".")?).ok()?.repo.workdir()?.to_str()?.into())
+    pub fn root(&self, state: &LineState) -> Option<String> {
+        Some(self.project(&state.path(".")?).ok()?.repo.workdir()?.to_str()?.into())
     }
 
-    pub fn config(&self, world: &World, key: &str) -> Option<String> {
-        overrides(world, key).pop().or_else(|| match self.nearest(world) {
+    pub fn config(&self, state: &LineState, key: &str) -> Option<String> {
+        overrides(state, key).pop().or_else(|| match self.nearest(state) {
             Some(project) => project.repo.config(key),
             None => Repo::user_config(key),
         })
@@ -159,27 +173,27 @@ impl<'a> Repos<'a> {
     }
 
     /// The repository in which git would start, or else the agent's.
-    fn nearest(&self, world: &World) -> Option<Rc<Project>> {
-        start(world).and_then(|dir| self.project(&dir).ok()).or_else(|| self.project(&self.caller.dir).ok())
+    fn nearest(&self, state: &LineState) -> Option<Rc<Project>> {
+        start(state).and_then(|dir| self.project(&dir).ok()).or_else(|| self.project(&self.caller.dir).ok())
     }
 }
 
 /// The folder in which git would look for its repository.
-pub fn start(world: &World) -> Option<PathBuf> {
-    let path = world.path(&world.variable("GIT_DIR").unwrap_or(".".into()))?;
+pub fn start(state: &LineState) -> Option<PathBuf> {
+    let path = state.path(&state.variable("GIT_DIR").unwrap_or(".".into()))?;
     // A linked worktree's `.git` is a file.
     if path.is_file() { path.parent().map(Into::into) } else { Some(path) }
 }
 
-pub fn config_count(world: &World) -> usize {
-    world.variable("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0).min(MAX_CONFIG_COUNT)
+pub fn config_count(state: &LineState) -> usize {
+    state.variable("GIT_CONFIG_COUNT").and_then(|count| count.parse().ok()).unwrap_or(0).min(MAX_CONFIG_COUNT)
 }
 
 /// The values that the line gives a key of git's configuration, weakest first.
-pub fn overrides(world: &World, key: &str) -> Vec<String> {
-    let variable = |part, index| world.variable(&format!("GIT_CONFIG_{part}_{index}"));
+pub fn overrides(state: &LineState, key: &str) -> Vec<String> {
+    let variable = |part, index| state.variable(&format!("GIT_CONFIG_{part}_{index}"));
     let passed =
-        (0..config_count(world)).filter_map(|index| variable("KEY", index).zip(variable("VALUE", index)));
-    let all = world.disk.git.config.iter().cloned().chain(passed);
+        (0..config_count(state)).filter_map(|index| variable("KEY", index).zip(variable("VALUE", index)));
+    let all = state.disk.git.config.iter().cloned().chain(passed);
     all.filter(|(given, _)| given.eq_ignore_ascii_case(key)).map(|(_, value)| value).collect()
 }

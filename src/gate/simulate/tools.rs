@@ -7,9 +7,9 @@ use super::doubt::{Doubt, Walked};
 use super::git;
 use super::options::{Options, is_among};
 use super::repos::Repos;
-use super::site::Site;
+use super::state::LineState;
 use super::unknown::{UNKNOWN, known};
-use super::world::World;
+use super::view::RepoView;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Effect {
@@ -39,7 +39,7 @@ const TOOLS: [(&str, &str, Effect); 11] = [
 const SPEC: &str = "h|help dry-run s|stack all no-push no-verify m|message= cwd=";
 
 /// Follows `argv` if it is such a tool's, and says whether it was.
-pub fn run(program: &str, args: &[String], repos: &Repos, world: &mut World) -> Walked<bool> {
+pub fn run(program: &str, args: &[String], repos: &Repos, state: &mut LineState) -> Walked<bool> {
     let tool = match args.first() {
         Some(first) if program != "gt" => format!("{program} {first}"),
         _ => program.into(),
@@ -57,46 +57,48 @@ pub fn run(program: &str, args: &[String], repos: &Repos, world: &mut World) -> 
     }
     let effect =
         TOOLS.iter().find(|(name, verbs, _)| *name == tool && is_among(verb, verbs)).map(|row| row.2);
-    world.print(UNKNOWN);
+    state.print(UNKNOWN);
     if options.has("help dry-run") || effect == Some(Effect::Reads) {
         return Ok(true);
     }
-    options.values("cwd").for_each(|dir| world.enter(dir));
+    for dir in options.values("cwd") {
+        state.enter(dir);
+    }
     match effect {
         _ if known(verb).is_none() => return Err(Doubt::Command.into()),
-        Some(Effect::Merges) if !repos.is_foreign(&Site::at(repos, world)?.project, &[])? => {
+        Some(Effect::Merges) if !repos.is_foreign(&RepoView::at(repos, state)?.project, &[])? => {
             return Err(Doubt::ToolMerge { command: format!("{tool} {verb}") }.into());
         }
         Some(effect @ (Effect::Pushes | Effect::PushesStack)) if !options.has("no-push") => {
-            let takes_stack =
-                effect == Effect::PushesStack || options.has("stack") || options.operand(0) == Some("stack");
-            let push = as_push(&Site::at(repos, world)?, &options, takes_stack)?;
-            git::run(&push, repos, world)?;
+            let push = as_push(&RepoView::at(repos, state)?, &options, effect)?;
+            git::run(&push, repos, state)?;
         }
         _ => {}
     }
-    world.disk.edited = true;
-    world.disk.git.lost = true;
+    state.disk.edited = true;
+    state.disk.git.lost = true;
     Ok(true)
 }
 
 /// The arguments of the `git push` that the command comes to.
-fn as_push(site: &Site, options: &Options, takes_stack: bool) -> Walked<Vec<String>> {
-    let mut args = vec!["push".into(), site.remote_named(None)];
+fn as_push(view: &RepoView, options: &Options, effect: Effect) -> Walked<Vec<String>> {
+    let takes_stack =
+        effect == Effect::PushesStack || options.has("stack") || options.operand(0) == Some("stack");
+    let mut args = vec!["push".into(), view.remote_named(None)];
     if options.has("no-verify") {
         args.push("--no-verify".into());
     }
     args.push(if options.has("all") { "--all" } else { "HEAD" }.into());
     if takes_stack
         && !options.has("all")
-        && !site.is_protected(&site.checkout.head)?
-        && let Some(head) = site.head()?.id()
+        && !view.is_protected(&view.checkout.head)?
+        && let Some(head) = view.head()?.id()
     {
-        for name in site.ref_names("refs/heads/")? {
-            if let Some(tip) = site.tip(&name)?.id()
+        for name in view.ref_names("refs/heads/")? {
+            if let Some(tip) = view.tip(&name)?.id()
                 && tip != head
-                && !site.is_protected(&name)?
-                && site.repo().is_ancestor(head, tip)?
+                && !view.is_protected(&name)?
+                && view.repo().is_ancestor(head, tip)?
             {
                 args.push(name);
             }

@@ -12,8 +12,9 @@ pub const SHELLS: &str = "sh bash zsh dash ksh ash mksh fish";
 const GIT_VERBS: [&str; 9] =
     ["push", "merge", "pull", "rebase", "cherry-pick", "am", "reset", "update-ref", "send-pack"];
 
+/// The text, if no part of it is a marker.
 pub fn known(text: &str) -> Option<&str> {
-    (!text.contains(UNKNOWN) && !text.contains(SUSPECT)).then_some(text)
+    if text.contains(UNKNOWN) || text.contains(SUSPECT) { None } else { Some(text) }
 }
 
 /// The marker for text that something unread makes from `inputs`.
@@ -34,22 +35,25 @@ pub fn resembles_landing_verb(word: &str) -> bool {
 /// The last resort for text that cannot be followed: whether it has the words of a landing.
 pub fn mentions_landing(text: &str) -> bool {
     let text = text.replace("\\n", " ").replace(['\\', '\'', '"'], "").to_ascii_lowercase();
-    let mut git = false;
-    let mut forge = false;
-    let mut gainsay = false;
-    text.contains(SUSPECT)
-        || text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').any(|word| {
-            git |= matches!(word, "git" | "hub");
-            forge |= matches!(word, "gh" | "glab" | "hub" | "gt" | "town");
-            gainsay |= word == "gainsay";
-            (git && is_landing_verb(word))
-                || (forge
-                    && matches!(
-                        word,
-                        "merge" | "merge-async" | "accept" | "mergepullrequest" | "submit" | "ship"
-                    ))
-                || (gainsay && matches!(word, "accept" | "waive" | "pause" | "uninstall" | "--ungated"))
-        })
+    if text.contains(SUSPECT) {
+        return true;
+    }
+    // A verb counts only after the program that has it.
+    let mut saw_git = false;
+    let mut saw_forge = false;
+    let mut saw_gainsay = false;
+    for word in text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-') {
+        saw_git |= matches!(word, "git" | "hub");
+        saw_forge |= matches!(word, "gh" | "glab" | "hub" | "gt" | "town");
+        saw_gainsay |= word == "gainsay";
+        let merges =
+            matches!(word, "merge" | "merge-async" | "accept" | "mergepullrequest" | "submit" | "ship");
+        let overrides = matches!(word, "accept" | "waive" | "pause" | "uninstall" | "--ungated");
+        if (saw_git && is_landing_verb(word)) || (saw_forge && merges) || (saw_gainsay && overrides) {
+            return true;
+        }
+    }
+    false
 }
 
 /// Whether a line names nothing that lands or that runs text, and has no expansion that could.

@@ -11,7 +11,7 @@ use std::path::Path;
 use shell_words::quote;
 
 use super::commands::Commands;
-use super::{destination, word};
+use super::names::{destination, word};
 use crate::clearance::{Candidate, Reason};
 use crate::error::{Error, Result};
 use crate::gate::landing::{Destination, Landing};
@@ -31,17 +31,17 @@ pub struct Blocked {
     pub fork: ObjectId,
     pub reason: Reason,
     /// A later base than the fork point that would do.
-    pub base: Option<Base>,
+    pub base: Option<LaterBase>,
     /// Where a review with no `--base` starts, if that is above a teammate's pass.
     pub teammates_pass: Option<ObjectId>,
 }
 
-pub enum Base {
+pub enum LaterBase {
     Branch { name: String, commit: ObjectId },
     Ancestor { steps: usize, commit: ObjectId },
 }
 
-pub struct Advice<'a> {
+pub struct Adviser<'a> {
     repo: &'a Repo,
     trunk: &'a Trunk,
     store: &'a Store,
@@ -50,10 +50,10 @@ pub struct Advice<'a> {
     working_tree: OnceCell<Option<ObjectId>>,
 }
 
-enum Progress {
+enum ReviewState {
     Running,
     Ended(PastReview),
-    None,
+    Unknown,
 }
 
 impl Blocked {
@@ -67,7 +67,7 @@ impl Blocked {
 
     fn bases(&self) -> Vec<ObjectId> {
         let mut bases = vec![self.fork];
-        if let Some(Base::Branch { commit, .. } | Base::Ancestor { commit, .. }) = &self.base {
+        if let Some(LaterBase::Branch { commit, .. } | LaterBase::Ancestor { commit, .. }) = &self.base {
             bases.push(*commit);
         }
         bases.extend(self.teammates_pass);
@@ -75,7 +75,7 @@ impl Blocked {
     }
 }
 
-impl<'a> Advice<'a> {
+impl<'a> Adviser<'a> {
     pub fn new(repo: &'a Repo, trunk: &'a Trunk, store: &'a Store, caller: Option<&'a Path>) -> Self {
         Self { repo, trunk, store, caller, working_tree: OnceCell::new() }
     }
@@ -103,8 +103,8 @@ impl<'a> Advice<'a> {
             _ => format!("{}, bound for {onto},", one_line(name.as_deref().unwrap_or("the commit"))),
         };
         let base = match (&blocked.base, &name) {
-            (Some(Base::Branch { name, .. }), _) => Some(word(&one_line(name))),
-            (Some(Base::Ancestor { steps, .. }), Some(name)) => Some(word(&format!("{name}~{steps}"))),
+            (Some(LaterBase::Branch { name, .. }), _) => Some(word(&one_line(name))),
+            (Some(LaterBase::Ancestor { steps, .. }), Some(name)) => Some(word(&format!("{name}~{steps}"))),
             _ => None,
         };
         match self.commands(name.as_deref(), blocked) {
@@ -142,22 +142,23 @@ impl<'a> Advice<'a> {
             let steps = dissent.steps().into_iter().map(|step| commands.redirect(&step));
             return steps.fold(because(dissent), Error::hint).hint(skip);
         }
-        let error = match self.progress(blocked) {
-            Progress::Running => because(&"is being reviewed now").hint(format!(
+        let error = match self.review_state(blocked) {
+            ReviewState::Running => because(&"is being reviewed now").hint(format!(
                 "Run `{review}`, which waits for that review and uses its answers. Then try again."
             )),
-            Progress::Ended(past) => {
+            ReviewState::Ended(past) => {
                 let (outcome, first_step) = outcome(&past, &review);
                 // The first thing in backticks is always a command to run.
                 let cause = because(&format_args!("{outcome}: {}", one_line(&past.reason).replace('`', "")));
                 let steps = past.next.iter().map(|step| commands.redirect(step));
                 first_step.into_iter().chain(steps).chain(open_findings(&past)).fold(cause, Error::hint)
             }
-            Progress::None if matches!(blocked.reason, Reason::Failed | Reason::OpenFinding(_)) => because(
-                &blocked.reason,
-            )
-            .hint(format!("Run `{review}` to see the findings, fix or dispute them, and run it again.")),
-            Progress::None => because(&blocked.reason).hint(format!("Run `{review}`, then try again.")),
+            ReviewState::Unknown if matches!(blocked.reason, Reason::Failed | Reason::OpenFinding(_)) => {
+                because(&blocked.reason).hint(format!(
+                    "Run `{review}` to see the findings, fix or dispute them, and run it again."
+                ))
+            }
+            ReviewState::Unknown => because(&blocked.reason).hint(format!("Run `{review}`, then try again.")),
         };
         error.hint(skip)
     }
@@ -167,7 +168,7 @@ impl<'a> Advice<'a> {
         self.trunk.may_be_retired(full_name.trim_start_matches("refs/heads/"))
     }
 
-    fn progress(&self, blocked: &Blocked) -> Progress {
+    fn review_state(&self, blocked: &Blocked) -> ReviewState {
         let tree = blocked.candidate.tree;
         // A review of the working tree is one of the commit too, if it has only stray files more.
         let only_adds = |working: &ObjectId| {
@@ -180,7 +181,7 @@ impl<'a> Advice<'a> {
         let fuller = self.working_tree.get().copied().flatten().filter(only_adds);
         if self.store.is_being_reviewed(tree) || fuller.is_some_and(|tree| self.store.is_being_reviewed(tree))
         {
-            return Progress::Running;
+            return ReviewState::Running;
         }
         let is_about_the_commit = |past: &PastReview| {
             let mut open = past.findings.iter().filter(|finding| finding.is_open());
@@ -192,9 +193,9 @@ impl<'a> Advice<'a> {
             Some(past)
                 if !past.verdict.passes() && !past.next.is_empty() && blocked.reason != Reason::Damaged =>
             {
-                Progress::Ended(past)
+                ReviewState::Ended(past)
             }
-            _ => Progress::None,
+            _ => ReviewState::Unknown,
         }
     }
 
@@ -214,10 +215,11 @@ impl<'a> Advice<'a> {
     fn commands(&self, name: Option<&str>, blocked: &Blocked) -> Result<Option<Commands>> {
         let repo = self.repo;
         let commit = blocked.commit();
-        let caller = self.caller.map(|dir| Repo::discover(dir).ok());
+        // Whether the caller's folder has the same git directory, or the same common one.
+        let caller = self.caller.map(Repo::discover);
         let shares = |part: fn(&Repo) -> &Path| match &caller {
-            Some(Some(caller)) => part(caller).canonicalize().ok() == part(repo).canonicalize().ok(),
-            Some(None) => false,
+            Some(Ok(caller)) => part(caller).canonicalize().ok() == part(repo).canonicalize().ok(),
+            Some(Err(_)) => false,
             None => true,
         };
         let mut cd = String::new();

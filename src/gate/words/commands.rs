@@ -1,4 +1,7 @@
 //! The commands that clear one tree, as they must be typed where the caller stands.
+//!
+//! A block may be about another worktree, a branch that is not checked out, or what is staged. The `cd`
+//! and the flags for that are chosen once, and then go into every command that the block prints.
 
 pub struct Commands {
     /// Up to and with the flags that choose the subject.
@@ -44,7 +47,9 @@ impl Commands {
         while let Some(word) = words.next() {
             match word.as_str() {
                 "--staged" | "--discussion" => {}
-                "--head" | "--pr" => drop(words.next()),
+                "--head" | "--pr" => {
+                    words.next();
+                }
                 "--base" => {
                     words.next();
                     command.extend(self.base.iter().map(|base| format!(" --base {base}")));

@@ -1,6 +1,9 @@
 //! The block for a line whose landing cannot be foreseen. Each names a plain command that can be.
+//!
+//! The gate fails closed, so it blocks lines that might have been fine. That must be no dead end:
+//! nearly always, the landing goes through when it is run as a command of its own.
 
-use super::word;
+use super::names::word;
 use crate::error::Error;
 use crate::gate::simulate::{Doubt, Forge, Obstacle, known};
 use crate::text::one_line;

@@ -6,57 +6,40 @@
 mod advice;
 mod commands;
 mod doubts;
+mod names;
 
-use shell_words::quote;
+pub use advice::{Adviser, Blocked, LaterBase};
 
-pub use advice::{Advice, Base, Blocked};
-
-use super::landing::{Destination, Landing};
+use self::names::{destination, word};
+use super::landing::Landing;
 use crate::clearance::{Overrides, Reason};
 use crate::error::Error;
 use crate::guard::Refusal;
 use crate::store::{Approval, Pause};
-use crate::team::Objection;
+use crate::team::Rejection;
 use crate::text::{count, one_line};
 
 /// How many objections, or pieces of advice of one kind, one block spells out.
 const SHOWN: usize = 5;
 const REFUSALS_SHOWN: usize = 20;
 
-/// A ref name as one shell word. `~` means nothing to a shell inside a word.
-fn word(name: &str) -> String {
-    if quote(&name.replace('~', "")).starts_with('\'') { quote(name).into() } else { name.into() }
-}
-
-fn destination(onto: &Destination) -> String {
-    let name = match onto {
-        Destination::Named(name) => name.clone(),
-        Destination::Remote { remote, full_name, .. } => {
-            // A URL may hold a password.
-            let remote = if remote.contains([':', '/', '@']) { "the remote" } else { remote };
-            format!("{} on {remote}", full_name.trim_start_matches("refs/heads/").trim_start_matches("refs/"))
-        }
-    };
-    one_line(&name).into()
-}
-
 /// Adds what a team needs to know to a block.
-pub(super) fn on_notes(error: Error, objections: &[Objection]) -> Error {
-    objected(error, objections).hint(
+pub(super) fn on_notes(error: Error, rejections: &[Rejection]) -> Error {
+    objected(error, rejections).hint(
         "To use a verdict from another clone, run `gainsay sync` there after the review, and then here.",
     )
 }
 
 /// The commands are for the clone that pushed, whose names for things a server cannot know.
-pub(super) fn on_server(landing: &Landing, reason: &Reason, objections: &[Objection]) -> Error {
+pub(super) fn on_server(landing: &Landing, reason: &Reason, rejections: &[Rejection]) -> Error {
     let onto = destination(&landing.onto);
     if matches!(reason, Reason::Rewinds | Reason::Deletes) {
-        return objected(Error::new(format!("blocked: {onto} {reason}.")), objections).hint(
+        return objected(Error::new(format!("blocked: {onto} {reason}.")), rejections).hint(
             "Only a person can allow that, with `gainsay accept REV --reason TEXT` and `gainsay sync --head REV`. \
              REV is the commit to go back to, or the tip of the branch to delete.",
         );
     }
-    let error = objected(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), objections);
+    let error = objected(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), rejections);
     if let Reason::Dissent(dissent) = reason {
         return dissent.steps().iter().fold(error, Error::hint);
     }
@@ -65,8 +48,8 @@ pub(super) fn on_server(landing: &Landing, reason: &Reason, objections: &[Object
         .hint("If the commit is not checked out, add `--head REV` to both.")
 }
 
-fn objected(error: Error, objections: &[Objection]) -> Error {
-    objections.iter().take(SHOWN).fold(error, |error, objection| error.hint(objection))
+fn objected(error: Error, rejections: &[Rejection]) -> Error {
+    rejections.iter().take(SHOWN).fold(error, |error, rejection| error.hint(rejection))
 }
 
 /// `unknown` names the remote if nothing is known to be on it.

@@ -7,7 +7,7 @@ use super::{Check, Health};
 use crate::error::Result;
 use crate::mask::Outbound;
 use crate::policy::{Posture, Settings};
-use crate::reviewer::{self, Call, Called, Lineup, Review, Reviewer, Status};
+use crate::reviewer::{self, Call, Called, Lineup, ReviewAnswer, Reviewer, Status};
 use crate::text::count;
 
 const LIVE_PROMPT: &str = "This is a test of the connection, with no change to review. \
@@ -24,7 +24,7 @@ struct Examined<'a> {
 /// A check for each reviewer that a review would call, and one for the quorum. `live` makes a small call
 /// to each.
 pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Check>> {
-    let lineup = reviewer::lineup(&[], settings)?;
+    let lineup = reviewer::Lineup::choose(&[], settings)?;
     let prompt = if live { Some(Outbound::seal(LIVE_PROMPT)?) } else { None };
     let prompt = prompt.as_ref();
     let mut examined: Vec<_> = std::thread::scope(|scope| {
@@ -50,7 +50,7 @@ pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Check>> {
 
 /// Whether enough models are at hand for a review to pass. No client is started.
 pub fn has_quorum(settings: &Settings) -> Result<bool> {
-    let lineup = reviewer::lineup(&[], settings)?;
+    let lineup = reviewer::Lineup::choose(&[], settings)?;
     let at_hand = lineup.everyone().filter(|one| obstacle(one, settings).is_none());
     Ok(at_hand.map(|one| one.model_key(None)).collect::<HashSet<_>>().len() >= settings.quorum)
 }
@@ -103,7 +103,7 @@ fn examine<'a>(reviewer: &'a Reviewer, settings: &Settings, prompt: Option<&Outb
     let Some(prompt) = prompt else { return found(Status::Ok, facts, None) };
     let call =
         Call { prompt, timeout: Duration::from_secs(settings.timeout), tools: None, progress: &|_| {} };
-    let reply = reviewer.ask::<Review>(&call);
+    let reply = reviewer.ask::<ReviewAnswer>(&call);
     if let Err(failure) = reply.answer {
         let status = failure.status();
         return found(status, format!("{facts}; no answer ({status}). {}", failure.remedy(reviewer)), None);

@@ -9,7 +9,7 @@ use std::rc::Rc;
 use crate::change::Version;
 use crate::error::Result;
 use crate::findings::{Citation, Cited};
-use crate::review::sources::{Source, Sources};
+use crate::review::sources::{SourceFile, Sources};
 use crate::reviewer::{RawFinding, RawRuling};
 use crate::source::{is_word_char, squash};
 
@@ -19,13 +19,13 @@ const MIN_TELLING_QUOTE: usize = 8;
 const MIN_LIKENESS: f64 = 0.8;
 
 /// Lines are counted from 0.
-struct Place {
-    source: Rc<Source>,
+struct Anchor {
+    source: Rc<SourceFile>,
     lines: Range<usize>,
 }
 
 /// What a reviewer wrote, made ready for the search.
-struct Search<'a> {
+struct AnchorSearch<'a> {
     sources: &'a Sources<'a>,
     /// The file that it means, if there is one.
     path: Option<String>,
@@ -35,7 +35,7 @@ struct Search<'a> {
 
 /// Where a finding points, and the line there that it names.
 pub fn of_finding(sources: &Sources, finding: &RawFinding) -> Result<(Citation, Option<usize>)> {
-    let search = Search::new(sources, &finding.file, finding.line, &finding.quote)?;
+    let search = AnchorSearch::new(sources, &finding.file, finding.line, &finding.quote)?;
     let place = if search.quote.whole.is_empty() {
         search.by_number()?
     } else {
@@ -61,7 +61,7 @@ pub fn of_finding(sources: &Sources, finding: &RawFinding) -> Result<(Citation, 
 /// The real text that a ruling quotes. `own_path` is the finding's file.
 pub fn of_ruling(sources: &Sources, ruling: &RawRuling, own_path: &str) -> Result<Option<Citation>> {
     let file = if ruling.file.is_empty() { own_path } else { &ruling.file };
-    let search = Search::new(sources, file, ruling.line, &ruling.quote)?;
+    let search = AnchorSearch::new(sources, file, ruling.line, &ruling.quote)?;
     if search.quote.whole.len() < 2 || !search.quote.whole.contains(is_word_char) {
         return Ok(None);
     }
@@ -96,7 +96,7 @@ pub fn real_path(sources: &Sources, cited: &str) -> Result<Option<String>> {
     Ok(if let [only] = alike[..] { Some(only.clone()) } else { None })
 }
 
-impl Place {
+impl Anchor {
     fn citation(&self) -> Citation {
         Citation {
             path: self.source.path.clone(),
@@ -105,14 +105,14 @@ impl Place {
     }
 }
 
-impl<'a> Search<'a> {
+impl<'a> AnchorSearch<'a> {
     fn new(sources: &'a Sources<'a>, file: &str, line: Option<usize>, quote: &str) -> Result<Self> {
         let path = real_path(sources, file)?;
         Ok(Self { sources, path, line: line.and_then(|line| line.checked_sub(1)), quote: Quote::new(quote) })
     }
 
     /// The new side first.
-    fn sides(&self, path: Option<&str>) -> Result<Vec<Rc<Source>>> {
+    fn sides(&self, path: Option<&str>) -> Result<Vec<Rc<SourceFile>>> {
         let Some(path) = path else { return Ok(Vec::new()) };
         Ok([self.sources.get(path, Version::New)?, self.sources.get(path, Version::Old)?]
             .into_iter()
@@ -121,22 +121,22 @@ impl<'a> Search<'a> {
     }
 
     /// A blank line stands for the next one that is not.
-    fn by_number(&self) -> Result<Option<Place>> {
+    fn by_number(&self) -> Result<Option<Anchor>> {
         let Some(line) = self.line else { return Ok(None) };
-        let at_line = |source: Rc<Source>| {
+        let at_line = |source: Rc<SourceFile>| {
             source.line(line)?;
             let mut near = (line..line + 4).chain((line.saturating_sub(3)..line).rev());
             let line = near.find(|&line| source.line(line).is_some_and(|text| !text.trim().is_empty()))?;
-            Some(Place { source, lines: line..line + 1 })
+            Some(Anchor { source, lines: line..line + 1 })
         };
         Ok(self.sides(self.path.as_deref())?.into_iter().find_map(at_line))
     }
 
-    fn by_quote(&self, matches: fn(&Quote, &Source) -> Vec<Range<usize>>) -> Result<Option<Place>> {
-        let best = |source: Rc<Source>| self.nearest(matches(&self.quote, &source), source);
+    fn by_quote(&self, matches: fn(&Quote, &SourceFile) -> Vec<Range<usize>>) -> Result<Option<Anchor>> {
+        let best = |source: Rc<SourceFile>| self.nearest(matches(&self.quote, &source), source);
         let named: Vec<_> = self.sides(self.path.as_deref())?.into_iter().filter_map(best).collect();
         // A removed line that is cited exactly beats its twin elsewhere on the new side.
-        let is_cited_exactly = |place: &Place| {
+        let is_cited_exactly = |place: &Anchor| {
             self.line.is_some_and(|line| place.lines.contains(&line))
                 && (place.source.version == Version::New || self.is_edited(&place.source, place.lines.start))
         };
@@ -154,36 +154,38 @@ impl<'a> Search<'a> {
     }
 
     /// Of several matches, the nearest to the cited line; with none cited, one that the change edits.
-    fn nearest(&self, matches: Vec<Range<usize>>, source: Rc<Source>) -> Option<Place> {
+    fn nearest(&self, matches: Vec<Range<usize>>, source: Rc<SourceFile>) -> Option<Anchor> {
         let distance = |lines: &Range<usize>| {
             self.line.map(|line| lines.start.saturating_sub(line).max(line.saturating_sub(lines.end - 1)))
         };
         let lines = matches
             .into_iter()
             .min_by_key(|lines| (distance(lines), !self.is_edited(&source, lines.start)))?;
-        Some(Place { source, lines })
+        Some(Anchor { source, lines })
     }
 
-    fn is_edited(&self, source: &Source, line: usize) -> bool {
+    fn is_edited(&self, source: &SourceFile, line: usize) -> bool {
         let mut hunks = self.sources.changed(&source.path).into_iter().flat_map(|file| &file.hunks);
         hunks.any(|hunk| hunk.lines(source.version).contains(&line))
     }
 
-    fn by_near_miss(&self) -> Result<Option<Place>> {
+    fn by_near_miss(&self) -> Result<Option<Anchor>> {
         let (Some(line), Some(quoted)) =
             (self.line, self.quote.pieces.iter().max_by_key(|piece| piece.len()))
         else {
             return Ok(None);
         };
-        let in_source = |source: Rc<Source>| {
+        let in_source = |source: Rc<SourceFile>| {
             let likeness = |number: usize| {
                 let real = squash(source.line(number)?);
-                (real.len() <= 2 * quoted.len())
-                    .then(|| (strsim::normalized_levenshtein(&real, quoted), number))
+                if real.len() > 2 * quoted.len() {
+                    return None;
+                }
+                Some((strsim::normalized_levenshtein(&real, quoted), number))
             };
             let nearby = (line.saturating_sub(2)..line.saturating_add(3)).filter_map(likeness);
             let (likeness, number) = nearby.max_by(|a, b| a.0.total_cmp(&b.0))?;
-            (likeness >= MIN_LIKENESS).then(|| Place { source, lines: number..number + 1 })
+            if likeness >= MIN_LIKENESS { Some(Anchor { source, lines: number..number + 1 }) } else { None }
         };
         Ok(self.sides(self.path.as_deref())?.into_iter().find_map(in_source))
     }
@@ -207,16 +209,16 @@ impl Quote {
     }
 
     /// Where the quote is in one piece; failing that, where its longest piece is, if all are real.
-    fn exactly_in(&self, source: &Source) -> Vec<Range<usize>> {
+    fn exactly_in(&self, source: &SourceFile) -> Vec<Range<usize>> {
         self.with_share_in(source, 1.0)
     }
 
     /// As [`Self::exactly_in`], if half of it is real.
-    fn roughly_in(&self, source: &Source) -> Vec<Range<usize>> {
+    fn roughly_in(&self, source: &SourceFile) -> Vec<Range<usize>> {
         self.with_share_in(source, 0.5)
     }
 
-    fn with_share_in(&self, source: &Source, share: f64) -> Vec<Range<usize>> {
+    fn with_share_in(&self, source: &SourceFile, share: f64) -> Vec<Range<usize>> {
         let joined = self.pieces.concat();
         for whole in [&self.whole, &joined].into_iter().filter(|whole| !whole.is_empty()) {
             let found: Vec<_> = source.find(whole).collect();

@@ -6,17 +6,19 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use super::tracker::{Tracked, Tracker};
+use super::tracked::Tracked;
+use super::tracker::Tracker;
 use super::{anchor, shown};
 use crate::change::Version;
 use crate::error::{Error, Result};
 use crate::findings::{Occasion, Presence, Question};
 use crate::mask::{Masked, Outbound};
 use crate::policy::Severity;
+use crate::review::Dispute;
+use crate::review::context::Review;
 use crate::review::plan::Plan;
 use crate::review::prompt::{Detail, Draft, diff, how_to_look, shortened};
 use crate::review::round::{Ask, Panel};
-use crate::review::{Dispute, Review};
 use crate::reviewer::{RawRuling, Sight};
 use crate::source::Mark;
 use crate::{reviewer, text};
@@ -41,26 +43,26 @@ pub(in crate::review) fn challenge(
     for pass in 0..PASSES {
         let mut asks = Vec::new();
         let mut subjects = Vec::new();
-        for (position, one) in tracker.tracked.iter().enumerate() {
-            let question = one.status().question;
+        for (position, tracked) in tracker.tracked.iter().enumerate() {
+            let question = tracked.status().question;
             let occasion = match disputed {
                 Some((disputed, occasion)) if disputed == position && (pass == 0 || question.is_some()) => {
                     occasion
                 }
                 _ if question.is_none()
-                    || one.is_out_of_reach
-                    || !tracker.bears_on_the_change(one)
+                    || tracked.is_out_of_reach
+                    || !tracker.bears_on_the_change(tracked)
                     || budget == 0 =>
                 {
                     continue;
                 }
                 _ => Occasion::Challenge,
             };
-            let mut seats = judges_for(one, occasion, panel);
+            let mut seats = judges_for(tracked, occasion, panel);
             seats.retain(|seat| !asked.contains(&(position, *seat)));
             if !seats.is_empty() {
                 budget = budget.saturating_sub(1);
-                asks.push(Brief { review, plan, one, occasion }.ask(&seats, panel)?);
+                asks.push(RulingPrompt { review, plan, tracked, occasion }.ask(&seats, panel)?);
                 subjects.push((position, occasion));
             }
         }
@@ -69,11 +71,11 @@ pub(in crate::review) fn challenge(
         }
         review.ui.note(format_args!("Asking for {}.", text::count(asks.len(), "ruling")));
         let mut answered_by = vec![None; asks.len()];
-        panel.ask_all::<RawRuling>(&asks, |heard| {
-            let (position, occasion) = subjects[heard.ask];
-            answered_by[heard.ask] = Some(heard.seat);
-            let model = heard.reviewer.model_key(heard.observed);
-            tracker.rule(position, heard.reviewer.name(), &model, &heard.answer, occasion)
+        panel.ask_all::<RawRuling>(&asks, |received| {
+            let (position, occasion) = subjects[received.ask];
+            answered_by[received.ask] = Some(received.seat);
+            let model = received.reviewer.model_key(received.observed);
+            tracker.rule(position, received.reviewer.name(), &model, &received.answer, occasion)
         })?;
         for ((ask, (position, _)), answered_by) in asks.iter().zip(subjects).zip(answered_by) {
             let seats = ask.seats.iter().map(|(seat, _)| *seat);
@@ -86,19 +88,20 @@ pub(in crate::review) fn challenge(
 
 /// The finding that is disputed. Nothing if it has had its ruling on these very words.
 fn admit(Dispute { id, rebuttal, .. }: &Dispute, tracker: &Tracker) -> Result<Option<(usize, Occasion)>> {
-    let is_it = |one: &Tracked| one.record.id == *id && tracker.bears_on_the_change(one);
+    let is_it = |tracked: &Tracked| tracked.record.id == *id && tracker.bears_on_the_change(tracked);
     let Some(position) = tracker.tracked.iter().position(is_it) else {
         return Err(Error::new(format!(
             "{id} does not stand in this change's way, so there is nothing to dispute"
         ))
         .hint("Run `gainsay review` to see what is open."));
     };
-    let one = &tracker.tracked[position];
+    let tracked = &tracker.tracked[position];
     let words = Mark::of_words(rebuttal);
-    if !one.status().disposition.is_open() || one.record.life.has_heard(words, one.code()) {
+    if !tracked.status().disposition.is_open() || tracked.record.life.has_heard(words, tracked.observation())
+    {
         return Ok(None);
     }
-    if one.record.life.disputes_left(one.code()) == 0 {
+    if tracked.record.life.disputes_left(tracked.observation()) == 0 {
         return Err(Error::new(format!(
             "{id} has been disputed twice for this state of its code, and it stands"
         ))
@@ -110,30 +113,34 @@ fn admit(Dispute { id, rebuttal, .. }: &Dispute, tracker: &Tracker) -> Result<Op
 }
 
 /// Best first: on the panel already, not a backer, not of the author's vendor, and new to this finding.
-fn judges_for(one: &Tracked, occasion: Occasion, panel: &Panel) -> Vec<usize> {
-    let life = &one.record.life;
+fn judges_for(tracked: &Tracked, occasion: Occasion, panel: &Panel) -> Vec<usize> {
+    let life = &tracked.record.life;
     let model = |seat: usize| Mark::of([panel.seats[seat].model()]);
     let mut seats = panel.judges();
-    seats.retain(|&seat| life.may_judge(model(seat), occasion, one.code()));
+    seats.retain(|&seat| life.may_judge(model(seat), occasion, tracked.observation()));
     seats.sort_by_key(|&position| {
         let seat = &panel.seats[position];
-        let has_raised =
-            one.record.claim.statements.iter().any(|statement| statement.reviewer == seat.reviewer.name());
-        let has_ruled = one.record.rulings.iter().any(|(_, ruling)| ruling.by == seat.reviewer.name());
+        let has_raised = tracked
+            .record
+            .claim
+            .statements
+            .iter()
+            .any(|statement| statement.reviewer == seat.reviewer.name());
+        let has_ruled = tracked.record.rulings.iter().any(|(_, ruling)| ruling.by == seat.reviewer.name());
         (!seat.takes_part(), has_raised, reviewer::author_vendor() == Some(seat.reviewer.vendor()), has_ruled)
     });
     seats
 }
 
 /// What a judge is told.
-struct Brief<'a> {
+struct RulingPrompt<'a> {
     review: &'a Review<'a>,
     plan: &'a Plan,
-    one: &'a Tracked,
+    tracked: &'a Tracked,
     occasion: Occasion,
 }
 
-impl Brief<'_> {
+impl RulingPrompt<'_> {
     fn ask(&self, seats: &[usize], panel: &Panel) -> Result<Ask> {
         let limit =
             seats.iter().map(|&seat| panel.seats[seat].reviewer.max_prompt_bytes()).min().unwrap_or_default();
@@ -149,14 +156,16 @@ impl Brief<'_> {
                 prompts.iter().find(|(known, _)| *known == sight).map(|(_, prompt)| (seat, prompt.clone())),
             );
         }
-        Ok(Ask { seats: asked, paths, about: format!("ruling on {}", self.one.record.id) })
+        Ok(Ask { seats: asked, paths, about: format!("ruling on {}", self.tracked.record.id) })
     }
 
     fn draft(&self, sight: Sight, code: &str, limit: usize) -> Draft {
         let instructions = &self.plan.instructions;
-        let may_be_intended = self.one.record.life.severity() < Severity::Critical;
-        let intent =
-            instructions.intent.as_ref().filter(|_| may_be_intended).map_or("", |intent| intent.as_str());
+        let may_be_intended = self.tracked.record.life.severity() < Severity::Critical;
+        let intent = match &instructions.intent {
+            Some(intent) if may_be_intended => intent.as_str(),
+            _ => "",
+        };
         let share = limit / 12;
         Draft::new(include_str!("../prompt/texts/challenge.md"))
             .trusted(
@@ -178,24 +187,25 @@ impl Brief<'_> {
     }
 
     fn finding(&self) -> String {
-        let Tracked { record, location, .. } = self.one;
+        let Tracked { record, location, .. } = self.tracked;
         let path = &location.citation.path;
-        let place = shown::line(self.one).map_or(path.clone(), |line| format!("{path}:{}", line + 1));
+        let place = shown::line(self.tracked).map_or(path.clone(), |line| format!("{path}:{}", line + 1));
         let mut told = format!("place: {place}\nseverity: {}\n", record.life.severity().as_str());
         let mut said = BTreeSet::new();
-        for one in &record.claim.statements {
-            for field in [
-                ("claim", &one.claim),
-                ("invariant", &one.invariant),
-                ("quote", &one.quote),
-                ("scenario", &one.scenario),
-            ] {
-                if !field.1.is_empty() && said.insert(field) {
-                    told += &format!("{}: {}\n", field.0, field.1);
+        for statement in &record.claim.statements {
+            let fields = [
+                ("claim", &statement.claim),
+                ("invariant", &statement.invariant),
+                ("quote", &statement.quote),
+                ("scenario", &statement.scenario),
+            ];
+            for (name, text) in fields {
+                if !text.is_empty() && said.insert((name, text)) {
+                    told += &format!("{name}: {text}\n");
                 }
             }
         }
-        if self.one.status().question == Some(Question::SecondOpinion)
+        if self.tracked.status().question == Some(Question::SecondOpinion)
             && let Some((_, ruling)) = record.rulings.last()
         {
             told += &format!("another reviewer ruled it {}: {}\n", ruling.ruling.as_str(), ruling.reason);
@@ -204,7 +214,7 @@ impl Brief<'_> {
     }
 
     fn situation(&self) -> &'static str {
-        match (self.one.code().presence, self.one.status().question) {
+        match (self.tracked.observation().presence, self.tracked.status().question) {
             (Presence::NeverFound, _) => {
                 "The text that this finding cites was not found. Uphold it only with a quote of the real line."
             }
@@ -228,13 +238,13 @@ impl Brief<'_> {
 
     /// The finding's file, those that the rebuttal names, and those in which a fix is likely.
     fn code(&self, mut room: usize) -> Result<(String, Vec<String>)> {
-        let mut paths = vec![self.one.location.citation.path.clone()];
+        let mut paths = vec![self.tracked.location.citation.path.clone()];
         let rebuttal = self.rebuttal();
         let words = rebuttal.split(|c: char| c.is_whitespace() || "`'\"(),:;".contains(c));
         for word in words.map(|word| word.trim_end_matches('.')).filter(|word| word.contains(['.', '/'])) {
             paths.extend(anchor::real_path(self.review.sources, word)?);
         }
-        paths.extend(self.one.location.related.iter().cloned());
+        paths.extend(self.tracked.location.related.iter().cloned());
         let mut code = String::new();
         let mut shown = Vec::new();
         for path in paths {
@@ -263,8 +273,8 @@ impl Brief<'_> {
             Some(file) => diff::around_edits(file, source.outline(), Detail::Wide),
             None => vec![diff::EVERY_LINE],
         };
-        match self.one.location.number.filter(|_| path == self.one.location.citation.path) {
-            Some(line) => {
+        match self.tracked.location.number {
+            Some(line) if path == self.tracked.location.citation.path => {
                 let block = source.outline().context(line);
                 everything.push(block.clone());
                 choices.push(everything);
@@ -272,7 +282,7 @@ impl Brief<'_> {
                     [block, line.saturating_sub(5)..line + 6, line..line + 1].map(|lines| vec![lines]),
                 );
             }
-            None => choices.push(everything),
+            _ => choices.push(everything),
         }
         let mut lines = String::new();
         for ranges in choices {

@@ -4,9 +4,9 @@
 
 use std::ops::Range;
 
-use super::merge::{self, THRESHOLD, Terms};
+use super::merge::{self, THRESHOLD, WordVector};
 use crate::error::Result;
-use crate::findings::{Citation, Cited, Claim};
+use crate::findings::{Citation, Cited, Claim, Disposition};
 use crate::review::round::Raised;
 use crate::review::sources::Sources;
 use crate::source::words;
@@ -43,7 +43,7 @@ pub fn fit(
     group: &[&Raised],
     claim: &Claim,
     place: &Citation,
-    is_open: bool,
+    disposition: Disposition,
     sources: &Sources,
 ) -> Result<Option<f64>> {
     let cited = &group[0].citation;
@@ -61,8 +61,8 @@ pub fn fit(
         }
         let new = Pointed::of(&one.finding.claim, cited, sources)?;
         let old = Pointed::of(&earlier.claim, place, sources)?;
-        let in_words = new.terms.likeness(&old.terms);
-        let (likeness, needed) = match (is_open, &place.cited) {
+        let in_words = new.all_words.likeness(&old.all_words);
+        let (likeness, needed) = match (disposition.is_open(), &place.cited) {
             (true, Cited::Nothing) => (in_words, THRESHOLD),
             (true, _) => (new.likeness(&old), THRESHOLD),
             (false, _) if new.closeness(&old) == 1.0 => (in_words, CLOSED_THRESHOLD),
@@ -78,10 +78,10 @@ pub fn fit(
 /// A claim, and where it points.
 struct Pointed<'a> {
     claim: &'a str,
-    terms: Terms,
+    all_words: WordVector,
     /// Without the name and the parameters of the definition that it is in. Any two claims about one
     /// line share those, also when they describe two faults.
-    own_terms: Terms,
+    own_vector: WordVector,
     citation: &'a Citation,
     block: Range<usize>,
 }
@@ -100,8 +100,8 @@ impl<'a> Pointed<'a> {
         }
         Ok(Self {
             claim,
-            terms: Terms::of(claim),
-            own_terms: Terms::of(&own_words.join(" ")),
+            all_words: WordVector::of(claim),
+            own_vector: WordVector::of(&own_words.join(" ")),
             citation,
             block,
         })
@@ -112,9 +112,9 @@ impl<'a> Pointed<'a> {
         if self.claim == other.claim {
             closeness
         } else if closeness == 1.0 && matches!(self.citation.cited, Cited::Lines(..)) {
-            SAME_LINES * self.own_terms.likeness(&other.own_terms)
+            SAME_LINES * self.own_vector.likeness(&other.own_vector)
         } else {
-            closeness * self.terms.likeness(&other.terms)
+            closeness * self.all_words.likeness(&other.all_words)
         }
     }
 

@@ -1,4 +1,9 @@
 //! Groups findings that describe one defect, with no model call.
+//!
+//! Each claim becomes a vector of weighted word stems, and two claims are as alike as their vectors.
+//! Pairs are then joined, the most alike first. A wrong join could verify a finding on one model's
+//! word, so the threshold leans to keeping claims apart. `benches/merging.rs` measures both kinds of
+//! error.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::Hash;
@@ -18,9 +23,9 @@ const GENERIC: &str = "error errors fail fails failure failing value values call
     logic behavior behaviour handle handling test tests case cases add added";
 
 /// A claim as weighted word stems and pairs of them, scaled to length 1.
-pub struct Terms(BTreeMap<String, f64>);
+pub struct WordVector(BTreeMap<String, f64>);
 
-impl Terms {
+impl WordVector {
     pub fn of(claim: &str) -> Self {
         let mut weights = BTreeMap::<String, f64>::new();
         let mut previous = None;
@@ -34,7 +39,9 @@ impl Terms {
             }
         }
         let length = weights.values().map(|weight| weight * weight).sum::<f64>().sqrt();
-        weights.values_mut().for_each(|weight| *weight /= length);
+        for weight in weights.values_mut() {
+            *weight /= length;
+        }
         Self(weights)
     }
 
@@ -66,8 +73,16 @@ fn split_identifier(word: &str) -> Vec<String> {
 }
 
 fn stem(word: &str) -> String {
-    let endings = ["ing", "ed", "es", "s", "e"].iter().filter(|_| word.len() > 4);
-    endings.into_iter().find_map(|ending| word.strip_suffix(ending)).unwrap_or(word).chars().take(6).collect()
+    if word.len() <= 4 {
+        return word.into();
+    }
+    ["ing", "ed", "es", "s", "e"]
+        .iter()
+        .find_map(|ending| word.strip_suffix(ending))
+        .unwrap_or(word)
+        .chars()
+        .take(6)
+        .collect()
 }
 
 /// Groups the indices of `sources`, most alike first. Two findings from one source join only through
@@ -97,7 +112,9 @@ pub fn group<S: Eq + Hash>(
         };
         if across.clone().all(|(x, y)| sources[x] != sources[y]) || across.all(fits) {
             let moved = std::mem::take(&mut groups[joining]);
-            moved.iter().for_each(|&index| group_of[index] = kept);
+            for &index in &moved {
+                group_of[index] = kept;
+            }
             groups[kept].extend(moved);
         }
     }

@@ -10,6 +10,7 @@ mod matching;
 pub mod merge;
 mod shared;
 mod shown;
+mod tracked;
 mod tracker;
 mod work;
 

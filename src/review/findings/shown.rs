@@ -1,10 +1,13 @@
 //! A tracked finding as a report shows it, and as a later prompt lists it.
+//!
+//! Both are views of the same record, and neither decides anything. A prompt gets only the open
+//! findings that this review may close, and the waived ones, so that they are not raised again.
 
-use super::tracker::Tracked;
+use super::tracked::Tracked;
 use crate::change::Version;
 use crate::error::Result;
 use crate::findings::{Citation, Cited, Disposition, Presence, Relation};
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::review::outcome::{Finding, Origin, SourceLine};
 use crate::review::prompt::{Listed, OpenFinding};
 use crate::text;
@@ -22,9 +25,9 @@ pub(super) fn finding(one: &Tracked, review: &Review) -> Result<Finding> {
     let claim = &record.claim;
     let line = line(one);
     let is_minor_and_old = !record.life.is_serious()
-        && !one.code().is_on_edit
+        && !one.observation().is_on_edit
         && raised.as_ref().is_some_and(|raised| raised.all_say_already_there);
-    let rulings = record.rulings.iter().filter(|(block, _)| one.code().has_block(*block));
+    let rulings = record.rulings.iter().filter(|(block, _)| one.observation().has_block(*block));
     Ok(Finding {
         id: record.id.clone(),
         file: location.citation.path.clone(),
@@ -49,8 +52,8 @@ pub(super) fn finding(one: &Tracked, review: &Review) -> Result<Finding> {
         evidence: claim.statements.clone(),
         rulings: rulings.map(|(_, ruling)| ruling.clone()).collect(),
         awaits_ruling: status.question.is_some(),
-        disputes_left: record.life.disputes_left(one.code()),
-        waiver: record.life.waiver(one.code()).cloned(),
+        disputes_left: record.life.disputes_left(one.observation()),
+        waiver: record.life.waiver(one.observation()).cloned(),
         teammate: None,
     })
 }
@@ -58,7 +61,7 @@ pub(super) fn finding(one: &Tracked, review: &Review) -> Result<Finding> {
 /// The line that stands for a finding, counted from 0.
 pub(super) fn line(one: &Tracked) -> Option<usize> {
     let named = one.raised.as_ref().and_then(|raised| raised.line);
-    match (&one.location.citation.cited, one.code().presence) {
+    match (&one.location.citation.cited, one.observation().presence) {
         (Cited::Lines(_, lines), _) => Some(named.filter(|line| lines.contains(line)).unwrap_or(lines.start)),
         (Cited::Nothing, Presence::NeverFound) => one.record.claim.line.and_then(|line| line.checked_sub(1)),
         _ => one.location.number,
@@ -97,7 +100,7 @@ pub(super) fn for_prompts<'t>(tracked: impl Iterator<Item = &'t Tracked>) -> Lis
         let Tracked { record, location, .. } = one;
         let path = &location.citation.path;
         let lead = record.claim.lead();
-        if let Some(waiver) = record.life.waiver(one.code()) {
+        if let Some(waiver) = record.life.waiver(one.observation()) {
             if listed.waived.len() < MAX_WAIVED {
                 listed.waived.push(format!(
                     "- {path}: {} (waived: {})\n",
@@ -110,7 +113,7 @@ pub(super) fn for_prompts<'t>(tracked: impl Iterator<Item = &'t Tracked>) -> Lis
             && location.relation != Relation::Inherited
         {
             let place = line(one).map_or(path.clone(), |line| format!("{path}:{}", line + 1));
-            let edited = if one.code().presence == Presence::Gone { ", since edited" } else { "" };
+            let edited = if one.observation().presence == Presence::Gone { ", since edited" } else { "" };
             let mut text = format!(
                 "- {} ({}) at {place}: {}\n",
                 record.id,

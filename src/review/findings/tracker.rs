@@ -6,22 +6,23 @@
 
 use std::cell::OnceCell;
 
-use super::work::Work;
+use super::tracked::{Raising, Tracked};
+use super::work::WorkIdentity;
 use super::{anchor, matching, shared, shown};
 use crate::change::Version;
 use crate::error::Result;
 use crate::findings::{
-    self, ChangedCode, Citation, Cited, Claim, Disposition, Event, FindingId, FindingRecord, FindingStatus,
-    LastSeen, Life, Location, Observation, Occasion, Registry, Relation, Ruling, RulingKind, RulingRecord,
-    SharedFinding, Sighting, Statement, Vote,
+    self, ChangedCode, Citation, Cited, Claim, Disposition, Event, FindingId, FindingRecord, LastSeen, Life,
+    Location, Observation, Occasion, Registry, Relation, Ruling, RulingKind, RulingRecord, SharedFinding,
+    Sighting, Statement, Vote,
 };
 use crate::policy::Severity;
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::review::outcome::Finding;
 use crate::review::plan::{Plan, Scope};
 use crate::review::prompt::Listed;
 use crate::review::round::{Answers, Raised};
-use crate::review::subject::{Range, Start};
+use crate::review::subject::{CommitRange, Start};
 use crate::reviewer::RawRuling;
 use crate::source::Mark;
 use crate::store::JournalPosition;
@@ -34,37 +35,12 @@ pub struct Tracker<'a> {
     plan: &'a Plan,
     registry: Registry<'a>,
     /// Made when the first finding needs it.
-    snapshot: OnceCell<ChangedCode<'a>>,
-    work: Work,
+    changed_code: OnceCell<ChangedCode<'a>>,
+    work: WorkIdentity,
     /// The remembered findings whose code is here, and the new ones.
     pub(super) tracked: Vec<Tracked>,
     /// The ids of the remembered findings that are about other work.
     elsewhere: Vec<FindingId>,
-}
-
-pub(super) struct Tracked {
-    pub record: FindingRecord,
-    pub location: Location,
-    /// What reviewers say of it in this review's answers.
-    pub raised: Option<Raising>,
-    /// Whether this review is too narrow to close it.
-    pub is_out_of_reach: bool,
-}
-
-pub(super) struct Raising {
-    /// The line that the leading report names, counted from 0.
-    pub line: Option<usize>,
-    pub all_say_already_there: bool,
-}
-
-impl Tracked {
-    pub fn code(&self) -> &Observation {
-        &self.location.observation
-    }
-
-    pub fn status(&self) -> FindingStatus {
-        self.record.life.status(self.code())
-    }
 }
 
 impl<'a> Tracker<'a> {
@@ -75,8 +51,8 @@ impl<'a> Tracker<'a> {
             review,
             plan,
             registry,
-            snapshot: OnceCell::new(),
-            work: Work::of(review)?,
+            changed_code: OnceCell::new(),
+            work: WorkIdentity::of(review)?,
             tracked: Vec::new(),
             elsewhere: Vec::new(),
         };
@@ -105,7 +81,7 @@ impl<'a> Tracker<'a> {
 
     /// On a colleague's branch, such a review is all that a push needs, so it must be able to close what it raises.
     fn sees_all_unpublished_work(&self) -> bool {
-        let is_from_published = |range: &Range| range.start == Start::Published && range.stamps;
+        let is_from_published = |range: &CommitRange| range.start == Start::Published && range.stamps;
         !self.plan.instructions.is_partial
             && self.review.subject.range.as_ref().is_some_and(is_from_published)
     }
@@ -141,7 +117,7 @@ impl<'a> Tracker<'a> {
         let mut findings = Vec::new();
         for one in &self.tracked {
             if one.record.life.is_serious() && self.bears_on_the_change(one) {
-                findings.push(shared::finding(one, self.snapshot()?)?);
+                findings.push(shared::finding(one, self.changed_code()?)?);
             }
         }
         Ok(findings)
@@ -154,7 +130,9 @@ impl<'a> Tracker<'a> {
             if self.is_shown(&self.tracked[position]) {
                 let moved = self.sighting_if_moved(&self.tracked[position])?;
                 self.update(position, |record, _| {
-                    moved.into_iter().for_each(|moved| add_sighting(record, moved))
+                    if let Some(moved) = moved {
+                        add_sighting(record, moved);
+                    }
                 })?;
                 findings.push(shown::finding(&self.tracked[position], self.review)?);
             }
@@ -177,11 +155,11 @@ impl<'a> Tracker<'a> {
         {
             return Ok(None);
         }
-        Sighting::of(citation, &record.claim.lead().claim, self.snapshot()?).map(Some)
+        Sighting::of(citation, &record.claim.lead().claim, self.changed_code()?).map(Some)
     }
 
     fn is_shown(&self, one: &Tracked) -> bool {
-        let is_as_closed = one.record.life.was_closed_in(one.code());
+        let is_as_closed = one.record.life.was_closed_in(one.observation());
         let is_of_interest = match one.status().disposition {
             Disposition::Verified | Disposition::HumanDecision | Disposition::Waived => true,
             Disposition::Disputed | Disposition::Intended => {
@@ -197,9 +175,9 @@ impl<'a> Tracker<'a> {
     fn match_up(&self, groups: &[Vec<&Raised>]) -> Result<Vec<Option<usize>>> {
         let mut fits = Vec::new();
         for (known, one) in self.tracked.iter().enumerate() {
-            let is_open = one.status().disposition.is_open();
+            let disposition = one.status().disposition;
             // A fault that has landed is not this change's for having been open once.
-            if is_open && one.location.relation == Relation::Inherited {
+            if disposition.is_open() && one.location.relation == Relation::Inherited {
                 continue;
             }
             for (position, group) in groups.iter().enumerate() {
@@ -207,7 +185,7 @@ impl<'a> Tracker<'a> {
                     group,
                     &one.record.claim,
                     &one.location.citation,
-                    is_open,
+                    disposition,
                     self.review.sources,
                 )?;
                 fits.extend(fit.map(|fit| (fit, position, known)));
@@ -229,14 +207,14 @@ impl<'a> Tracker<'a> {
         let sighting = Sighting::of(
             &citation,
             &format!("{} {}", lead.finding.claim, lead.finding.scenario),
-            self.snapshot()?,
+            self.changed_code()?,
         )?;
         let is_placed = known.is_none() || citation.cited != Cited::Nothing;
         let position = match known {
             Some(position) => position,
             None => {
                 let record = self.new_record(lead, &sighting);
-                let location = Location::cited(&record, &sighting, citation.clone(), self.snapshot()?)?;
+                let location = Location::cited(&record, &sighting, citation.clone(), self.changed_code()?)?;
                 self.tracked.push(Tracked { record, location, raised: None, is_out_of_reach: false });
                 self.tracked.len() - 1
             }
@@ -258,12 +236,12 @@ impl<'a> Tracker<'a> {
         let event = Event::Raised {
             votes: group.iter().map(vote).collect(),
             severity: group.iter().map(|one| one.finding.severity).max().expect("a group is never empty"),
-            serious: self.least_serious(&lead.citation.path)?,
+            serious: self.least_serious(&lead.citation.path),
             base: self.base(),
         };
         let binds = !self.review.subject.is_prose();
-        self.update(position, |record, code| {
-            record.life = record.life.clone().after(event, code);
+        self.update(position, |record, observed| {
+            record.life = record.life.clone().after(event, observed);
             record.binds |= binds;
             let statements = &mut record.claim.statements;
             statements.retain(|earlier| group.iter().all(|one| one.reviewer != earlier.reviewer));
@@ -288,15 +266,21 @@ impl<'a> Tracker<'a> {
         let mut sighting = None;
         // A judge who upholds a finding may have found the lines that nobody could cite, or their new form.
         let is_unplaced = self.tracked[position].location.citation.cited == Cited::Nothing;
-        if let Some(quote) = quote.clone().filter(|_| is_unplaced && raw.ruling == RulingKind::Upheld) {
-            let found =
-                Sighting::of(&quote, &self.tracked[position].record.claim.lead().claim, self.snapshot()?)?;
+        if is_unplaced
+            && raw.ruling == RulingKind::Upheld
+            && let Some(quote) = quote.clone()
+        {
+            let found = Sighting::of(
+                &quote,
+                &self.tracked[position].record.claim.lead().claim,
+                self.changed_code()?,
+            )?;
             self.move_to(position, &found, quote)?;
             sighting = Some(found);
         }
         let Tracked { record, location, .. } = &self.tracked[position];
         let evidence = match &quote {
-            Some(quote) => findings::weigh(quote, record, location, self.snapshot()?)?,
+            Some(quote) => findings::weigh(quote, record, location, self.changed_code()?)?,
             None => None,
         };
         // The quote was made from this very tree.
@@ -318,18 +302,15 @@ impl<'a> Tracker<'a> {
             ruling: raw.ruling,
             reason: raw.reason.clone(),
             evidence: quote.as_ref().map(shown::place),
-            rebuttal: self
-                .review
-                .request
-                .dispute
-                .as_ref()
-                .filter(|_| matches!(occasion, Occasion::Dispute(_)))
-                .map(|dispute| dispute.rebuttal.clone()),
+            rebuttal: match (occasion, &self.review.request.dispute) {
+                (Occasion::Dispute(_), Some(dispute)) => Some(dispute.rebuttal.clone()),
+                _ => None,
+            },
         };
         self.tracked[position].location.observation.intact.extend(intact);
-        self.update(position, |record, code| {
-            record.life = record.life.clone().after(Event::Ruled(ruling), code);
-            record.rulings.push((code.block, in_words));
+        self.update(position, |record, observed| {
+            record.life = record.life.clone().after(Event::Ruled(ruling), observed);
+            record.rulings.push((observed.block, in_words));
             if let Some(sighting) = sighting {
                 add_sighting(record, sighting);
             }
@@ -343,18 +324,18 @@ impl<'a> Tracker<'a> {
         change: impl FnOnce(&mut FindingRecord, &Observation),
     ) -> Result<()> {
         let Tracked { record, location, .. } = &mut self.tracked[position];
-        let code = &location.observation;
+        let observed = &location.observation;
         let is_whole = self.plan.scope == Scope::Whole;
         self.registry.update(record, |record| {
-            change(record, code);
+            change(record, observed);
             record.branches.extend(self.work.branch);
             record.commits.extend(self.work.tip);
             if is_whole || !record.last_seen.was_whole {
-                let disposition = record.life.status(code).disposition;
+                let disposition = record.life.status(observed).disposition;
                 record.last_seen = LastSeen {
                     report: self.plan.key.clone(),
                     was_whole: is_whole,
-                    accused: code.accused,
+                    accused: observed.accused,
                     disposition,
                 };
                 record.claim.file = location.citation.path.clone();
@@ -392,7 +373,7 @@ impl<'a> Tracker<'a> {
     }
 
     fn locate(&self, record: &FindingRecord) -> Result<Option<Location>> {
-        let mut location = findings::locate(record, self.snapshot()?, &self.work.lineage)?;
+        let mut location = findings::locate(record, self.changed_code()?, &self.work.lineage)?;
         if let Some(location) = &mut location {
             location.observation.intent = self.intent();
         }
@@ -401,7 +382,7 @@ impl<'a> Tracker<'a> {
 
     fn move_to(&mut self, position: usize, sighting: &Sighting, citation: Citation) -> Result<()> {
         let mut location =
-            Location::cited(&self.tracked[position].record, sighting, citation, self.snapshot()?)?;
+            Location::cited(&self.tracked[position].record, sighting, citation, self.changed_code()?)?;
         location.observation.intent = self.intent();
         self.tracked[position].location = location;
         Ok(())
@@ -419,25 +400,25 @@ impl<'a> Tracker<'a> {
         }
     }
 
-    fn snapshot(&self) -> Result<&ChangedCode<'a>> {
-        if let Some(snapshot) = self.snapshot.get() {
-            return Ok(snapshot);
+    fn changed_code(&self) -> Result<&ChangedCode<'a>> {
+        if let Some(changed_code) = self.changed_code.get() {
+            return Ok(changed_code);
         }
         let Review { workspace, subject, .. } = *self.review;
-        let snapshot = match &subject.range {
+        let changed_code = match &subject.range {
             Some(range) => ChangedCode::of_trees(workspace.repo()?, range.origin, range.tree())?,
             None => ChangedCode::of_files(subject.unmasked.clone()),
         };
-        Ok(self.snapshot.get_or_init(|| snapshot))
+        Ok(self.changed_code.get_or_init(|| changed_code))
     }
 
-    fn least_serious(&self, path: &str) -> Result<Severity> {
+    fn least_serious(&self, path: &str) -> Severity {
         let policy = self.review.policy;
         let is_high_risk = match self.review.sources.changed(path) {
             Some(file) => policy.is_high_risk(file),
             None => policy.settings.high_risk.matches_path(path),
         };
-        Ok(policy.least_serious(is_high_risk))
+        policy.least_serious(is_high_risk)
     }
 
     fn base(&self) -> Mark {

@@ -5,7 +5,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{LookUp, Tool};
+use super::answer::{LookUp, LookUpTool};
 use crate::change::Version;
 use crate::error::{Error, Result};
 use crate::mask::Masked;
@@ -17,19 +17,19 @@ const MAX_TEXT_BYTES: usize = 600;
 const MAX_CONTEXT_LINES: usize = 20;
 
 pub enum Arguments {
-    Read(Read),
-    Search(Search),
-    List(List),
+    Read(ReadRequest),
+    Search(SearchRequest),
+    List(ListRequest),
 }
 
-pub struct Read {
+pub struct ReadRequest {
     pub path: String,
     pub start: Option<usize>,
     pub end: Option<usize>,
     pub side: Version,
 }
 
-pub struct Search {
+pub struct SearchRequest {
     pub pattern: String,
     pub is_literal: bool,
     /// Empty for the whole tree.
@@ -38,7 +38,7 @@ pub struct Search {
     pub side: Version,
 }
 
-pub struct List {
+pub struct ListRequest {
     /// Empty for the root.
     pub path: String,
     pub side: Version,
@@ -106,26 +106,29 @@ impl Arguments {
         let side = given.side()?;
         let path = relative(&given.text("path")?);
         Ok(match tool {
-            "read" => {
-                Self::Read(Read { path, start: given.number("start")?, end: given.number("end")?, side })
-            }
-            "search" => Self::Search(Search {
+            "read" => Self::Read(ReadRequest {
+                path,
+                start: given.number("start")?,
+                end: given.number("end")?,
+                side,
+            }),
+            "search" => Self::Search(SearchRequest {
                 pattern: given.text("pattern")?,
                 is_literal: given.flag("literal")?,
                 path,
                 context: given.number("context")?.unwrap_or(0).min(MAX_CONTEXT_LINES),
                 side,
             }),
-            _ => Self::List(List { path, side }),
+            _ => Self::List(ListRequest { path, side }),
         })
     }
 
     /// The record of this request, before it has an answer.
     pub fn look_up(&self) -> LookUp {
         let (tool, path, pattern, side) = match self {
-            Self::Read(read) => (Tool::Read, &read.path, "", read.side),
-            Self::Search(search) => (Tool::Search, &search.path, &*search.pattern, search.side),
-            Self::List(list) => (Tool::List, &list.path, "", list.side),
+            Self::Read(read) => (LookUpTool::Read, &read.path, "", read.side),
+            Self::Search(search) => (LookUpTool::Search, &search.path, &*search.pattern, search.side),
+            Self::List(list) => (LookUpTool::List, &list.path, "", list.side),
         };
         LookUp {
             tool,

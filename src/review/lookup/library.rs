@@ -7,7 +7,7 @@ use std::collections::{HashMap, HashSet};
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
-use super::export::Plan;
+use super::export::ExportPlan;
 use crate::change::{self, MAX_FILE_BYTES, Version};
 use crate::error::{Error, Result};
 use crate::git::{Blob, ObjectId, ObjectReader, Objects, Repo, TreeFile};
@@ -30,7 +30,7 @@ pub struct Library<'a> {
     pub(super) store: Store,
     pub(super) git_dir: PathBuf,
     pub(super) checkout: Option<PathBuf>,
-    pub(super) export_plan: OnceLock<Result<Plan>>,
+    pub(super) export_plan: OnceLock<Result<ExportPlan>>,
 }
 
 struct Catalogue {

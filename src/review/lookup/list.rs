@@ -5,9 +5,10 @@
 
 use std::cmp::Reverse;
 
-use super::arguments::List;
+use super::answer::ToolAnswer;
+use super::arguments::ListRequest;
 use super::library::folders_of;
-use super::{Answer, Library, Role};
+use super::{FileRole, Library};
 use crate::change::Version;
 use crate::error::{Error, Result};
 use crate::git::TreeFile;
@@ -18,13 +19,13 @@ use crate::text;
 const MAX_LISTING_BYTES: usize = 8_000;
 const HEADING_BYTES: usize = 50;
 
-pub fn answer(library: &Library, request: &List, room: usize) -> Result<Answer> {
+pub fn answer(library: &Library, request: &ListRequest, room: usize) -> Result<ToolAnswer> {
     let files = select(library, request.side, &request.path)?;
     let room = room.min(MAX_LISTING_BYTES);
     let entries = opened_within(room - HEADING_BYTES, &files);
 
     let mut text = format!("{} on the {} side:\n", text::count(files.len(), "file"), request.side.as_str());
-    for (shown, entry) in entries.iter().map(Entry::line).enumerate() {
+    for (shown, entry) in entries.iter().map(ListingLine::line).enumerate() {
         if text.len() + entry.len() > room {
             let left = entries.len() - shown;
             text += &format!("Cut here for size, with {left} more to go. Narrow it with a glob.\n");
@@ -36,13 +37,13 @@ pub fn answer(library: &Library, request: &List, room: usize) -> Result<Answer> 
 }
 
 /// One line of a listing: a file, or a folder that stands for all the files in it.
-struct Entry<'a> {
+struct ListingLine<'a> {
     files: &'a [&'a TreeFile],
     /// How many folders lie above it.
     depth: usize,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ListingLine<'a> {
     /// What lies directly in the folder that `files` share, which is `depth` folders down.
     fn all(files: &'a [&'a TreeFile], depth: usize) -> Vec<Self> {
         let groups = files
@@ -68,19 +69,19 @@ fn folder_at(file: &TreeFile, depth: usize) -> Option<&str> {
 }
 
 /// Opens each folder whose entries still fit: level by level, and code before the rest.
-fn opened_within<'a>(room: usize, files: &'a [&'a TreeFile]) -> Vec<Entry<'a>> {
-    let size = |entries: &[Entry]| entries.iter().map(|entry| entry.line().len()).sum::<usize>();
-    let mut level = Entry::all(files, 0);
+fn opened_within<'a>(room: usize, files: &'a [&'a TreeFile]) -> Vec<ListingLine<'a>> {
+    let size = |entries: &[ListingLine]| entries.iter().map(|entry| entry.line().len()).sum::<usize>();
+    let mut level = ListingLine::all(files, 0);
     let mut used = size(&level);
     let mut listing = Vec::new();
     while !level.is_empty() {
         // One folder alone says nothing, so it is opened even if its content must be cut.
         let is_alone = listing.is_empty() && level.len() == 1;
-        level.sort_by_cached_key(|entry| (entry.folder().map(Role::of), Reverse(entry.files.len())));
+        level.sort_by_cached_key(|entry| (entry.folder().map(FileRole::of), Reverse(entry.files.len())));
         let mut next_level = Vec::new();
         for entry in level {
             if entry.folder().is_some() {
-                let inner = Entry::all(entry.files, entry.depth + 1);
+                let inner = ListingLine::all(entry.files, entry.depth + 1);
                 let if_opened = used - entry.line().len() + size(&inner);
                 if is_alone || if_opened <= room {
                     used = if_opened;

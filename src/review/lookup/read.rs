@@ -1,10 +1,15 @@
 //! The `read` tool: a run of numbered lines from a file that was masked whole.
+//!
+//! Masking only the range would miss a secret whose name or header lies outside it. A path that is
+//! wrong gets a suggestion, since each wasted request is a round trip. A path that is hidden gets the
+//! same words as one that does not exist.
 
 use std::borrow::Cow;
 
-use super::arguments::{List, Read};
+use super::answer::ToolAnswer;
+use super::arguments::{ListRequest, ReadRequest};
 use super::library::Text;
-use super::{Answer, Library, list};
+use super::{Library, list};
 use crate::error::{Error, Result};
 use crate::text;
 
@@ -12,12 +17,12 @@ use crate::text;
 const MAX_LINE_BYTES: usize = 2_000;
 const MAX_SUGGESTIONS: usize = 5;
 
-pub fn answer(library: &Library, request: &Read, room: usize) -> Result<Answer> {
+pub fn answer(library: &Library, request: &ReadRequest, room: usize) -> Result<ToolAnswer> {
     let Some(file) = library.file(request.side, &request.path)? else {
         if list::in_folder(library.files(request.side)?, &request.path).is_empty() {
             return Err(not_there(library, request)?);
         }
-        return list::answer(library, &List { path: request.path.clone(), side: request.side }, room);
+        return list::answer(library, &ListRequest { path: request.path.clone(), side: request.side }, room);
     };
     match library.masked(&library.reader(), file)? {
         Text::Is(text) => excerpt(&text, request, room),
@@ -27,24 +32,24 @@ pub fn answer(library: &Library, request: &Read, room: usize) -> Result<Answer> 
     }
 }
 
-fn excerpt(text: &str, request: &Read, room: usize) -> Result<Answer> {
+fn excerpt(text: &str, request: &ReadRequest, room: usize) -> Result<ToolAnswer> {
     let name = format!("{} ({} side)", request.path, request.side.as_str());
     let total = text.lines().count();
     if total == 0 {
         return Ok(format!("{name} is empty.\n").into());
     }
     let first = request.start.unwrap_or(1).max(1);
-    let wanted_last = request.end.unwrap_or(total).min(total);
+    let asked_last = request.end.unwrap_or(total).min(total);
     if first > total {
         return Err(Error::new(format!("that file has only {}.", text::count(total, "line"))));
     }
-    if wanted_last < first {
+    if asked_last < first {
         return Err(Error::new("`end` is before `start`.").hint("Both are line numbers, counted from 1."));
     }
 
     let mut body = String::new();
     let mut last = first;
-    for (number, line) in (first..=wanted_last).zip(text.lines().skip(first - 1)) {
+    for (number, line) in (first..=asked_last).zip(text.lines().skip(first - 1)) {
         let line = format!("{number}: {}\n", shortened(&text::inert(line), 0, MAX_LINE_BYTES));
         if body.len() + line.len() > room {
             break;
@@ -53,10 +58,10 @@ fn excerpt(text: &str, request: &Read, room: usize) -> Result<Answer> {
         last = number;
     }
     let mut text = format!("{name}, lines {first}-{last} of {total}:\n{body}");
-    if last < wanted_last {
+    if last < asked_last {
         text += &format!("Cut here for size. For the rest, read again with `start` {}.\n", last + 1);
     }
-    Ok(Answer { text, lines: Some([first, last]) })
+    Ok(ToolAnswer { text, lines: Some([first, last]) })
 }
 
 /// About `most` bytes of a line, around the byte at `focus`.
@@ -71,13 +76,13 @@ pub fn shortened(line: &str, focus: usize, most: usize) -> Cow<'_, str> {
 }
 
 /// The same words whatever the reason, so that they tell nothing about what is hidden.
-fn unavailable(request: &Read) -> Error {
+fn unavailable(request: &ReadRequest) -> Error {
     Error::new(format!("the {} side has no such file that you may read.", request.side.as_str())).hint(
         "It may not exist. Secret, withheld and ignored files, links and submodules are never shown either.",
     )
 }
 
-fn not_there(library: &Library, request: &Read) -> Result<Error> {
+fn not_there(library: &Library, request: &ReadRequest) -> Result<Error> {
     let other = request.side.other();
     if library.file(other, &request.path)?.is_some() {
         return Ok(unavailable(request)
@@ -90,9 +95,10 @@ fn not_there(library: &Library, request: &Read) -> Result<Error> {
         return Ok(unavailable(request).hint(format!("There is a folder `{stem}`.")));
     }
     let name = |path: &str| path.rsplit('/').next().unwrap_or(path).to_lowercase();
-    let wanted = name(&request.path);
+    let asked_name = name(&request.path);
     let files = library.files(request.side)?.iter();
-    let mut namesakes: Vec<_> = files.map(|file| &*file.path).filter(|path| name(path) == wanted).collect();
+    let mut namesakes: Vec<_> =
+        files.map(|file| &*file.path).filter(|path| name(path) == asked_name).collect();
     if namesakes.is_empty() {
         return Ok(unavailable(request).hint("Paths start at the repository's root. `list` takes a glob."));
     }

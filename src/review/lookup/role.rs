@@ -1,8 +1,11 @@
 //! What a file is for, going by its path alone. It only ranks files, so a wrong guess hides nothing.
+//!
+//! A search shows code before tests, and tests before prose and other people's files. The uses in a
+//! prompt are ranked the same way.
 
 /// In the order of their worth to a reviewer.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Role {
+pub enum FileRole {
     /// Configuration too.
     Code,
     Test,
@@ -11,7 +14,7 @@ pub enum Role {
     Foreign,
 }
 
-impl Role {
+impl FileRole {
     pub fn of(path: &str) -> Self {
         const FOREIGN_FOLDERS: [&str; 7] =
             ["vendor", "vendored", "third_party", "third-party", "node_modules", "dist", "generated"];
@@ -44,13 +47,16 @@ mod tests {
     #[test]
     fn a_path_tells_what_a_file_is_for() {
         for (expected, paths) in [
-            (Role::Code, "src/latest.rs contest/main.go deploy/app.yml requirements.txt"),
-            (Role::Test, "tests/a.py a_test.go src/a.spec.ts __tests__/a.js AppTests/A.swift src/ATest.java"),
-            (Role::Prose, "README.md docs/test.md"),
-            (Role::Foreign, "vendor/a/a_test.go Cargo.lock web/package-lock.json app.min.js"),
+            (FileRole::Code, "src/latest.rs contest/main.go deploy/app.yml requirements.txt"),
+            (
+                FileRole::Test,
+                "tests/a.py a_test.go src/a.spec.ts __tests__/a.js AppTests/A.swift src/ATest.java",
+            ),
+            (FileRole::Prose, "README.md docs/test.md"),
+            (FileRole::Foreign, "vendor/a/a_test.go Cargo.lock web/package-lock.json app.min.js"),
         ] {
             for path in paths.split(' ') {
-                assert_eq!(Role::of(path), expected, "{path}");
+                assert_eq!(FileRole::of(path), expected, "{path}");
             }
         }
     }

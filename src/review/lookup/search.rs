@@ -10,11 +10,12 @@ use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::arguments::Search;
+use super::answer::ToolAnswer;
+use super::arguments::SearchRequest;
 use super::library::{Text, folders_of};
 use super::pattern::Pattern;
 use super::read::shortened;
-use super::{Answer, Library, Role, enclosing, list};
+use super::{FileRole, Library, enclosing, list};
 use crate::change::MAX_FILE_BYTES;
 use crate::error::{Error, Result};
 use crate::git::TreeFile;
@@ -51,12 +52,14 @@ struct Found<'l> {
     stopped_early: bool,
 }
 
-pub fn answer(library: &Library, request: &Search, room: usize) -> Result<Answer> {
+pub fn answer(library: &Library, request: &SearchRequest, room: usize) -> Result<ToolAnswer> {
     let mut text = String::new();
     let pattern = compile(request, &mut text)?;
     let mut files = list::select(library, request.side, &request.path)?;
     let changed_folders = library.changed_folders()?;
-    files.sort_by_cached_key(|file| (Role::of(&file.path), Reverse(nearness(&file.path, changed_folders))));
+    files.sort_by_cached_key(|file| {
+        (FileRole::of(&file.path), Reverse(nearness(&file.path, changed_folders)))
+    });
     let mut found = find(library, &files, &pattern)?;
     mask_again(&mut found, &pattern);
 
@@ -81,7 +84,7 @@ pub fn answer(library: &Library, request: &Search, room: usize) -> Result<Answer
 }
 
 /// `foo(` is a common way to ask for calls, so what is no regular expression is taken as text.
-fn compile(request: &Search, remarks: &mut String) -> Result<Pattern> {
+fn compile(request: &SearchRequest, remarks: &mut String) -> Result<Pattern> {
     if request.pattern.contains('\n') {
         return Err(
             Error::new("a pattern matches within one line.").hint("Search for one line, with `context`.")

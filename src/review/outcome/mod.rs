@@ -1,4 +1,7 @@
 //! The result of a review, as it is stored and as `--format json` prints it.
+//!
+//! Every format is rendered from a [`Report`]. Its field names are the contract, and its doc comments
+//! become `docs/report.schema.json`. Reports are stored, so a new field needs a default.
 
 mod blast_radius;
 

@@ -21,9 +21,17 @@ pub struct Linter {
     extensions: &'static [&'static str],
     /// Run in a folder whose `src` holds the files.
     arguments: &'static str,
-    /// JSON pointers: to the results, then within one to its path, line, rule and message.
-    pointers: [&'static str; 5],
-    /// A JSON pointer to the files that it could not read.
+    output: Pointers,
+}
+
+/// Where things are in a linter's JSON. `path` and the next three are within one result.
+struct Pointers {
+    results: &'static str,
+    path: &'static str,
+    line: &'static str,
+    rule: &'static str,
+    message: &'static str,
+    /// The files that it could not read.
     errors: &'static str,
 }
 
@@ -33,16 +41,28 @@ pub const ALL: [Linter; 5] = [
         extensions: &["py", "pyi"],
         arguments: "check --isolated --no-cache --no-respect-gitignore --ignore-noqa --select F,B,PLE \
                     --output-format json src",
-        pointers: ["", "/filename", "/location/row", "/code", "/message"],
-        errors: "/errors",
+        output: Pointers {
+            results: "",
+            path: "/filename",
+            line: "/location/row",
+            rule: "/code",
+            message: "/message",
+            errors: "/errors",
+        },
     },
     Linter {
         name: "bandit",
         extensions: &["py"],
         // B101 is every `assert`.
         arguments: "--quiet --ignore-nosec --skip B101 --format json --recursive src",
-        pointers: ["/results", "/filename", "/line_number", "/test_id", "/issue_text"],
-        errors: "/errors",
+        output: Pointers {
+            results: "/results",
+            path: "/filename",
+            line: "/line_number",
+            rule: "/test_id",
+            message: "/issue_text",
+            errors: "/errors",
+        },
     },
     Linter {
         name: "eslint",
@@ -51,15 +71,27 @@ pub const ALL: [Linter; 5] = [
                     --rule no-dupe-keys:2 --rule no-const-assign:2 --rule no-cond-assign:2 --rule no-self-compare:2 \
                     --rule no-fallthrough:2 --rule no-unsafe-finally:2 --rule no-unsafe-negation:2 \
                     --rule no-unsafe-optional-chaining:2 --rule use-isnan:2 --rule valid-typeof:2 src",
-        pointers: ["", "/filePath", "/line", "/ruleId", "/message"],
-        errors: "/errors",
+        output: Pointers {
+            results: "",
+            path: "/filePath",
+            line: "/line",
+            rule: "/ruleId",
+            message: "/message",
+            errors: "/errors",
+        },
     },
     Linter {
         name: "gosec",
         extensions: &["go"],
         arguments: "-fmt json -no-fail -nosec -tests ./src/...",
-        pointers: ["/Issues", "/file", "/line", "/rule_id", "/details"],
-        errors: "/Golang errors",
+        output: Pointers {
+            results: "/Issues",
+            path: "/file",
+            line: "/line",
+            rule: "/rule_id",
+            message: "/details",
+            errors: "/Golang errors",
+        },
     },
     Linter {
         name: "semgrep",
@@ -68,8 +100,14 @@ pub const ALL: [Linter; 5] = [
         ],
         arguments: "scan --config semgrep-rules.yml --metrics off --disable-version-check --disable-nosem \
                     --no-git-ignore --quiet --json src",
-        pointers: ["/results", "/path", "/start/line", "/check_id", "/extra/message"],
-        errors: "/errors",
+        output: Pointers {
+            results: "/results",
+            path: "/path",
+            line: "/start/line",
+            rule: "/check_id",
+            message: "/extra/message",
+            errors: "/errors",
+        },
     },
 ];
 
@@ -82,16 +120,17 @@ impl Linter {
     pub fn run(&self, files: &[&FileChange], semgrep_rules: Option<&[u8]>) -> (ToolState, Vec<Lead>) {
         // semgrep's stock rules are on the network.
         let has_rules = semgrep_rules.is_some() || !self.arguments.contains(SEMGREP_RULES);
-        let Some(program) = reviewer::find_program(self.name).filter(|_| has_rules) else {
-            return (ToolState::Unavailable, Vec::new());
+        let program = match reviewer::find_program(self.name) {
+            Some(program) if has_rules => program,
+            _ => return (ToolState::Unavailable, Vec::new()),
         };
         let files: Vec<_> = files.iter().copied().filter(|file| self.reads(file)).collect();
-        let Some(output) = self.output(&program, &files, semgrep_rules) else {
+        let Some(output) = self.printed(&program, &files, semgrep_rules) else {
             return (ToolState::Partial, Vec::new());
         };
-        let [results, path, line, rule, message] = self.pointers;
+        let Pointers { results, path, line, rule, message, errors } = self.output;
         let mut is_partial =
-            output.pointer(self.errors).is_some_and(|errors| errors.to_string().len() > "null".len());
+            output.pointer(errors).is_some_and(|errors| errors.to_string().len() > "null".len());
         let mut leads = Vec::new();
         for result in output.pointer(results).and_then(Value::as_array).into_iter().flatten() {
             let text = |value: &Value, pointer| {
@@ -115,7 +154,7 @@ impl Linter {
         (if is_partial { ToolState::Partial } else { ToolState::Complete }, leads)
     }
 
-    fn output(&self, program: &Path, files: &[&FileChange], semgrep_rules: Option<&[u8]>) -> Option<Value> {
+    fn printed(&self, program: &Path, files: &[&FileChange], semgrep_rules: Option<&[u8]>) -> Option<Value> {
         let dir = process::scratch_dir().ok()?;
         // Numbered folders and plain names: no file can pass for configuration, or be ignored by its path.
         for (index, file) in files.iter().enumerate() {

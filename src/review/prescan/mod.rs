@@ -1,4 +1,8 @@
 //! Cheap, offline looks at the changed lines, whose results reviewers get as leads.
+//!
+//! One look is built in, for what a model cannot see or is likely to miss: conflict markers and
+//! invisible characters. `linters` runs the outside ones that are on PATH. A lead never blocks; a
+//! reviewer must confirm it as a finding.
 
 mod linters;
 
@@ -37,26 +41,7 @@ pub fn run(files: &[&FileChange], semgrep_rules: Option<&[u8]>) -> Prescan {
 fn built_in(file: &FileChange) -> impl Iterator<Item = Lead> {
     let added = file.new_text().lines().enumerate().filter(|(at, _)| file.adds_line(*at));
     added.filter_map(|(at, line)| {
-        let odd = |ranges: &[std::ops::RangeInclusive<char>]| {
-            let found = (!line.is_ascii())
-                .then(|| line.chars().find(|c| ranges.iter().any(|range| range.contains(c))));
-            found.flatten().map(|c| format!("U+{:04X}", u32::from(c)))
-        };
-        let (rule, message) = if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") {
-            ("conflict-marker", "a merge conflict marker was left in".into())
-        } else if let Some(c) = odd(&['\u{202a}'..='\u{202e}', '\u{2066}'..='\u{2069}']) {
-            ("bidirectional-character", format!("{c} makes this line read differently than it runs"))
-        } else {
-            // The two joiners are left out: emoji and many scripts need them.
-            let c = odd(&[
-                '\u{200b}'..='\u{200b}',
-                '\u{2060}'..='\u{2064}',
-                '\u{3164}'..='\u{3164}',
-                '\u{feff}'..='\u{feff}',
-                '\u{e0000}'..='\u{e01ef}',
-            ])?;
-            ("invisible-character", format!("{c} is in this line but cannot be seen"))
-        };
+        let (rule, message) = fault_in(line)?;
         Some(Lead {
             file: file.path.clone(),
             line: at + 1,
@@ -65,4 +50,28 @@ fn built_in(file: &FileChange) -> impl Iterator<Item = Lead> {
             message,
         })
     })
+}
+
+/// The name of the rule that a line breaks, and what to say of it.
+fn fault_in(line: &str) -> Option<(&'static str, String)> {
+    if line.starts_with("<<<<<<< ") || line.starts_with(">>>>>>> ") {
+        return Some(("conflict-marker", "a merge conflict marker was left in".into()));
+    }
+    if line.is_ascii() {
+        return None;
+    }
+    let spelled = |c: char| format!("U+{:04X}", u32::from(c));
+    if let Some(c) = line.chars().find(|c| matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')) {
+        return Some((
+            "bidirectional-character",
+            format!("{} makes this line read differently than it runs", spelled(c)),
+        ));
+    }
+    let c = line.chars().find(|&c| is_invisible(c))?;
+    Some(("invisible-character", format!("{} is in this line but cannot be seen", spelled(c))))
+}
+
+/// The two joiners are left out: emoji and many scripts need them.
+fn is_invisible(c: char) -> bool {
+    matches!(c, '\u{200b}' | '\u{2060}'..='\u{2064}' | '\u{3164}' | '\u{feff}' | '\u{e0000}'..='\u{e01ef}')
 }

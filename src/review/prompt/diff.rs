@@ -146,14 +146,14 @@ pub fn around_edits(file: &FileChange, outline: &Outline, detail: Detail) -> Vec
 }
 
 /// The given lines of the new side, with the removed lines that stood among them.
-pub fn rows(file: &FileChange, wanted: impl IntoIterator<Item = Range<usize>>) -> String {
-    rows_condensed(file, wanted, |line| line.into())
+pub fn rows(file: &FileChange, ranges_shown: impl IntoIterator<Item = Range<usize>>) -> String {
+    rows_condensed(file, ranges_shown, |line| line.into())
 }
 
 /// As [`rows`], with each line passed through `condense`.
 pub fn rows_condensed(
     file: &FileChange,
-    wanted: impl IntoIterator<Item = Range<usize>>,
+    ranges_shown: impl IntoIterator<Item = Range<usize>>,
     condense: impl Fn(&str) -> String,
 ) -> String {
     let old: Vec<_> = file.old_text().split_inclusive('\n').collect();
@@ -173,7 +173,7 @@ pub fn rows_condensed(
         format!("{}{remark}", text::inert(&condense(text)))
     };
     let mut shown = String::new();
-    for range in joined(wanted) {
+    for range in joined(ranges_shown) {
         gap(&mut shown, range.start);
         let mut hunks =
             file.hunks[file.hunks.partition_point(|hunk| hunk.new.start < range.start)..].iter().peekable();
@@ -189,7 +189,8 @@ pub fn rows_condensed(
                     removed.insert(line);
                 }
             }
-            let Some(line) = new.get(number).filter(|_| number < range.end) else { continue };
+            // One step past the end is only for the lines that were removed there.
+            let Some(line) = new[..range.end.min(new.len())].get(number) else { continue };
             if file.adds_line(number) {
                 let line = edited(line);
                 let looks_unchanged = removed.contains(&line)
@@ -211,10 +212,10 @@ pub fn rows_condensed(
 }
 
 /// Lines of a file that the change leaves alone.
-pub fn unchanged(text: &str, wanted: impl IntoIterator<Item = Range<usize>>) -> String {
+pub fn unchanged(text: &str, ranges_shown: impl IntoIterator<Item = Range<usize>>) -> String {
     let lines: Vec<_> = text.lines().collect();
     let mut shown = String::new();
-    for range in joined(wanted) {
+    for range in joined(ranges_shown) {
         gap(&mut shown, range.start);
         for (number, line) in lines.iter().enumerate().take(range.end).skip(range.start) {
             row(&mut shown, number, ' ', &text::inert(line));

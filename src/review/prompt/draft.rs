@@ -1,19 +1,30 @@
 //! Lays out a prompt: our instructions, then everyone else's text inside fences.
+//!
+//! A diff, a finding or a rebuttal may hold words that are meant to steer the reviewer. Each such
+//! section stands between two markers that carry a digest of the whole prompt, so no text can close its
+//! own fence.
 
 use crate::error::Result;
 use crate::mask::Outbound;
+use crate::reviewer::Sight;
 use crate::text;
 
 #[derive(Clone, Default)]
 pub struct Draft {
-    sections: Vec<Section>,
+    sections: Vec<PromptSection>,
 }
 
 #[derive(Clone)]
-struct Section {
+struct PromptSection {
     title: &'static str,
     body: String,
-    is_untrusted: bool,
+    trust: Trust,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Trust {
+    Ours,
+    Untrusted,
 }
 
 /// A title and two markers.
@@ -27,14 +38,14 @@ impl Draft {
 
     /// Our own text, or the project's as the settled commit has it. An empty section is left out.
     pub fn trusted(self, title: &'static str, body: impl Into<String>) -> Self {
-        self.with(Section { title, body: body.into(), is_untrusted: false })
+        self.with(PromptSection { title, body: body.into(), trust: Trust::Ours })
     }
 
     pub fn untrusted(self, title: &'static str, body: impl Into<String>) -> Self {
-        self.with(Section { title, body: body.into(), is_untrusted: true })
+        self.with(PromptSection { title, body: body.into(), trust: Trust::Untrusted })
     }
 
-    fn with(mut self, section: Section) -> Self {
+    fn with(mut self, section: PromptSection) -> Self {
         if !section.body.trim().is_empty() {
             self.sections.push(section);
         }
@@ -53,10 +64,10 @@ impl Draft {
     pub fn seal(&self) -> Result<Outbound> {
         // No text can hold a digest of itself, so none can close its own fence.
         let mark = &self.digest()[..12];
-        let render = |Section { title, body, is_untrusted }: &Section| {
+        let render = |PromptSection { title, body, trust }: &PromptSection| {
             let title = if title.is_empty() { String::new() } else { format!("# {title}\n") };
             let body = body.trim_end_matches('\n');
-            if *is_untrusted {
+            if *trust == Trust::Untrusted {
                 format!("{title}<<<UNTRUSTED {mark}\n{body}\nUNTRUSTED {mark}>>>\n")
             } else {
                 format!("{title}{body}\n")
@@ -72,5 +83,18 @@ pub fn shortened(text: &str, most: usize) -> String {
         format!("{}\n(cut short)\n", &text[..text.floor_char_boundary(most)])
     } else {
         text.into()
+    }
+}
+
+/// A sentence on how this reviewer can see more than its prompt, if it can.
+pub fn how_to_look(sight: Sight) -> Option<&'static str> {
+    match sight {
+        Sight::Tools => {
+            Some("You can `read`, `search` and `list` the whole repository, after the change or before it.")
+        }
+        Sight::Folder => {
+            Some("If you have tools, your working folder is a copy of the repository after the change.")
+        }
+        Sight::PromptOnly => None,
     }
 }

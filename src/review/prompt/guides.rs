@@ -9,7 +9,7 @@ use std::collections::{BTreeMap, HashSet};
 use super::invariants::tidy;
 use crate::error::Result;
 use crate::policy::{GUIDE_NAMES, ROOT_GUIDES};
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::text;
 
 pub const MAX_BYTES: usize = 12_000;

@@ -7,14 +7,16 @@ use super::guides;
 use super::invariants::{self, tidy};
 use crate::error::{Error, Result};
 use crate::policy::LENS_FOLDER;
-use crate::review::findings::merge::Terms;
+use crate::review::Intent;
+use crate::review::context::Review;
+use crate::review::findings::merge::WordVector;
 use crate::review::outcome::Kind;
-use crate::review::{Intent, Review};
 use crate::text;
 
 macro_rules! lenses {
     ($($name:literal),*) => { [$(($name, include_str!(concat!("lenses/", $name, ".md")))),*] };
 }
+
 const BUILT_IN: [(&str, &str); 11] = lenses![
     "edge-cases",
     "attack",
@@ -99,9 +101,9 @@ impl Instructions {
 
     /// Whether the project wrote the rule that a finding says is broken.
     pub fn has_written(&self, rule: &str) -> bool {
-        let rule = Terms::of(rule);
+        let rule = WordVector::of(rule);
         let sentences = self.written.lines().chain(self.guides.lines()).flat_map(|line| line.split(". "));
-        sentences.map(Terms::of).any(|sentence| rule.likeness(&sentence) >= SAME_RULE)
+        sentences.map(WordVector::of).any(|sentence| rule.likeness(&sentence) >= SAME_RULE)
     }
 
     pub(super) fn lenses_named(&self, names: &[String]) -> Result<Vec<Lens>> {

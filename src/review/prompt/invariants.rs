@@ -7,7 +7,7 @@ use std::path::Path;
 
 use crate::error::{Context, Error, Result};
 use crate::policy::{Policy, PolicyFile};
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::source::words;
 use crate::text;
 
@@ -72,9 +72,9 @@ fn chosen(review: &Review) -> Result<Option<PolicyFile>> {
     }
     let is_personal = policy.settings.is_personal("invariants");
     let listing: Vec<_> = std::fs::read_dir(&workspace.root).into_iter().flatten().flatten().collect();
-    for wanted in policy.invariant_paths() {
-        let entry = listing.iter().find(|entry| entry.file_name().eq_ignore_ascii_case(wanted));
-        let path = entry.map_or_else(|| workspace.root.join(wanted), std::fs::DirEntry::path);
+    for candidate in policy.invariant_paths() {
+        let entry = listing.iter().find(|entry| entry.file_name().eq_ignore_ascii_case(candidate));
+        let path = entry.map_or_else(|| workspace.root.join(candidate), std::fs::DirEntry::path);
         let name = workspace.relative(&path);
         // A repository must not be able to have a file from elsewhere on this machine sent.
         let may_be_read =
@@ -87,7 +87,7 @@ fn chosen(review: &Review) -> Result<Option<PolicyFile>> {
             }
         } else if policy.settings.invariants.is_some() && !is_under_review && !request.replays_history {
             return Err(Error::new(format!(
-                "the `invariants` setting names {wanted}, which is no file in this project"
+                "the `invariants` setting names {candidate}, which is no file in this project"
             ))
             .hint("Land it on trunk, correct the setting, or run `gainsay review --invariants FILE`."));
         }

@@ -16,14 +16,14 @@ const MAX_ENTRY_LINES: usize = 500;
 
 pub fn condensed(file: &FileChange) -> String {
     let lines: Vec<_> = file.new_text().lines().collect();
-    let mut wanted = Vec::new();
+    let mut ranges_shown = Vec::new();
     for hunk in &file.hunks {
-        wanted.push(hunk.new.start.saturating_sub(1)..hunk.new.end.max(hunk.new.start + 1));
-        wanted.extend(names_above(&lines, hunk.new.start).into_iter().map(|number| number..number + 1));
+        ranges_shown.push(hunk.new.start.saturating_sub(1)..hunk.new.end.max(hunk.new.start + 1));
+        ranges_shown.extend(names_above(&lines, hunk.new.start).into_iter().map(|number| number..number + 1));
     }
     format!(
         "(a lockfile; … stands for a checksum)\n{}",
-        diff::rows_condensed(file, wanted, without_checksums)
+        diff::rows_condensed(file, ranges_shown, without_checksums)
     )
 }
 

@@ -1,23 +1,23 @@
-//! Cuts the material into prompts that fit each reviewer.
+//! Cuts the change into prompts that fit each reviewer.
 //!
 //! A *unit* is an item, or a part of one that is too large, as one reviewer is asked to read it. Answers
 //! are stored by unit. A *packet* is one prompt: as many units as fit, and then as much context as fits.
 //! The change is never cut short; context may be.
 
-use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
+use super::assignment::{Assignment, Unit, detail};
 use super::diff::{self, Detail};
-use super::draft::{Draft, SECTION_OVERHEAD, shortened};
+use super::draft::{Draft, SECTION_OVERHEAD, how_to_look, shortened};
+use super::guides;
 use super::instructions::Lens;
-use super::material::{Item, ItemKind};
-use super::{guides, how_to_look};
+use super::items::{Item, ItemKind};
 use crate::error::{Error, Result};
 use crate::findings::FindingId;
 use crate::mask::Outbound;
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::review::outcome::Kind;
 use crate::review::plan::Plan;
 use crate::reviewer::{Reviewer, Sight};
@@ -29,30 +29,6 @@ const MAX_REMAINING_BYTES: usize = 24_000;
 const MIN_ROOM: usize = 1024;
 /// The share of a prompt's room that is kept for context.
 const CONTEXT_SHARE: usize = 5;
-
-#[derive(Clone)]
-pub struct Unit<'a> {
-    pub item: &'a Item,
-    /// The item's position in the material.
-    pub position: usize,
-    pub key: String,
-    heading: String,
-    body: Cow<'a, str>,
-    /// For a step from the reviewer's last answer: the stored answers that it builds on.
-    pub builds_on: Vec<String>,
-}
-
-/// All that one reviewer is to read through one set of lenses.
-pub struct Assignment<'a> {
-    pub units: Vec<Unit<'a>>,
-    /// A digest of who is asked, and what.
-    pub asked: String,
-    lenses: Vec<Lens>,
-    sight: Sight,
-    /// The most bytes of a prompt, and of the units in it.
-    limit: usize,
-    room: usize,
-}
 
 pub struct Packet<'a> {
     pub units: Vec<Unit<'a>>,
@@ -95,12 +71,6 @@ pub struct Packer<'a> {
     sealed: RefCell<HashMap<String, Outbound>>,
 }
 
-impl Unit<'_> {
-    fn size(&self) -> usize {
-        self.heading.len() + self.body.len() + 5
-    }
-}
-
 impl<'a> Assignment<'a> {
     pub fn detail(&self) -> Detail {
         detail(self.sight)
@@ -113,12 +83,8 @@ impl<'a> Assignment<'a> {
         let heading = format!("{}, {}", item.heading, include_str!("texts/step.md").trim_end());
         let key = text::digest([&self.asked, &item.key]);
         let unit = Unit { item, position, key, heading, body: rows.into(), builds_on };
-        (unit.size() <= self.room).then_some(unit)
+        if unit.size() <= self.room { Some(unit) } else { None }
     }
-}
-
-fn detail(sight: Sight) -> Detail {
-    if sight == Sight::PromptOnly { Detail::Wide } else { Detail::Lean }
 }
 
 impl<'a> Packer<'a> {
@@ -135,10 +101,10 @@ impl<'a> Packer<'a> {
             lenses.extend(roles.into_iter().filter(|role| !instructions.lenses.contains(role)));
         }
         let is_deep = |(_, item): &(usize, &Item)| self.review.request.full || item.is_high_risk;
-        let (deep, quick): (Vec<_>, Vec<_>) = self.plan.material.items.iter().enumerate().partition(is_deep);
+        let (deep, quick): (Vec<_>, Vec<_>) = self.plan.prepared.items.iter().enumerate().partition(is_deep);
         let sets = lenses.iter().map(|lens| (vec![lens.clone()], &deep)).chain([(lenses.clone(), &quick)]);
-        let wanted = sets.filter(|(_, items)| !items.is_empty());
-        wanted.map(|(lenses, items)| self.assignment(reviewer, sight, lenses, items)).collect()
+        let sets = sets.filter(|(_, items)| !items.is_empty());
+        sets.map(|(lenses, items)| self.assignment(reviewer, sight, lenses, items)).collect()
     }
 
     fn assignment(
@@ -185,17 +151,17 @@ impl<'a> Packer<'a> {
         Ok(Assignment { units, asked, lenses, sight, limit, room })
     }
 
-    /// As few packets as will hold one reviewer's `wanted` units, in their order.
+    /// As few packets as will hold those of one reviewer's units that are due, in their order.
     pub fn packets(
         &self,
         assignments: &[Assignment<'a>],
-        wanted: impl Fn(&Unit) -> bool,
+        is_due: impl Fn(&Unit) -> bool,
     ) -> Result<Vec<Packet<'a>>> {
         let mut groups = Vec::<(&Assignment, Vec<Unit>)>::new();
         for assignment in assignments {
             let mut left = 0;
             let mut spelled_out = BTreeSet::new();
-            for unit in assignment.units.iter().filter(|unit| wanted(unit)) {
+            for unit in assignment.units.iter().filter(|unit| is_due(unit)) {
                 let size = |spelled_out: &BTreeSet<_>| {
                     let new = unit.item.repeats.iter().filter(|edit| !spelled_out.contains(edit));
                     unit.size() + new.map(|edit| edit.len()).sum::<usize>()
@@ -298,9 +264,9 @@ impl<'a> Packer<'a> {
 
     /// Each section's title, its text, and the most bytes that it may take.
     fn context(&self, units: &[Unit], shown: &BTreeSet<&str>) -> [(&'static str, String, usize); 5] {
-        let material = &self.plan.material;
+        let prepared = &self.plan.prepared;
         let here: BTreeSet<_> = units.iter().map(|unit| unit.item.paths[0].as_str()).collect();
-        let others: Vec<_> = material.answerable_paths().filter(|path| !here.contains(path)).collect();
+        let others: Vec<_> = prepared.answerable_paths().filter(|path| !here.contains(path)).collect();
         let leads = self.plan.prescan.leads.iter().filter(|lead| shown.contains(&*lead.file)).take(40);
         let leads = leads.map(|lead| {
             format!("{}:{} {} {}: {}\n", lead.file, lead.line, lead.tool, lead.rule, lead.message)
@@ -310,7 +276,7 @@ impl<'a> Packer<'a> {
             ("Other files of this change, reviewed separately", others.join(", "), 600),
             (
                 "Also changed: programs and large files, which a person will judge",
-                material.opaque.join("\n"),
+                prepared.opaque.join("\n"),
                 1_000,
             ),
             ("Leads from linters: report one only if you confirm it", leads.collect(), 8_000),

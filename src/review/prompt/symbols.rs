@@ -1,4 +1,8 @@
 //! The names that a change touches, and where text uses them.
+//!
+//! They serve twice: to show reviewers the callers of what changed, and to make a file's stored answer
+//! stale when a definition that it uses is edited. A name is found as a whole word, with no parser, so
+//! a wrong match costs only some context or one more call.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -97,7 +101,8 @@ impl Finder {
             let whole = !in_word(next) && !in_word(text[..found.start()].last());
             // A plain word also turns up in prose and as a variable, so only a call counts.
             let is_plain = name.bytes().all(|byte| byte.is_ascii_lowercase());
-            (whole && (!is_plain || next == Some(&b'('))).then_some((name.as_str(), found.start()))
+            let is_use = whole && (!is_plain || next == Some(&b'('));
+            if is_use { Some((name.as_str(), found.start())) } else { None }
         })
     }
 }

@@ -5,11 +5,12 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Material;
+use super::PreparedChange;
 use super::symbols::Finder;
 use crate::change::{FileChange, Version};
 use crate::error::Result;
-use crate::review::Review;
+use crate::review::context::Review;
+use crate::review::lookup::FileRole;
 use crate::review::outcome::Caller;
 use crate::review::sources::Sources;
 use crate::source::{Code, TextScope, is_word_char};
@@ -44,9 +45,9 @@ struct Use {
 }
 
 impl Uses {
-    pub(in crate::review) fn find(review: &Review, material: &Material) -> Result<Self> {
+    pub(in crate::review) fn find(review: &Review, prepared: &PreparedChange) -> Result<Self> {
         let mut homes = BTreeMap::new();
-        for item in &material.items {
+        for item in &prepared.items {
             homes.extend(
                 item.symbols
                     .iter()
@@ -183,7 +184,9 @@ impl FileUses {
             let is_bare_name = || line.text.trim_end_matches(',').chars().all(is_word_char);
             let is_added = || changed.is_some_and(|file| file.adds_line(line.number));
             if !(names.is_empty() || is_import() || is_bare_name() || is_added()) {
-                names.into_iter().for_each(|name| used.entry(name.into()).or_default().push(line.number));
+                for name in names {
+                    used.entry(name.into()).or_default().push(line.number);
+                }
             }
         }
         let defined = code.outline().definitions().iter().map(|definition| definition.name.clone()).collect();
@@ -192,10 +195,9 @@ impl FileUses {
 }
 
 /// Code before tests, then by how many folders apart.
-fn distance(home: &str, other: &str) -> (bool, usize) {
+fn distance(home: &str, other: &str) -> (FileRole, usize) {
     let shared = home.split('/').zip(other.split('/')).take_while(|(a, b)| a == b).count();
-    let is_test = other.to_lowercase().contains("test") || other.contains("spec");
-    (is_test, home.split('/').count() + other.split('/').count() - 2 * shared)
+    (FileRole::of(other), home.split('/').count() + other.split('/').count() - 2 * shared)
 }
 
 fn extension(path: &str) -> &str {

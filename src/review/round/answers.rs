@@ -1,4 +1,8 @@
 //! Reviewers' answers, stored as they arrive and found again by unit, so that nothing is paid for twice.
+//!
+//! One answer covers several units, so it is stored once and each unit points at it. When some of those
+//! files change, the answer still speaks for the others: its findings are anchored again, and those on
+//! a changed file are dropped.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
@@ -20,17 +24,17 @@ use crate::text;
 
 /// The answer to one prompt.
 #[derive(Serialize, Deserialize)]
-pub struct Stored {
+pub struct StoredAnswer {
     pub observed: Option<String>,
     pub could_look: bool,
     /// The files that were under review in it.
     paths: BTreeSet<Mark>,
-    findings: Vec<Noted>,
+    findings: Vec<AnsweredFinding>,
     pub advice: Option<Advice>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Noted {
+struct AnsweredFinding {
     finding: RawFinding,
     /// The file that it is about.
     path: Mark,
@@ -60,26 +64,26 @@ pub struct Raised {
 pub struct AnswerStore<'a> {
     store: &'a Store,
     by_unit: HashMap<String, String>,
-    loaded: BTreeMap<String, Stored>,
+    loaded: BTreeMap<String, StoredAnswer>,
 }
 
-impl Stored {
+impl StoredAnswer {
     pub fn new(units: &[&Unit], findings: Vec<RawFinding>, sources: &Sources) -> Result<Self> {
         let paths: BTreeSet<_> =
             units.iter().flat_map(|unit| &unit.item.paths).map(|path| Mark::of([path])).collect();
-        let mut noted = Vec::new();
+        let mut answered = Vec::new();
         for finding in findings {
             let (citation, _) = anchor::of_finding(sources, &finding)?;
             let path = Mark::of([&citation.path]);
             let anchored = citation.cited != Cited::Nothing;
             let seen = if anchored && !paths.contains(&path) {
-                Some(version(&citation.path, sources)?)
+                Some(digest_of(&citation.path, sources)?)
             } else {
                 None
             };
-            noted.push(Noted { finding, path, anchored, seen });
+            answered.push(AnsweredFinding { finding, path, anchored, seen });
         }
-        Ok(Self { observed: None, could_look: false, paths, findings: noted, advice: None })
+        Ok(Self { observed: None, could_look: false, paths, findings: answered, advice: None })
     }
 }
 
@@ -89,7 +93,7 @@ impl<'a> AnswerStore<'a> {
     }
 
     /// Looks for a stored answer. One that is damaged is asked for again.
-    pub fn recall(&mut self, unit: &Unit) -> Option<&Stored> {
+    pub fn recall(&mut self, unit: &Unit) -> Option<&StoredAnswer> {
         let Pointer { answer } = self.store.read(&format!("answers/units/{}", unit.key)).ok()??;
         if !self.loaded.contains_key(&answer) {
             self.loaded.insert(answer.clone(), self.store.read(&format!("answers/{answer}")).ok()??);
@@ -98,7 +102,7 @@ impl<'a> AnswerStore<'a> {
         self.get(unit)
     }
 
-    pub fn get(&self, unit: &Unit) -> Option<&Stored> {
+    pub fn get(&self, unit: &Unit) -> Option<&StoredAnswer> {
         self.loaded.get(self.by_unit.get(&unit.key)?)
     }
 
@@ -118,9 +122,11 @@ impl<'a> AnswerStore<'a> {
         let path = &unit.item.paths[0];
         let mut findings = Vec::new();
         for name in &unit.builds_on {
-            let Ok(Some(earlier)) = self.store.read::<Stored>(&format!("answers/{name}")) else { continue };
-            for Noted { finding, .. } in
-                earlier.findings.into_iter().filter(|noted| noted.path == Mark::of([path]))
+            let Ok(Some(earlier)) = self.store.read::<StoredAnswer>(&format!("answers/{name}")) else {
+                continue;
+            };
+            for AnsweredFinding { finding, .. } in
+                earlier.findings.into_iter().filter(|answered| answered.path == Mark::of([path]))
             {
                 let quote = squash(&finding.quote);
                 let is_there = sources
@@ -134,7 +140,7 @@ impl<'a> AnswerStore<'a> {
         Ok(findings)
     }
 
-    pub fn keep(&mut self, units: &[&Unit], stored: Stored) -> Result<()> {
+    pub fn keep(&mut self, units: &[&Unit], stored: StoredAnswer) -> Result<()> {
         // The answer first: a pointer must never lead to nothing.
         let answer = text::digest(units.iter().map(|unit| &unit.key));
         self.store.write(&format!("answers/{answer}"), &stored)?;
@@ -160,18 +166,19 @@ impl<'a> AnswerStore<'a> {
         let mut raised = Vec::new();
         for (answer, paths) in current {
             let stored = &self.loaded[answer];
-            let is_outdated =
-                |noted: &&Noted| stored.paths.contains(&noted.path) && !paths.contains(&noted.path);
-            for noted in stored.findings.iter().filter(|noted| !is_outdated(noted)) {
-                let (citation, line) = anchor::of_finding(sources, &noted.finding)?;
-                let is_as_it_was = match (&citation.cited, noted.seen) {
-                    (Cited::Nothing, _) => !noted.anchored,
-                    (_, Some(seen)) => seen == version(&citation.path, sources)?,
+            let is_outdated = |answered: &&AnsweredFinding| {
+                stored.paths.contains(&answered.path) && !paths.contains(&answered.path)
+            };
+            for answered in stored.findings.iter().filter(|answered| !is_outdated(answered)) {
+                let (citation, line) = anchor::of_finding(sources, &answered.finding)?;
+                let is_as_it_was = match (&citation.cited, answered.seen) {
+                    (Cited::Nothing, _) => !answered.anchored,
+                    (_, Some(seen)) => seen == digest_of(&citation.path, sources)?,
                     (_, None) => true,
                 };
                 if is_as_it_was {
                     raised.push(Raised {
-                        finding: noted.finding.clone(),
+                        finding: answered.finding.clone(),
                         citation,
                         line,
                         reviewer: reviewer.name().into(),
@@ -185,7 +192,7 @@ impl<'a> AnswerStore<'a> {
     }
 }
 
-fn version(path: &str, sources: &Sources) -> Result<Mark> {
+fn digest_of(path: &str, sources: &Sources) -> Result<Mark> {
     let source = sources.get(path, Version::New)?;
     let code = Code::of(path, source.as_ref().map_or("", |source| &source.text), TextScope::WithComments);
     Ok(code.digest(code.all()))

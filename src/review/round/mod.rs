@@ -4,27 +4,29 @@
 //! of a quorum, substitutes are asked in turn. An answer counts for the model that really gave it.
 
 mod answers;
+mod coverage;
 mod panel;
 mod seating;
 mod since;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 pub use answers::Raised;
 pub use panel::{Ask, Panel};
 pub use seating::Seating;
 pub(super) use since::remember as remember_answered;
 
-use self::answers::{AnswerStore, Stored};
-use self::panel::{Heard, Role};
-use super::outcome::{self, Coverage, Kind, Omission, Prompt, Unreviewed, Verdict};
+use self::answers::{AnswerStore, StoredAnswer};
+use self::panel::{Received, SeatRole};
+use super::checks;
+use super::context::Review;
+use super::outcome::{self, Coverage, Kind, Prompt, Verdict};
 use super::plan::Plan;
-use super::prompt::{Assignment, Extras, ItemKind, Listed, Packer, Packet, Unit};
-use super::{Review, checks};
+use super::prompt::{Assignment, Extras, Listed, Packer, Packet, Unit};
 use crate::error::{Error, Result};
 use crate::findings::FindingId;
 use crate::policy::Settings;
-use crate::reviewer::{self, Advice, RawRuling, Reviewer};
+use crate::reviewer::{self, DesignAnswer, RawRuling, Reviewer};
 use crate::text;
 
 pub struct Round<'a> {
@@ -69,7 +71,7 @@ pub struct Preview {
 }
 
 /// A packet that a reviewer has yet to answer.
-struct Due<'a> {
+struct DueCall<'a> {
     seat: usize,
     packet: Packet<'a>,
 }
@@ -95,9 +97,9 @@ impl<'a> Round<'a> {
         for seat in &panel.seats {
             let assignments = || round.packer.assignments(&seat.reviewer, panel.sight(&seat.reviewer));
             round.assignments.push(match seat.role {
-                Role::Regular => Some(assignments()?),
-                Role::Substitute => assignments().ok(),
-                Role::Judge => None,
+                SeatRole::Regular => Some(assignments()?),
+                SeatRole::Substitute => assignments().ok(),
+                SeatRole::Judge => None,
             });
         }
         for assignment in round.assignments.iter_mut().flatten().flatten() {
@@ -151,7 +153,7 @@ impl<'a> Round<'a> {
     pub fn preview(&self, panel: &Panel) -> Result<Preview> {
         let due = self.due(&self.behind(panel))?;
         let mut prompts = Vec::<Prompt>::new();
-        for Due { seat, packet } in &due {
+        for DueCall { seat, packet } in &due {
             let name = panel.seats[*seat].reviewer.name().to_owned();
             match prompts.iter_mut().find(|prompt| prompt.text == packet.prompt.as_str()) {
                 Some(prompt) => prompt.reviewers.push(name),
@@ -200,7 +202,8 @@ impl<'a> Round<'a> {
             for parts in assignment.units.chunk_by(|a, b| a.position == b.position) {
                 let names: Option<Vec<_>> =
                     parts.iter().map(|part| self.stored.name(part).cloned()).collect();
-                if let Some(names) = names.filter(|_| parts.iter().any(|part| self.fresh.contains(&part.key)))
+                if let Some(names) = names
+                    && parts.iter().any(|part| self.fresh.contains(&part.key))
                 {
                     answered.extend(since::answered(self.review, assignment, parts[0].item, names));
                 }
@@ -213,7 +216,7 @@ impl<'a> Round<'a> {
     fn behind(&self, panel: &Panel) -> Vec<usize> {
         let is_behind = |position: &usize| {
             let seat = &panel.seats[*position];
-            seat.role == Role::Regular
+            seat.role == SeatRole::Regular
                 && !seat.is_out()
                 && self.units(*position).any(|unit| self.stored.get(unit).is_none())
         };
@@ -221,18 +224,18 @@ impl<'a> Round<'a> {
     }
 
     /// The calls that these reviewers have yet to answer, with the reviewers taking turns.
-    fn due(&self, seats: &[usize]) -> Result<Vec<Due<'a>>> {
+    fn due(&self, seats: &[usize]) -> Result<Vec<DueCall<'a>>> {
         let mut turns = Vec::new();
         for &seat in seats {
             let assignments = self.assignments[seat].as_deref().unwrap_or_default();
             let packets = self.packer.packets(assignments, |unit| self.stored.get(unit).is_none())?;
-            turns.extend(packets.into_iter().map(|packet| Due { seat, packet }).enumerate());
+            turns.extend(packets.into_iter().map(|packet| DueCall { seat, packet }).enumerate());
         }
         turns.sort_by_key(|(turn, _)| *turn);
         Ok(turns.into_iter().map(|(_, due)| due).collect())
     }
 
-    fn keep_to_budget(&self, due: &[Due], panel: &Panel) -> Result<()> {
+    fn keep_to_budget(&self, due: &[DueCall], panel: &Panel) -> Result<()> {
         let Review { request, policy, .. } = *self.review;
         let Settings { call_budget, token_budget, .. } = policy.settings;
         if request.yes || (due.len() <= call_budget && tokens(due) <= token_budget) {
@@ -258,7 +261,7 @@ impl<'a> Round<'a> {
         }
         self.keep_to_budget(&due, panel)?;
         ui.note(format_args!("Reviewing {}: {}.", subject.label, describe(&due, panel)));
-        let ask = |Due { seat, packet }: &Due| Ask {
+        let ask = |DueCall { seat, packet }: &DueCall| Ask {
             seats: vec![(*seat, packet.prompt.clone())],
             paths: packet.paths.clone(),
             about: packet.about.clone(),
@@ -266,16 +269,19 @@ impl<'a> Round<'a> {
         let asks: Vec<_> = due.iter().map(ask).collect();
         let units = |ask: usize| due[ask].packet.units.iter().collect::<Vec<_>>();
         if subject.kind == Kind::Issue {
-            return panel.ask_all(&asks, |Heard { ask, reviewer, observed, answer, .. }: Heard<Advice>| {
-                let mut stored = Stored::new(&units(ask), answer.findings, sources)?;
-                stored.observed = observed.map(String::from);
-                stored.advice =
-                    Some(outcome::Advice { reviewer: reviewer.name().into(), counsel: answer.counsel });
-                self.stored.keep(&units(ask), stored)
-            });
+            return panel.ask_all(
+                &asks,
+                |Received { ask, reviewer, observed, answer, .. }: Received<DesignAnswer>| {
+                    let mut stored = StoredAnswer::new(&units(ask), answer.findings, sources)?;
+                    stored.observed = observed.map(String::from);
+                    stored.advice =
+                        Some(outcome::Advice { reviewer: reviewer.name().into(), counsel: answer.counsel });
+                    self.stored.keep(&units(ask), stored)
+                },
+            );
         }
-        panel.ask_all(&asks, |heard: Heard<reviewer::Review>| {
-            let Heard { ask, reviewer, observed, could_look, answer, .. } = heard;
+        panel.ask_all(&asks, |received: Received<reviewer::ReviewAnswer>| {
+            let Received { ask, reviewer, observed, could_look, answer, .. } = received;
             let (rulings, unlisted): (Vec<_>, Vec<_>) =
                 answer.rulings.into_iter().partition(|(id, _)| due[ask].packet.listed.contains(id));
             let upholds = |(_, ruling): &(FindingId, RawRuling)| reviewer::Answer::is_adverse(ruling);
@@ -295,66 +301,12 @@ impl<'a> Round<'a> {
                 findings.extend(self.stored.minor_findings(unit, serious, sources)?);
                 self.fresh.insert(unit.key.clone());
             }
-            let mut stored = Stored::new(&units(ask), findings, sources)?;
+            let mut stored = StoredAnswer::new(&units(ask), findings, sources)?;
             stored.observed = observed.map(String::from);
             stored.could_look = could_look;
             self.stored.keep(&units(ask), stored)
         })
     }
-
-    /// For each item, how many distinct models have answered for all of it.
-    fn models_by_item(&self, panel: &Panel) -> Vec<usize> {
-        // For each item, and each seat that has answered for all of it, the models that did.
-        let mut answered = vec![Vec::<BTreeSet<String>>::new(); self.plan.material.items.len()];
-        for (position, seat) in panel.seats.iter().enumerate() {
-            let mut models = BTreeMap::<usize, Option<BTreeSet<String>>>::new();
-            for unit in self.units(position) {
-                let of_item = models.entry(unit.position).or_insert(Some(BTreeSet::new()));
-                match (self.stored.get(unit), of_item.as_mut()) {
-                    (Some(stored), Some(known)) => {
-                        known.extend([seat.reviewer.model_key(stored.observed.as_deref())])
-                    }
-                    _ => *of_item = None,
-                }
-            }
-            for (item, models) in models {
-                answered[item].extend(models);
-            }
-        }
-        answered.into_iter().map(independent).collect()
-    }
-
-    fn coverage(&self, panel: &Panel) -> Coverage {
-        let Review { subject, policy, .. } = *self.review;
-        let material = &self.plan.material;
-        let mut unreviewed: BTreeMap<_, _> =
-            material.unreviewed.iter().map(|file| (&file.path, file.clone())).collect();
-        let mut reviewed = Vec::new();
-        for (item, models) in material.items.iter().zip(self.models_by_item(panel)) {
-            if models < policy.settings.quorum {
-                unreviewed
-                    .extend(item.paths.iter().map(|path| (path, Unreviewed::new(path, Omission::NoQuorum))));
-            } else if item.kind == ItemKind::Read && !subject.references.contains(&item.paths[0]) {
-                reviewed.push(item.paths[0].clone());
-            }
-        }
-        reviewed.sort();
-        Coverage { reviewed, unreviewed: unreviewed.into_values().collect() }
-    }
-}
-
-/// How many of these seats share no model. A client may fall back to another model between two parts of
-/// a file, and then its seat has two.
-fn independent(seats: Vec<BTreeSet<String>>) -> usize {
-    let mut used = BTreeSet::new();
-    let mut count = 0;
-    for models in seats {
-        if used.is_disjoint(&models) {
-            used.extend(models);
-            count += 1;
-        }
-    }
-    count
 }
 
 /// An assignment's units, with one step in place of each large file that its reviewer has answered on before.
@@ -381,11 +333,11 @@ fn in_steps<'a>(review: &Review, assignment: &Assignment<'a>, stored: &mut Answe
 }
 
 /// An estimate: code takes about four bytes for a token.
-fn tokens(due: &[Due]) -> usize {
+fn tokens(due: &[DueCall]) -> usize {
     text::tokens(due.iter().map(|due| due.packet.prompt.as_str().len()).sum())
 }
 
-fn describe(due: &[Due], panel: &Panel) -> String {
+fn describe(due: &[DueCall], panel: &Panel) -> String {
     let names: BTreeSet<_> = due.iter().map(|due| panel.seats[due.seat].reviewer.name()).collect();
     let names = Vec::from_iter(names).join(", ");
     format!(

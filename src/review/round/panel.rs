@@ -1,4 +1,8 @@
 //! Makes calls, several at once, and keeps the account of each reviewer.
+//!
+//! Each reviewer has a [`Seat`]. Threads take questions from one list and send each reply back as it
+//! comes, so answers are stored on the review's own thread. A reviewer whose fault would only repeat is
+//! not called again.
 
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
@@ -9,7 +13,7 @@ use super::Seating;
 use crate::error::Result;
 use crate::mask::Outbound;
 use crate::policy::Posture;
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::review::lookup::{Library, LookUp};
 use crate::review::outcome::{CallRecord, ReviewerReport, Sent};
 use crate::review::stats::known_cost;
@@ -30,11 +34,12 @@ pub struct Panel<'a> {
 
 pub struct Seat {
     pub reviewer: Reviewer,
-    pub role: Role,
+    pub role: SeatRole,
     /// The model that answered, now or in a stored answer.
     pub observed: Option<String>,
     pub has_stored_answers: bool,
-    /// Whether it could look things up for every answer that it gave. Unknown until it has given one.
+    /// Whether it could look things up for every answer that it gave. As in the report, it is absent
+    /// until it has given one.
     pub could_look: Option<bool>,
     /// The status and remedy of its first failed call.
     failure: Option<(Status, String)>,
@@ -47,7 +52,7 @@ pub struct Seat {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Role {
+pub enum SeatRole {
     Regular,
     Substitute,
     Judge,
@@ -63,7 +68,7 @@ pub struct Ask {
 }
 
 /// An answer as it arrives.
-pub struct Heard<'a, A> {
+pub struct Received<'a, A> {
     /// The position of its [`Ask`].
     pub ask: usize,
     pub seat: usize,
@@ -75,7 +80,7 @@ pub struct Heard<'a, A> {
 }
 
 /// What the threads that make calls share.
-struct Caller<'a> {
+struct CallWorker<'a> {
     seats: &'a [Seat],
     library: Option<&'a Library<'a>>,
     timeout: Duration,
@@ -83,7 +88,7 @@ struct Caller<'a> {
 }
 
 impl Seat {
-    fn new(reviewer: &Reviewer, role: Role) -> Self {
+    fn new(reviewer: &Reviewer, role: SeatRole) -> Self {
         Self {
             reviewer: reviewer.clone(),
             role,
@@ -109,7 +114,7 @@ impl Seat {
 
     /// False for a substitute that has not been needed.
     pub fn takes_part(&self) -> bool {
-        self.role == Role::Regular || self.was_called || self.has_stored_answers
+        self.role == SeatRole::Regular || self.was_called || self.has_stored_answers
     }
 
     pub fn sit_out(&mut self, status: Status, remedy: String) {
@@ -130,9 +135,9 @@ impl<'a> Panel<'a> {
     ) -> Result<Self> {
         let Review { workspace, subject, policy, guard, .. } = *review;
         let roles = [
-            (&lineup.regular, Role::Regular),
-            (&lineup.substitutes, Role::Substitute),
-            (&judges, Role::Judge),
+            (&lineup.regular, SeatRole::Regular),
+            (&lineup.substitutes, SeatRole::Substitute),
+            (&judges, SeatRole::Judge),
         ];
         let seats =
             roles.iter().flat_map(|(reviewers, role)| reviewers.iter().map(|one| Seat::new(one, *role)));
@@ -152,8 +157,8 @@ impl<'a> Panel<'a> {
 
     /// The seats that may rule: the judges, if any were named.
     pub fn judges(&self) -> Vec<usize> {
-        let are_named = self.seats.iter().any(|seat| seat.role == Role::Judge);
-        let may_rule = |seat: &Seat| !seat.is_out() && (seat.role == Role::Judge) == are_named;
+        let are_named = self.seats.iter().any(|seat| seat.role == SeatRole::Judge);
+        let may_rule = |seat: &Seat| !seat.is_out() && (seat.role == SeatRole::Judge) == are_named;
         (0..self.seats.len()).filter(|&seat| may_rule(&self.seats[seat])).collect()
     }
 
@@ -163,7 +168,7 @@ impl<'a> Panel<'a> {
             .seats
             .iter()
             .enumerate()
-            .filter(|(at, seat)| seat.role == Role::Regular || tried.contains(at));
+            .filter(|(at, seat)| seat.role == SeatRole::Regular || tried.contains(at));
         let called: Vec<_> = had_a_turn
             .map(|(_, seat)| Called {
                 reviewer: &seat.reviewer,
@@ -176,19 +181,19 @@ impl<'a> Panel<'a> {
     }
 
     pub fn advice_if_too_small(&self) -> Option<String> {
-        let taking_part = self.seats.iter().filter(|seat| seat.takes_part() && seat.role != Role::Judge);
+        let taking_part = self.seats.iter().filter(|seat| seat.takes_part() && seat.role != SeatRole::Judge);
         let models: BTreeSet<_> = taking_part.map(Seat::model).collect();
-        (models.len() < self.review.policy.settings.quorum).then(|| self.lineup.advice())
+        if models.len() < self.review.policy.settings.quorum { Some(self.lineup.advice()) } else { None }
     }
 
     /// Hands each answer to `keep` as it arrives, so that a review which is killed has lost none.
     pub fn ask_all<A: Answer + Send>(
         &mut self,
         asks: &[Ask],
-        mut keep: impl FnMut(Heard<A>) -> Result<()>,
+        mut keep: impl FnMut(Received<A>) -> Result<()>,
     ) -> Result<()> {
         let settings = &self.review.policy.settings;
-        let caller = Caller {
+        let worker = CallWorker {
             seats: &self.seats,
             library: self.library.as_ref(),
             timeout: Duration::from_secs(settings.timeout),
@@ -200,18 +205,18 @@ impl<'a> Panel<'a> {
         let kept = std::thread::scope(|scope| {
             for _ in 0..settings.max_agents.min(asks.len()) {
                 let sender = sender.clone();
-                scope.spawn(|| caller.work::<A>(asks, &next, sender));
+                scope.spawn(|| worker.work::<A>(asks, &next, sender));
             }
             drop(sender);
-            for Made { ask, turn, reply: Reply { answer, usage }, looked_up } in replies {
+            for FinishedCall { ask, turn, reply: Reply { answer, usage }, looked_up } in replies {
                 let seat = asks[ask].seats[turn].0;
-                let reviewer = &caller.seats[seat].reviewer;
+                let reviewer = &worker.seats[seat].reviewer;
                 let failure =
                     answer.as_ref().err().map(|failure| (failure.status(), failure.remedy(reviewer)));
                 made.push((ask, turn, failure, usage.clone(), looked_up));
                 if let Ok(answer) = answer {
                     let observed = usage.model_observed.as_deref();
-                    keep(Heard { ask, seat, reviewer, observed, could_look: usage.could_look, answer })?;
+                    keep(Received { ask, seat, reviewer, observed, could_look: usage.could_look, answer })?;
                 }
             }
             Ok(())
@@ -248,16 +253,18 @@ impl<'a> Panel<'a> {
     /// For a question that is no part of the verdict, so that a failure does not count against its reviewer.
     pub fn ask_anyone<A: Answer + Send>(&mut self, prompt: Outbound, about: &str) -> Result<Option<A>> {
         let Some(seat) = self.seats.iter().position(|seat| !seat.is_out()) else { return Ok(None) };
-        let before = (self.seats[seat].failure.clone(), self.seats[seat].could_look);
+        let earlier_failure = self.seats[seat].failure.clone();
+        let could_look = self.seats[seat].could_look;
         let library = self.library.take();
         let mut answer = None;
         let ask = Ask { seats: vec![(seat, prompt)], paths: Vec::new(), about: about.into() };
-        self.ask_all(&[ask], |heard| {
-            answer = Some(heard.answer);
+        self.ask_all(&[ask], |received| {
+            answer = Some(received.answer);
             Ok(())
         })?;
         self.library = library;
-        (self.seats[seat].failure, self.seats[seat].could_look) = before;
+        self.seats[seat].failure = earlier_failure;
+        self.seats[seat].could_look = could_look;
         Ok(answer)
     }
 
@@ -307,7 +314,7 @@ impl<'a> Panel<'a> {
 }
 
 /// One finished call.
-struct Made<A> {
+struct FinishedCall<A> {
     ask: usize,
     /// Which of the ask's seats was called.
     turn: usize,
@@ -315,9 +322,9 @@ struct Made<A> {
     looked_up: Vec<LookUp>,
 }
 
-impl Caller<'_> {
+impl CallWorker<'_> {
     /// Takes asks until none is left, or nobody listens.
-    fn work<A: Answer>(&self, asks: &[Ask], next: &AtomicUsize, made: mpsc::Sender<Made<A>>) {
+    fn work<A: Answer>(&self, asks: &[Ask], next: &AtomicUsize, made: mpsc::Sender<FinishedCall<A>>) {
         loop {
             let position = next.fetch_add(1, Ordering::Relaxed);
             let Some(ask) = asks.get(position) else { return };
@@ -328,7 +335,7 @@ impl Caller<'_> {
                 }
                 let (reply, looked_up) = self.call::<A>(seat, prompt, &ask.about);
                 let is_answered = reply.answer.is_ok();
-                if made.send(Made { ask: position, turn, reply, looked_up }).is_err() {
+                if made.send(FinishedCall { ask: position, turn, reply, looked_up }).is_err() {
                     return;
                 }
                 if is_answered {

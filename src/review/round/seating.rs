@@ -1,9 +1,12 @@
 //! Everyone who may be called in one review.
+//!
+//! This is settled before the guard runs, because the guard must know whether any of them, a substitute
+//! or a judge included, could read the disk.
 
 use crate::error::{Error, Result};
 use crate::policy::{Posture, Settings};
 use crate::review::Request;
-use crate::reviewer::{self, Lineup, Reviewer};
+use crate::reviewer::{Lineup, Reviewer};
 
 pub struct Seating {
     pub(super) lineup: Lineup,
@@ -14,7 +17,7 @@ pub struct Seating {
 
 impl Seating {
     pub fn new(request: &Request, settings: &Settings) -> Result<Self> {
-        let lineup = reviewer::lineup(&request.reviewers, settings)?;
+        let lineup = Lineup::choose(&request.reviewers, settings)?;
         let specs = request.dispute.iter().flat_map(|dispute| &dispute.judges);
         let judges: Vec<_> = specs.map(|spec| Reviewer::new(spec, settings)).collect::<Result<_>>()?;
         let may_start = |reviewer: &&Reviewer| settings.egress != Posture::LocalOnly || reviewer.is_local();

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use crate::change::{Content, FileChange, Side};
 use crate::error::Result;
 use crate::mask::verbatim;
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::review::prompt::{Assignment, Item, ItemKind};
 use crate::source::Mark;
 use crate::store::Store;
@@ -53,7 +53,7 @@ fn large_file<'a>(review: &Review<'a>, assignment: &Assignment, item: &Item) -> 
     let is_large = item.kind == ItemKind::Read && item.body(assignment.detail()).len() >= MIN_BODY_BYTES;
     let file = review.sources.changed(&item.paths[0])?;
     let has_text = (1..=MAX_TEXT_BYTES).contains(&file.new_text().len());
-    (is_large && has_text && review.subject.range.is_some()).then_some(file)
+    if is_large && has_text && review.subject.range.is_some() { Some(file) } else { None }
 }
 
 /// All about a file but its new content must be as it was, since the step shows nothing else.
@@ -73,7 +73,8 @@ pub fn step(review: &Review, assignment: &Assignment, item: &Item) -> Option<(St
     let since = FileChange::new(file.path.clone(), None, Some(then), file.new.clone());
     let rows = item.rows_since(&since, &last.uses, assignment.detail());
     // With no row, all that changed is inside a masked value, or is a definition that it no longer uses.
-    (!rows.is_empty() && rows.len() * 2 <= item.body(assignment.detail()).len()).then_some((rows, last))
+    let saves_half = !rows.is_empty() && rows.len() * 2 <= item.body(assignment.detail()).len();
+    if saves_half { Some((rows, last)) } else { None }
 }
 
 pub fn answered(
@@ -95,7 +96,9 @@ pub fn remember(review: &Review, answered: &[Answered]) -> Result<()> {
     let store: &Store = &review.workspace.store;
     let mut written = HashSet::new();
     for Answered { name, path, last } in answered {
-        if let Some(file) = review.sources.changed(path).filter(|_| written.insert(&last.text)) {
+        if let Some(file) = review.sources.changed(path)
+            && written.insert(&last.text)
+        {
             store.write(&last.text, &StoredText { masked: file.new_text().into() })?;
         }
         store.write(name, last)?;

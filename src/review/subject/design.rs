@@ -1,9 +1,12 @@
 //! Design documents and the sources that they rest on, read whole and together.
+//!
+//! A design is judged against its sources, so they cannot be split between prompts. That is why there
+//! is a limit on their number and size.
 
 use std::collections::BTreeSet;
 
 use super::Subject;
-use super::disk::{self, Disk};
+use super::disk::{self, NamedFiles};
 use crate::change::{Content, Mode};
 use crate::error::{Error, Result};
 use crate::review::outcome::Kind;
@@ -11,7 +14,7 @@ use crate::review::outcome::Kind;
 const MAX_DOCUMENTS: usize = 8;
 const MAX_BYTES: usize = 512 << 10;
 
-pub fn subject(disk: &Disk, documents: &[String], sources: &[String]) -> Result<Subject> {
+pub fn subject(disk: &NamedFiles, documents: &[String], sources: &[String]) -> Result<Subject> {
     let locate =
         |named: &[String]| named.iter().map(|path| disk.locate(path)).collect::<Result<BTreeSet<_>>>();
     let documents = locate(documents)?;

@@ -1,4 +1,7 @@
 //! Files that a user names. Their names go past the guard before anything is opened.
+//!
+//! A secret or withheld file becomes a stand-in with no content, and a link is followed only within the
+//! project. Text is evened out, so that a file saved with other line ends is the same snapshot.
 
 use std::fs::Metadata;
 use std::io::Read;
@@ -11,12 +14,12 @@ use crate::policy::Settings;
 use crate::review::Workspace;
 use crate::{platform, text};
 
-pub struct Disk<'a> {
+pub struct NamedFiles<'a> {
     pub workspace: &'a Workspace,
     guard: Guard,
 }
 
-impl<'a> Disk<'a> {
+impl<'a> NamedFiles<'a> {
     pub fn new(workspace: &'a Workspace, settings: &Settings) -> Result<Self> {
         Ok(Self { workspace, guard: Guard::new(settings, &workspace.store)? })
     }
@@ -28,7 +31,7 @@ impl<'a> Disk<'a> {
     }
 
     pub fn never_sends(&self, path: &str) -> bool {
-        !matches!(self.guard.source(path, ""), Ok(Some(_)))
+        self.guard.never_sends(path)
     }
 
     /// The real path of what a user named. A link is followed only to somewhere in the project.
@@ -95,14 +98,6 @@ pub fn document(path: String, mode: Mode, text: &str) -> FileChange {
 
 pub fn is_blank(file: &FileChange) -> bool {
     file.new.as_ref().and_then(Side::text).is_some_and(|text| text.trim().is_empty())
-}
-
-/// How many bytes of a file are held.
-pub fn size(file: &FileChange) -> usize {
-    match file.new.as_ref().map(|side| &side.content) {
-        Some(Content::Binary(bytes)) => bytes.len(),
-        _ => file.new_text().len(),
-    }
 }
 
 fn whole(path: String, side: Side) -> FileChange {

@@ -1,10 +1,15 @@
 //! Whole files and folders, reviewed as if all of them were new.
+//!
+//! In a repository git lists a folder, so what it ignores is never read. Limits on the number and size
+//! of files give a quick refusal where a wrong folder was named.
 
 use std::collections::BTreeSet;
+use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use super::Subject;
-use super::disk::{self, Disk};
+use super::disk::{self, NamedFiles};
+use crate::change::Side;
 use crate::error::{Context, Error, Result};
 use crate::git::Repo;
 use crate::platform;
@@ -16,13 +21,13 @@ const MAX_BYTES: usize = 64 << 20;
 const SKIPPED: [&str; 2] = ["node_modules", "target"];
 
 #[derive(Default)]
-struct Listing {
+struct FoundFiles {
     files: BTreeSet<PathBuf>,
     skipped: BTreeSet<PathBuf>,
 }
 
-pub fn subject(disk: &Disk, files: &[String], folders: &[String]) -> Result<Subject> {
-    let mut listing = Listing::default();
+pub fn subject(disk: &NamedFiles, files: &[String], folders: &[String]) -> Result<Subject> {
+    let mut listing = FoundFiles::default();
     for file in files {
         listing.files.insert(disk.locate(file)?);
     }
@@ -32,18 +37,20 @@ pub fn subject(disk: &Disk, files: &[String], folders: &[String]) -> Result<Subj
             return Err(Error::new(format!("{} is not a folder", disk.spell(&path)))
                 .hint("For one file, run `gainsay review --file PATH`."));
         }
-        listing.add(&path, true)?;
+        listing.add(&path, Repo::discover(&path).ok())?;
     }
     let names: Vec<_> = files.iter().chain(folders).map(|path| disk.spell(Path::new(path))).collect();
     let mut subject = Subject::new(Kind::Files, names.join(", "));
     let mut held = 0;
     for path in &listing.files {
         let file = disk.read(path)?;
-        held += disk::size(&file);
+        held += file.new.as_ref().map_or(0, Side::size);
         if held > MAX_BYTES {
             return Err(too_much(&format!("{} MB", MAX_BYTES >> 20)));
         }
-        subject.files.extend(Some(file).filter(|file| !disk::is_blank(file)));
+        if !disk::is_blank(&file) {
+            subject.files.push(file);
+        }
     }
     if listing.files.is_empty() && disk.workspace.repo().is_ok() {
         subject.notes.push("`--dir` leaves out what git ignores. Name such a file with `--file`.".into());
@@ -55,10 +62,9 @@ pub fn subject(disk: &Disk, files: &[String], folders: &[String]) -> Result<Subj
     Ok(subject)
 }
 
-impl Listing {
-    /// `folder` is a real path. Within a repository, git says what is in it.
-    fn add(&mut self, folder: &Path, is_named: bool) -> Result<()> {
-        let repo = (is_named || folder.join(".git").exists()).then(|| Repo::discover(folder).ok()).flatten();
+impl FoundFiles {
+    /// `folder` is a real path. If it is in `repo`, git says what is in it.
+    fn add(&mut self, folder: &Path, repo: Option<Repo>) -> Result<()> {
         let names = match repo {
             Some(repo) => not_ignored(&repo, folder)?,
             None => {
@@ -76,15 +82,26 @@ impl Listing {
                 |step: &&Path| SKIPPED.iter().any(|name| step.ends_with(name)) && folder.join(step).is_dir();
             if let Some(skipped) = name.ancestors().filter(is_skipped).last() {
                 self.skipped.insert(folder.join(skipped));
-            } else if let Ok(metadata) = path.symlink_metadata()
-                && !name.components().any(|step| step == Component::Normal(".git".as_ref()))
+            } else if !name.components().any(|step| step == Component::Normal(".git".as_ref()))
                 && path != folder
-                && is_in_place()
             {
-                if metadata.is_dir() {
-                    self.add(&path, false)?;
-                } else if metadata.is_file() || metadata.is_symlink() {
-                    self.files.insert(path);
+                match path.symlink_metadata() {
+                    Err(error) if matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory) => {}
+                    // To pass over it would leave it unreviewed, and say nothing.
+                    Err(error) => {
+                        return Err(error)
+                            .hint(format_args!("cannot read {}", path.display()), "Check its permissions.");
+                    }
+                    Ok(_) if !is_in_place() => {}
+                    Ok(metadata) if metadata.is_dir() => {
+                        let inner =
+                            if path.join(".git").exists() { Repo::discover(&path).ok() } else { None };
+                        self.add(&path, inner)?;
+                    }
+                    Ok(metadata) if metadata.is_file() || metadata.is_symlink() => {
+                        self.files.insert(path);
+                    }
+                    Ok(_) => {}
                 }
             }
             if self.files.len() > MAX_FILES {

@@ -1,14 +1,18 @@
 //! Pull requests and issues.
+//!
+//! A pull request is reviewed from its commits, like any range, so its verdict can clear a merge. An
+//! issue becomes a document. What people wrote around either is untrusted background, and may be
+//! missing with no harm.
 
-use super::{Range, Subject, disk};
+use super::{CommitRange, Subject, disk};
 use crate::change::Mode;
 use crate::clearance::Candidate;
 use crate::error::{Error, Result};
-use crate::forge::{Description, Gh, Thread};
+use crate::forge::{Description, Gh, Noun, Thread};
 use crate::git::{ObjectId, Repo};
 use crate::policy::Trunk;
-use crate::review::Workspace;
 use crate::review::outcome::Kind;
+use crate::review::{Selector, Workspace};
 use crate::text;
 
 /// Of a longer discussion, the latest comments are kept.
@@ -35,7 +39,8 @@ pub fn pull_request(
 
     let mut subject = Subject::new(Kind::PullRequest, format!("pull request {number}"));
     subject.files = repo.changes(base, candidate.tree)?;
-    subject.range = Some(Range::new(repo, trunk, candidate, Some(base), Some(format!("pull/{number}")))?);
+    subject.range =
+        Some(CommitRange::new(repo, trunk, candidate, Some(base), Some(format!("pull/{number}")))?);
     if base != shared {
         subject
             .notes
@@ -43,7 +48,7 @@ pub fn pull_request(
     }
     add_checks(&mut subject, &gh, number);
     if with_discussion {
-        let description = subject.optional(gh.description("pr", number));
+        let description = subject.optional(gh.description(Noun::PullRequest, number));
         let comments = discussion(&mut subject, &gh.thread(number, &pull.url, Some(repo)));
         let text = description.as_ref().map(markdown).unwrap_or_default() + &comments;
         subject.background.push(("What its author and others say, which may be wrong".into(), text));
@@ -80,7 +85,7 @@ fn add_checks(subject: &mut Subject, gh: &Gh, number: u64) {
 pub fn issue(workspace: &Workspace, number: u64) -> Result<Subject> {
     let gh = Gh::at(&workspace.root);
     let mut subject = Subject::new(Kind::Issue, format!("issue {number}"));
-    let description = gh.description("issue", number)?;
+    let description = gh.description(Noun::Issue, number)?;
     subject.files.push(disk::document(format!("issue-{number}.md"), Mode::File, &markdown(&description)));
     let comments = discussion(&mut subject, &gh.thread(number, &description.url, workspace.repo().ok()));
     if !comments.is_empty() {
@@ -122,5 +127,18 @@ impl Subject {
     fn optional<T>(&mut self, extra: Result<T>) -> Option<T> {
         let note = |error: &Error| format!("Reviewers went without an extra: {}.", error.cause());
         extra.inspect_err(|error| self.notes.push(note(error))).ok()
+    }
+}
+
+impl Selector {
+    /// Whether the subject has become another since it was resolved, as a pull request can.
+    pub fn has_moved(&self, workspace: &Workspace, subject: &Subject) -> Result<bool> {
+        let (Self::PullRequest { number, .. }, Some(range)) = (self, &subject.range) else {
+            return Ok(false);
+        };
+        let now = Gh::at(&workspace.root).pull_request(&[&number.to_string()]);
+        let now =
+            now.map_err(|error| error.hint("The reviewers' answers are stored, so a second run is free."))?;
+        Ok(Some(now.head()) != range.candidate.commit)
     }
 }

@@ -1,22 +1,15 @@
-//! A change from a base commit to the working tree, the index or a commit.
+//! Where a change stands in git: its base, its newest commits, and trunk.
+//!
+//! The base is usually the fork point, but a user or a teammate's pass can move it. [`Start`] says
+//! which, because that decides whether a pass is enough to land, and whether the review may close
+//! findings.
 
-use super::Subject;
-use crate::clearance::{Candidate, Clearance, untracked_in};
-use crate::error::{Error, Result};
+use crate::clearance::Candidate;
+use crate::error::Result;
 use crate::git::{ObjectId, Repo};
 use crate::policy::{Published, Trunk, single_branch_remote};
-use crate::review::Workspace;
-use crate::review::outcome::Kind;
-use crate::share::Sharer;
 use crate::store::ReviewedCheckout;
 use crate::text::{count, one_line};
-use crate::ui::Ui;
-
-pub enum Tip<'a> {
-    Working,
-    Staged,
-    Commit(&'a str),
-}
 
 /// What a range's base is.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -29,15 +22,6 @@ pub enum Start {
     Elsewhere,
 }
 
-/// The base that a review asks for.
-#[derive(Clone, Copy)]
-pub enum Base<'a> {
-    Named(&'a str),
-    ForkPoint,
-    /// The fork point, or a teammate's pass above it.
-    Cheapest,
-}
-
 impl Start {
     /// Whether a pass from here is all that any landing needs.
     pub fn covers_the_work(self) -> bool {
@@ -45,7 +29,7 @@ impl Start {
     }
 }
 
-pub struct Range {
+pub struct CommitRange {
     /// A commit, or the empty tree.
     pub base: ObjectId,
     /// Where the whole piece of work starts: the fork point, or `base` if that is older.
@@ -61,7 +45,7 @@ pub struct Range {
     pub branch: Option<String>,
 }
 
-impl Range {
+impl CommitRange {
     /// With no `base`, it starts at the fork point.
     pub(super) fn new(
         repo: &Repo,
@@ -111,7 +95,7 @@ impl Range {
     }
 
     /// What to say before anything is spent, if the range holds commits of another remote branch.
-    fn warning(&self, repo: &Repo) -> Result<Option<String>> {
+    pub(super) fn warning(&self, repo: &Repo) -> Result<Option<String>> {
         let Some(&tip) = self.candidate.tips().first() else { return Ok(None) };
         let mut others = self.trunk.published(repo, None)?;
         others.retain(|other| Some(other.branch()) != self.branch.as_deref());
@@ -158,75 +142,4 @@ impl Range {
     pub fn known(&self) -> Vec<ObjectId> {
         self.trunk.settled.iter().copied().chain([self.base]).collect()
     }
-}
-
-pub fn subject(workspace: &Workspace, trunk: Trunk, tip: Tip, base: Base) -> Result<Subject> {
-    let repo = workspace.repo()?;
-    let is_working = matches!(tip, Tip::Working);
-    let uncommitted = |tree| Candidate::on_head(repo, tree);
-    let (name, candidate, branch) = match tip {
-        Tip::Working => ("the working tree", uncommitted(repo.capture_working_tree()?)?, repo.branch()?),
-        Tip::Staged => ("the index", uncommitted(repo.staged_tree()?)?, repo.branch()?),
-        Tip::Commit(revision) => (
-            revision,
-            Candidate::of_commit(repo, repo.commit_named(revision)?)?,
-            branch_named(repo, revision)?,
-        ),
-    };
-    let later_base = match base {
-        Base::Named(name) => Some(shared_base(repo, name, candidate.tips())?),
-        Base::ForkPoint => None,
-        Base::Cheapest => teammates_pass(workspace, &trunk, &candidate)?,
-    };
-    let mut range = Range::new(repo, trunk, candidate, later_base, branch)?;
-    let since = match (base, later_base) {
-        (Base::Named(name), _) => name.into(),
-        (_, Some(commit)) => {
-            range.start = Start::TeammatesPass;
-            format!("{}, which a teammate's review passed", commit.to_hex_with_len(10))
-        }
-        _ if range.base == repo.empty_tree() => "the beginning".into(),
-        _ => format!("its fork from {}", range.trunk.branch_of(repo, range.base)?),
-    };
-    let mut subject = Subject::new(Kind::Change, format!("{name} since {since}"));
-    subject.files = repo.changes(range.base, range.tree())?;
-    if is_working {
-        range.checkout.untracked = untracked_in(repo, &subject.files)?;
-    }
-    if later_base.is_none()
-        && let Some(warning) = range.warning(repo)?
-    {
-        Ui.note(&warning);
-        subject.notes.push(warning);
-    }
-    subject.range = Some(range);
-    Ok(subject)
-}
-
-fn teammates_pass(workspace: &Workspace, trunk: &Trunk, candidate: &Candidate) -> Result<Option<ObjectId>> {
-    let repo = workspace.repo()?;
-    let store = &workspace.store;
-    if let Err(fault) = (Sharer { repo, trunk, store }).catch_up_on(candidate.tips()) {
-        Ui.note(format_args!("The team's verdicts could not be fetched: {}.", fault.cause()));
-    }
-    Clearance::new(repo, trunk, store).teammates_pass_below(candidate)
-}
-
-/// Where the change left `base`. What `base` has gained since is no part of the change.
-fn shared_base(repo: &Repo, base: &str, tips: &[ObjectId]) -> Result<ObjectId> {
-    if base.parse().ok() == Some(repo.empty_tree()) {
-        return Ok(repo.empty_tree());
-    }
-    repo.merge_base(repo.commit_named(base)?, tips)?.ok_or_else(|| {
-        Error::new(format!("`{base}` shares no history with this change"))
-            .hint("Choose another base. In a shallow clone, run `git fetch --unshallow`.")
-    })
-}
-
-fn branch_named(repo: &Repo, revision: &str) -> Result<Option<String>> {
-    if matches!(revision, "HEAD" | "@") {
-        return repo.branch();
-    }
-    let name = revision.strip_prefix("refs/heads/").unwrap_or(revision);
-    Ok(repo.reference(&format!("refs/heads/{name}")).ok().flatten().map(|_| name.into()))
 }

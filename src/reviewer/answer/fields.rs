@@ -1,4 +1,7 @@
 //! A JSON object as models write it: keys in any style, and values of any likely type.
+//!
+//! Keys are compared by their letters and digits alone, so `preExisting` is `pre_existing`. A list of
+//! keys is one string with spaces between them.
 
 use std::fmt;
 
@@ -25,7 +28,7 @@ impl Fields {
 
     /// The values under any of `keys`, in the order of `keys`.
     pub fn all<'a>(&'a self, keys: &'a str) -> impl Iterator<Item = &'a Value> {
-        let under = |wanted| self.0.iter().filter(move |(key, _)| key == wanted).map(|(_, value)| value);
+        let under = |sought| self.0.iter().filter(move |(key, _)| key == sought).map(|(_, value)| value);
         keys.split_whitespace().flat_map(under)
     }
 
@@ -95,3 +98,9 @@ impl<'de> Visitor<'de> for Fields {
         Ok(self)
     }
 }
+
+// Keys and words are compared in lower case, with all but letters and digits removed.
+pub(super) const PASS: &str = "pass passed passes approve approved accept accepted lgtm ok clean";
+
+pub(super) const FAIL: &str = "fail failed fails reject rejected block blocked requestchanges \
+    changesrequested needschanges needswork needsattention";

@@ -1,38 +1,31 @@
 //! What reviewers answer in each phase, and the many ways in which they spell it.
+//!
+//! Models rename keys and choose their own words, and to refuse each such answer would waste a paid
+//! call. So every field has its known spellings. Any doubt is settled against a pass: an unknown
+//! severity is serious, and findings under an unknown key make the answer unreadable. `read` finds the
+//! answer in the output, and this file gives it meaning.
 
+mod excuse;
 mod fields;
 mod lenient;
 mod read;
 mod reasoning;
 mod schema;
 
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use fields::{Fields, is_one_of};
-pub use read::read_answer;
+pub use read::{Answer, read_answer};
 pub use schema::{relaxed, with_short_texts};
 
+use self::excuse::is_excuse;
+use self::fields::{FAIL, Fields, PASS, is_one_of};
 use super::Failure;
 use crate::findings::{FindingId, RulingKind};
 use crate::policy::Severity;
 
-pub trait Answer: Serialize + DeserializeOwned + PartialEq {
-    /// `GAINSAY_PHASE`.
-    const PHASE: &'static str;
-    /// An object with one of these keys is meant as an answer.
-    const KEYS: &'static str;
-
-    /// Valid under OpenAI's strict mode.
-    fn schema() -> Value;
-    fn from_fields(fields: &Fields) -> Result<Self, Failure>;
-    /// Whether it stands even beside a statement that the reviewer could not see everything.
-    fn is_adverse(&self) -> bool;
-}
-
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Review {
+pub struct ReviewAnswer {
     pub findings: Vec<RawFinding>,
     /// On the open findings that the prompt listed.
     pub rulings: Vec<(FindingId, RawRuling)>,
@@ -69,7 +62,7 @@ pub struct Summary {
 
 /// A review of a design or a plan. A plain review is one with nothing but findings.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
-pub struct Advice {
+pub struct DesignAnswer {
     pub findings: Vec<RawFinding>,
     #[serde(flatten)]
     pub counsel: Counsel,
@@ -85,10 +78,6 @@ pub struct Counsel {
     pub acceptance_criteria: Vec<String>,
 }
 
-// Keys and words are compared in lower case, with all but letters and digits removed.
-const PASS: &str = "pass passed passes approve approved accept accepted lgtm ok clean";
-const FAIL: &str = "fail failed fails reject rejected block blocked requestchanges changesrequested needschanges \
-    needswork needsattention";
 const FINDINGS: &str = "findings finding issues problems defects bugs vulnerabilities comments";
 const FILE: &str = "file path filepath filename";
 const QUOTE: &str = "quote snippet code excerpt evidence";
@@ -122,44 +111,6 @@ fn sole_meaning<T: Copy + PartialEq>(
         None => Ok(None),
         Some(first @ Some(_)) if meanings.iter().all(|other| other == first) => Ok(*first),
         Some(_) => Err(Failure::Unparseable),
-    }
-}
-
-impl Answer for Review {
-    const PHASE: &'static str = "review";
-    const KEYS: &'static str = "verdict findings";
-
-    fn schema() -> Value {
-        schema::review()
-    }
-
-    fn from_fields(fields: &Fields) -> Result<Self, Failure> {
-        let passes = sole_meaning(fields, "verdict", &[(true, PASS), (false, FAIL)])?;
-        let findings: Vec<_> = fields.items(FINDINGS).map(RawFinding::read).collect::<Result<_, _>>()?;
-        let excuses = |finding: &RawFinding| {
-            let has_place = finding.line.is_some() && !finding.file.is_empty();
-            !has_place && finding.quote.is_empty() && read::is_excuse(&finding.claim)
-        };
-        // A ruling that cannot be read is as one left out, and gets a call of its own.
-        let rulings: Vec<_> = fields.items("rulings").filter_map(listed_ruling).collect();
-        let upholds = rulings.iter().any(|(_, ruling)| ruling.is_adverse());
-        let review = Self { findings, rulings };
-        match (passes, review.findings.is_empty()) {
-            (Some(false), true) if upholds => Ok(review),
-            (Some(false), true) => Err(Failure::Declined),
-            (_, true) if !matches!(&*fields.text("error"), "" | "false") => Err(Failure::Declined),
-            (None, true) => Err(Failure::Unparseable),
-            // Findings under a key that we do not know must not be lost to a pass.
-            (_, true) if fields.all(FINDINGS).next().is_none() && fields.has_nested_objects() => {
-                Err(Failure::Unparseable)
-            }
-            (_, false) if review.findings.iter().all(excuses) => Err(Failure::Declined),
-            _ => Ok(review),
-        }
-    }
-
-    fn is_adverse(&self) -> bool {
-        self.findings.iter().any(|finding| finding.severity >= Severity::High)
     }
 }
 
@@ -221,6 +172,54 @@ fn place(fields: &Fields) -> (String, Option<usize>) {
     }
 }
 
+/// The reviewer's own verdict. It matters only where there is no finding, since code computes the
+/// real one.
+#[derive(Clone, Copy, PartialEq)]
+enum Stated {
+    Pass,
+    Fail,
+}
+
+impl Answer for ReviewAnswer {
+    const PHASE: &'static str = "review";
+    const KEYS: &'static str = "verdict findings";
+
+    fn schema() -> Value {
+        schema::review()
+    }
+
+    fn from_fields(fields: &Fields) -> Result<Self, Failure> {
+        let stated = sole_meaning(fields, "verdict", &[(Stated::Pass, PASS), (Stated::Fail, FAIL)])?;
+        let findings: Vec<_> = fields.items(FINDINGS).map(RawFinding::read).collect::<Result<_, _>>()?;
+        let excuses = |finding: &RawFinding| {
+            let has_place = finding.line.is_some() && !finding.file.is_empty();
+            !has_place && finding.quote.is_empty() && is_excuse(&finding.claim)
+        };
+        // A ruling that cannot be read is as one left out, and gets a call of its own.
+        let rulings: Vec<_> = fields.items("rulings").filter_map(listed_ruling).collect();
+        let upholds = rulings.iter().any(|(_, ruling)| ruling.is_adverse());
+        let review = Self { findings, rulings };
+        if !review.findings.is_empty() {
+            return if review.findings.iter().all(excuses) { Err(Failure::Declined) } else { Ok(review) };
+        }
+        match stated {
+            Some(Stated::Fail) if upholds => Ok(review),
+            Some(Stated::Fail) => Err(Failure::Declined),
+            _ if !matches!(&*fields.text("error"), "" | "false") => Err(Failure::Declined),
+            None => Err(Failure::Unparseable),
+            // Findings under a key that we do not know must not be lost to a pass.
+            Some(Stated::Pass) if fields.all(FINDINGS).next().is_none() && fields.has_nested_objects() => {
+                Err(Failure::Unparseable)
+            }
+            Some(Stated::Pass) => Ok(review),
+        }
+    }
+
+    fn is_adverse(&self) -> bool {
+        self.findings.iter().any(|finding| finding.severity >= Severity::High)
+    }
+}
+
 impl Answer for RawRuling {
     const PHASE: &'static str = "challenge";
     const KEYS: &'static str = "ruling";
@@ -263,17 +262,22 @@ impl Answer for Summary {
     }
 }
 
-impl Answer for Advice {
-    const PHASE: &'static str = Review::PHASE;
-    const KEYS: &'static str = Review::KEYS;
+impl Answer for DesignAnswer {
+    const PHASE: &'static str = ReviewAnswer::PHASE;
+    const KEYS: &'static str = ReviewAnswer::KEYS;
 
     fn schema() -> Value {
         schema::advice()
     }
 
     fn from_fields(fields: &Fields) -> Result<Self, Failure> {
+        let ReviewAnswer { findings, rulings } = ReviewAnswer::from_fields(fields)?;
+        // No finding was listed for it to uphold, so it objects to something that it does not name.
+        if findings.is_empty() && rulings.iter().any(|(_, ruling)| ruling.is_adverse()) {
+            return Err(Failure::Declined);
+        }
         Ok(Self {
-            findings: Review::from_fields(fields)?.findings,
+            findings,
             counsel: Counsel {
                 recommendation: fields.text("recommendation"),
                 alternatives: fields.texts("alternatives"),
@@ -286,6 +290,6 @@ impl Answer for Advice {
     }
 
     fn is_adverse(&self) -> bool {
-        Review { findings: self.findings.clone(), rulings: Vec::new() }.is_adverse()
+        ReviewAnswer { findings: self.findings.clone(), rulings: Vec::new() }.is_adverse()
     }
 }

@@ -4,15 +4,15 @@
 
 use std::collections::HashSet;
 use std::ops::Range;
-use std::sync::LazyLock;
 
-use regex::bytes::Regex;
-use serde::Deserialize;
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::fields::{Fields, is_one_of};
+use super::excuse::is_excuse;
+use super::fields::{FAIL, Fields, is_one_of};
 use super::lenient::Lenient;
-use super::{Answer, reasoning};
+use super::reasoning;
 use crate::mask::mask_data;
 use crate::reviewer::Failure;
 
@@ -35,7 +35,7 @@ pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> 
         return Err(Failure::Flooded);
     }
     let own_words = without_echo(reasoning::after_marked(output), prompt);
-    let Pieces { objects, mut prose, .. } = without_unopened_reasoning(&own_words, A::KEYS)?;
+    let SplitOutput { objects, mut prose, .. } = without_unopened_reasoning(&own_words, A::KEYS)?;
     if holds_key(&prose, A::KEYS) {
         return Err(Failure::Unparseable);
     }
@@ -61,7 +61,7 @@ pub fn read_answer<A: Answer>(output: &str, prompt: &str) -> Result<A, Failure> 
 
 /// With no opening mark it is less sure that what comes first is a draft. So it is not dropped if it
 /// objects and the rest does not.
-fn without_unopened_reasoning(text: &str, keys: &str) -> Result<Pieces, Failure> {
+fn without_unopened_reasoning(text: &str, keys: &str) -> Result<SplitOutput, Failure> {
     let pieces = split(text);
     let Some(end) = reasoning::unopened_end(text, &pieces.spans) else { return Ok(pieces) };
     let (drafts, rest) = text.split_at(end);
@@ -78,7 +78,7 @@ fn without_echo(output: &str, prompt: &str) -> String {
     let mut telling = prompt_lines().filter(|line| line.len() >= TELLING_LINE && !line.starts_with('{'));
     let first = telling.next();
     let last = telling.next_back();
-    let output = first.map_or_else(|| output.into(), |_| output.replace(prompt.trim(), "\n"));
+    let output = if first.is_some() { output.replace(prompt.trim(), "\n") } else { output.into() };
     let mut lines: Vec<_> = output.split_inclusive('\n').collect();
     let repeats = |line: &str, original: Option<&str>| {
         let line = line.trim_end().as_bytes();
@@ -98,7 +98,7 @@ fn without_echo(output: &str, prompt: &str) -> String {
 }
 
 #[derive(Default)]
-struct Pieces {
+struct SplitOutput {
     /// The whole JSON objects.
     objects: Vec<Fields>,
     /// Where each of them stands.
@@ -107,8 +107,8 @@ struct Pieces {
     prose: String,
 }
 
-fn split(text: &str) -> Pieces {
-    let mut pieces = Pieces::default();
+fn split(text: &str) -> SplitOutput {
+    let mut pieces = SplitOutput::default();
     let mut done = 0;
     while pieces.objects.len() < MAX_OBJECTS
         && let Some(offset) = text[done..].find('{')
@@ -153,7 +153,7 @@ fn object_at_start_of(text: &[u8]) -> Result<(Fields, usize), usize> {
 fn after_keys<'a>(text: &'a str, keys: &'a str) -> impl Iterator<Item = &'a str> {
     text.split(':').zip(text.split(':').skip(1)).filter_map(|(before, after)| {
         let key = before.trim_end().strip_suffix(['"', '\''])?.rsplit(['"', '\'']).next()?;
-        is_one_of(key, keys).then_some(after)
+        if is_one_of(key, keys) { Some(after) } else { None }
     })
 }
 
@@ -171,34 +171,8 @@ fn holds_objection(text: &str, keys: &str) -> bool {
         }
         let ends_word = |c: char| !c.is_alphanumeric() && !"_- ".contains(c);
         let word = value.trim_start_matches(['"', '\'']).split(ends_word).next().unwrap_or_default();
-        is_one_of(word, super::FAIL) || is_one_of(word, "upheld confirmed")
+        is_one_of(word, FAIL) || is_one_of(word, "upheld confirmed")
     })
-}
-
-/// Whether the reviewer says that it did not get to see the change. A caveat about other code is no excuse.
-pub fn is_excuse(text: &str) -> bool {
-    const UNABLE: &str = r"(?:(?:could|can|was|were)(?: ?not|n?(?:'|\xE2\x80\x99)t)(?: able to)?|unable to|not able to|failed to)";
-    /// A sentence about what users or callers cannot do is about the code.
-    const SPEAKER: &str =
-        r"(?:^\W*|[.,:;!] +|\b(?:but|I|we|reviewer)(?:(?:'|\xE2\x80\x99)m| am| are| was| were)? (?:\w+ly )?)";
-    const CHANGE: &str = r"(?:diff|patch|changes?|pull request|prompt|input)";
-    static EXCUSE: LazyLock<Regex> = LazyLock::new(|| {
-        let the =
-            r"(?:(?:the|this|that|your|a|any) )?(?:(?:full|whole|entire|actual|provided|supplied|code) )?";
-        let ending = r"\s*(?:[.,;:!(]|$|because|due|so\b|as\b|but\b|you\b|without|provided|under review)";
-        let verbs = "read|access|see|open|review|view|load|retrieve|fetch|inspect|examine|analy[sz]e|parse";
-        let patterns = [
-            format!(r"{SPEAKER}{UNABLE} (?:\w+ly )?(?:{verbs})(?: or \w+)? {the}(?:diff\b|patch\b|(?:{CHANGE}|code|files?|it|this|anything){ending})"),
-            format!(r"{SPEAKER}{UNABLE} (?:review|(?:complete|perform|do) {the}review){ending}"),
-            format!(r"{SPEAKER}(?:did|have|do)(?: not?|n't) (?:\w+ly )?(?:read|see|review(?:ed)?|received?|(?:have )?access to) {the}{CHANGE}{ending}"),
-            format!(r"\bno (?:diff|patch|changes|code) (?:was |were |has been )?(?:provided|attached|included|supplied|received)(?:{ending}| (?:to|for) review)"),
-            format!(r"diff (?:is|was|seems|appears)(?: to be)? (?:empty|missing{ending}|unavailable|unreadable|truncated|not (?:provided|available))"),
-            r"\b(?:diff|patch|changes?|review) could not be (?:read|reviewed|accessed|loaded|completed|performed)|review (?:was )?(?:skipped|not performed)".into(),
-        ];
-        Regex::new(&format!(r"(?im-u){}", patterns.join("|"))).expect("the pattern is valid")
-    });
-    // Most answers have no sentence around them, and need not pay for building the pattern.
-    text.contains(' ') && EXCUSE.is_match(text.as_bytes())
 }
 
 fn bounded<A: Answer>(answer: &A) -> A {
@@ -215,4 +189,17 @@ fn bounded<A: Answer>(answer: &A) -> A {
     let mut value = serde_json::to_value(answer).expect("answers serialize");
     cut(&mut value);
     serde_json::from_value(value).expect("cutting keeps the shape")
+}
+
+pub trait Answer: Serialize + DeserializeOwned + PartialEq {
+    /// `GAINSAY_PHASE`.
+    const PHASE: &'static str;
+    /// An object with one of these keys is meant as an answer.
+    const KEYS: &'static str;
+
+    /// Valid under OpenAI's strict mode.
+    fn schema() -> Value;
+    fn from_fields(fields: &Fields) -> Result<Self, Failure>;
+    /// Whether it stands even beside a statement that the reviewer could not see everything.
+    fn is_adverse(&self) -> bool;
 }

@@ -1,4 +1,7 @@
 //! The answers as JSON Schema. OpenAI's strict mode wants every property required and no others allowed.
+//!
+//! There is one strict schema for each phase. Two kinds of client need it changed: [`relaxed`] is for
+//! those that pay for each mismatch, and [`with_short_texts`] for small local models.
 
 use serde_json::{Value, json};
 

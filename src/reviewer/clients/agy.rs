@@ -6,13 +6,14 @@ use std::path::Path;
 
 use serde_json::json;
 
+use super::client::Client;
 use super::envelope::{answer, failure, objects, string, sum};
-use super::{Client, user_files};
+use super::user_files;
 use crate::process::Finished;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::Failure;
+use crate::reviewer::attempt::{Attempt, RawReply, Sight};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited};
 use crate::reviewer::launch::Launch;
-use crate::reviewer::{Failure, Sight};
 
 pub const CLIENT: Client = Client {
     name: "agy",
@@ -50,17 +51,17 @@ fn own_setting(key: &str) -> Option<String> {
 }
 
 /// A stream of events is its one documented way to take a prompt that is not on the command line.
-fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
-    let content = format!("{TOOL_NOTE}\n\n{}", request.prompt);
+fn prepare(launch: &mut Launch, attempt: &Attempt) -> Result<(), Failure> {
+    let content = format!("{TOOL_NOTE}\n\n{}", attempt.prompt);
     launch.stdin = format!("{}\n", json!({"event": "user", "message": {"content": content}})).into();
     launch.command.envs(inherited(GOOGLE_CLOUD));
     launch.command.args(["--input-format", "stream-json", "--output-format", "stream-json", "--sandbox"]);
-    launch.command.arg("--json-schema").arg(request.schema.to_string());
-    launch.command.arg("--print-timeout").arg(format!("{}s", request.timeout.as_secs().saturating_add(1)));
+    launch.command.arg("--json-schema").arg(attempt.schema.to_string());
+    launch.command.arg("--print-timeout").arg(format!("{}s", attempt.timeout.as_secs().saturating_add(1)));
     Ok(())
 }
 
-fn read(finished: &Finished, _: &Path) -> Said {
+fn read(finished: &Finished, _: &Path) -> RawReply {
     let events = objects(&finished.stdout);
     let model = events.iter().find_map(|event| string(&event["init"]["model"]));
     let last = events
@@ -78,5 +79,5 @@ fn read(finished: &Finished, _: &Path) -> Said {
     let usage = &envelope["usage"];
     let tokens =
         usage["total_tokens"].as_u64().or_else(|| sum([&usage["input_tokens"], &usage["output_tokens"]]));
-    Said { model, tokens, ..Said::only(text) }
+    RawReply { model, tokens, ..RawReply::only(text) }
 }

@@ -5,16 +5,17 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 
+use super::client::{Client, names};
 use super::envelope::{answer, busiest_model, failure, last, objects, plain, stopped_by, string, sum};
-use super::{Client, names, user_files};
+use super::user_files;
 use crate::policy::Effort;
 use crate::process::Finished;
 use crate::reviewer::answer::relaxed;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::attempt::{Attempt, MAX_PROMPT_BYTES, RawReply, Sight};
 use crate::reviewer::environment::{CONNECTION, GOOGLE_CLOUD, inherited, is_listed, variable};
 use crate::reviewer::launch::Launch;
 use crate::reviewer::tools::SERVER_NAME;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, effort, model};
+use crate::reviewer::{Failure, effort, model};
 
 pub const CLIENT: Client = Client {
     name: "claude",
@@ -119,7 +120,7 @@ fn payer() -> String {
 
 /// Claude keeps an effort for each model, and ignores the `effortLevel` at the top of its settings. While
 /// the model is not known, the effort of any model may be the one that applies.
-fn effort(wanted: Effort, expected_model: Option<&str>) -> Option<String> {
+fn effort(configured: Effort, expected_model: Option<&str>) -> Option<String> {
     let settings = user_settings("modelSettings").unwrap_or_default();
     let mut chosen = Vec::from_iter(setting("CLAUDE_CODE_EFFORT_LEVEL"));
     for (name, own) in settings["modelSettings"].as_object().into_iter().flatten() {
@@ -129,14 +130,14 @@ fn effort(wanted: Effort, expected_model: Option<&str>) -> Option<String> {
             chosen.extend(string(&own["effortLevel"]));
         }
     }
-    Some(effort::at_least(wanted, chosen))
+    Some(effort::at_least(configured, chosen))
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
+fn prepare(launch: &mut Launch, attempt: &Attempt) -> Result<(), Failure> {
     carry_over(launch)?;
     launch.command.envs(SWITCHES);
     launch.command.args(FLAGS.split_whitespace()).args(["--setting-sources", "", "--tools", ""]);
-    match request.server() {
+    match attempt.server() {
         Some(server) => {
             let entry = json!({"command": server.program(), "args": server.arguments()});
             let config = launch.write("mcp.json", json!({"mcpServers": {SERVER_NAME: entry}}).to_string())?;
@@ -148,8 +149,8 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
             launch.command.arg("--safe-mode");
         }
     }
-    launch.option("--effort", request.effort);
-    launch.command.arg("--json-schema").arg(relaxed(request.schema).to_string());
+    launch.option("--effort", attempt.effort);
+    launch.command.arg("--json-schema").arg(relaxed(attempt.schema).to_string());
     Ok(())
 }
 
@@ -174,11 +175,11 @@ fn carry_over(launch: &mut Launch) -> Result<(), Failure> {
     Ok(())
 }
 
-fn read(finished: &Finished, _: &Path) -> Said {
+fn read(finished: &Finished, _: &Path) -> RawReply {
     let events = objects(&finished.stdout);
     let Some(result) = last(&events, "result").or(events.last().filter(|event| event["type"].is_null()))
     else {
-        return Said::only(Err(Failure::Silent));
+        return RawReply::only(Err(Failure::Silent));
     };
     let text = if let Some(failure) = stopped_by(&result["stop_reason"]) {
         Err(failure)
@@ -197,10 +198,10 @@ fn read(finished: &Finished, _: &Path) -> Said {
     // `modelUsage` names the model that was asked for; only a message names the one that answered.
     let served = last(&events, "assistant").and_then(|event| string(&event["message"]["model"]));
     let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens", "output_tokens"];
-    Said {
+    RawReply {
         model: served.filter(|model| model != "<synthetic>").or_else(|| busiest_model(&result["modelUsage"])),
         tokens: sum(counts.map(|count| &result["usage"][count])),
         cost: result["total_cost_usd"].as_f64(),
-        ..Said::only(text)
+        ..RawReply::only(text)
     }
 }

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use toml::{Table, Value};
 use walkdir::WalkDir;
 
+use super::client::{Client, names};
 use super::envelope::{failure, last, objects, string, sum};
-use super::{Client, names, user_files};
+use super::user_files;
 use crate::mask::Masked;
 use crate::process::Finished;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::attempt::{Attempt, MAX_PROMPT_BYTES, RawReply, Sight};
 use crate::reviewer::environment::{inherited, is_listed, variable};
 use crate::reviewer::launch::Launch;
 use crate::reviewer::tools::{SERVER_NAME, Server};
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, effort};
+use crate::reviewer::{Failure, effort};
 use crate::text;
 
 pub const CLIENT: Client = Client {
@@ -31,7 +32,7 @@ pub const CLIENT: Client = Client {
     default_model: || own_setting("model"),
     lesser_model: None,
     alias: |_| None,
-    effort: |wanted, _| Some(effort::at_least(wanted, own_setting("model_reasoning_effort"))),
+    effort: |configured, _| Some(effort::at_least(configured, own_setting("model_reasoning_effort"))),
     prepare,
     is_stuck,
     read,
@@ -75,9 +76,7 @@ fn user_settings() -> Result<Table, Failure> {
     let mut settings = all_settings()?;
     settings.retain(|key, _| is_listed(key, CARRIED));
     if !settings.contains_key("model_provider") && !settings.contains_key("openai_base_url") {
-        settings.extend(
-            gateway(uses_keyring(&settings) || home().join("auth.json").exists()).unwrap_or_default(),
-        );
+        settings.extend(gateway(&settings).unwrap_or_default());
     }
     let chosen = settings.get("model_provider").and_then(Value::as_str).unwrap_or("openai").to_owned();
     if let Some(Value::Table(providers)) = settings.get_mut("model_providers") {
@@ -137,7 +136,8 @@ fn uses_keyring(settings: &Table) -> bool {
 
 /// Codex no longer reads OPENAI_BASE_URL. With no login to use, it would send that server's key, and
 /// the prompt, to OpenAI.
-fn gateway(has_login: bool) -> Option<Table> {
+fn gateway(settings: &Table) -> Option<Table> {
+    let has_login = uses_keyring(settings) || home().join("auth.json").exists();
     let url = variable("OPENAI_BASE_URL")?;
     let key =
         user_files::first_set(if has_login { "CODEX_API_KEY" } else { "CODEX_API_KEY OPENAI_API_KEY" })?;
@@ -147,16 +147,16 @@ fn gateway(has_login: bool) -> Option<Table> {
     })
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
+fn prepare(launch: &mut Launch, attempt: &Attempt) -> Result<(), Failure> {
     launch.command.args(FLAGS.split_whitespace());
     carry_over(launch)?;
     launch.command.args(FEATURES_OFF.split_whitespace().flat_map(|feature| ["--disable", feature]));
     let mut overrides = names(OVERRIDES);
     overrides.push(format!("skills.config={}", skills_turned_off()));
-    if let Some(effort) = request.effort {
+    if let Some(effort) = attempt.effort {
         overrides.push(format!("model_reasoning_effort={effort:?}"));
     }
-    if let Some(server) = request.server() {
+    if let Some(server) = attempt.server() {
         overrides.push(format!("mcp_servers.{SERVER_NAME}={}", server_entry(server)));
         // Wait for the server. By default codex gives it a second, and then starts without it.
         overrides.push("mcp_optional_startup_grace_ms=0".into());
@@ -164,7 +164,7 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     launch.command.args(overrides.iter().flat_map(|setting| ["-c", setting]));
     // Only its log says which model it chose.
     launch.command.env("RUST_LOG", "codex_exec=info");
-    let schema = launch.write("schema.json", request.schema.to_string())?;
+    let schema = launch.write("schema.json", attempt.schema.to_string())?;
     launch.command.arg("--output-schema").arg(schema).arg("-");
     Ok(())
 }
@@ -239,10 +239,10 @@ fn is_stuck(printed: &str) -> Option<Failure> {
                 && Failure::described_by(retry) == Some(Failure::Offline)
                 && !has_proxy())
     });
-    is_offline.then_some(Failure::Offline)
+    if is_offline { Some(Failure::Offline) } else { None }
 }
 
-fn read(finished: &Finished, _: &Path) -> Said {
+fn read(finished: &Finished, _: &Path) -> RawReply {
     let events = objects(&finished.stdout);
     let message = events
         .iter()
@@ -259,5 +259,5 @@ fn read(finished: &Finished, _: &Path) -> Said {
     let configured =
         log.split_once("SessionConfiguredEvent {").and_then(|(_, event)| event.split_once(" model: \""));
     let model = configured.and_then(|(_, rest)| rest.split('"').next()).map(String::from);
-    Said { model, tokens, ..Said::only(text) }
+    RawReply { model, tokens, ..RawReply::only(text) }
 }

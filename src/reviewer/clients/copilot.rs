@@ -5,14 +5,15 @@ use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
 
+use super::client::{Client, names};
 use super::envelope::{failure, last, objects, string, sum};
-use super::{Client, names, user_files};
+use super::user_files;
 use crate::process::Finished;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::attempt::{Attempt, MAX_PROMPT_BYTES, RawReply, Sight};
 use crate::reviewer::environment::variable;
 use crate::reviewer::launch::{Launch, MAX_TOOL_ANSWER};
 use crate::reviewer::tools::SERVER_NAME;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, effort};
+use crate::reviewer::{Failure, effort};
 
 pub const CLIENT: Client = Client {
     name: "copilot",
@@ -32,7 +33,7 @@ pub const CLIENT: Client = Client {
     default_model: || variable("COPILOT_MODEL").or_else(|| own_setting("model")),
     lesser_model: None,
     alias: |_| wire_model(),
-    effort: |wanted, _| Some(effort::at_least(wanted, own_setting("effortLevel"))),
+    effort: |configured, _| Some(effort::at_least(configured, own_setting("effortLevel"))),
     prepare,
     is_stuck: |_| None,
     read,
@@ -70,7 +71,7 @@ fn payer() -> String {
     }
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
+fn prepare(launch: &mut Launch, attempt: &Attempt) -> Result<(), Failure> {
     let mut settings = user_files::json(&home().join("settings.json"), CARRIED)?;
     settings["disableAllHooks"] = true.into();
     launch.write("home/settings.json", settings.to_string())?;
@@ -79,9 +80,9 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     launch.command.args(FLAGS.split_whitespace());
     let usage = launch.path(USAGE_FILE);
     launch.command.arg("--usage-output-file").arg(usage);
-    launch.option("--reasoning-effort", request.effort);
+    launch.option("--reasoning-effort", attempt.effort);
 
-    let Some(server) = request.server() else {
+    let Some(server) = attempt.server() else {
         // An empty list would mean all of them.
         launch.command.arg("--available-tools=none");
         return Ok(());
@@ -94,7 +95,7 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     Ok(())
 }
 
-fn read(finished: &Finished, folder: &Path) -> Said {
+fn read(finished: &Finished, folder: &Path) -> RawReply {
     let events = objects(&finished.stdout);
     let message = last(&events, "assistant.message").map_or(&Value::Null, |event| &event["data"]);
     let text = match last(&events, "session.error") {
@@ -105,9 +106,9 @@ fn read(finished: &Finished, folder: &Path) -> Said {
     };
     let usage = user_files::json(&folder.join(USAGE_FILE), "modelMetrics").unwrap_or_default();
     let models = usage["modelMetrics"].as_object().into_iter().flat_map(|models| models.values());
-    Said {
+    RawReply {
         model: wire_model().or_else(|| string(&message["model"])),
         tokens: sum(models.flat_map(|used| [&used["usage"]["inputTokens"], &used["usage"]["outputTokens"]])),
-        ..Said::only(text)
+        ..RawReply::only(text)
     }
 }

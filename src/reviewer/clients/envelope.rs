@@ -1,4 +1,7 @@
 //! Helpers for reading the JSON that clients wrap around a model's answer.
+//!
+//! Clients change their output between releases, and print warnings among it. So it is read as loose
+//! JSON, in which a missing field is null, and an answer that cannot be found is a failure.
 
 use serde_json::Value;
 

@@ -7,15 +7,16 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::client::{Client, names};
 use super::envelope::{failure, objects, string, sum};
-use super::{Client, names, user_files};
+use super::user_files;
 use crate::platform;
 use crate::process::Finished;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::attempt::{Attempt, MAX_PROMPT_BYTES, RawReply, Sight};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited, variable};
 use crate::reviewer::launch::Launch;
 use crate::reviewer::tools::SERVER_NAME;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, model};
+use crate::reviewer::{Failure, model};
 
 pub const CLIENT: Client = Client {
     name: "gemini",
@@ -36,11 +37,7 @@ pub const CLIENT: Client = Client {
     // It has no flag for effort, and its models think at their highest level unasked.
     effort: |_, _| Some("high".into()),
     prepare,
-    is_stuck: |printed| {
-        let is_offline =
-            printed.lines().any(|line| line.starts_with("Attempt ") && line.contains("fetch failed"));
-        is_offline.then_some(Failure::Offline)
-    },
+    is_stuck,
     read,
 };
 
@@ -103,8 +100,8 @@ fn payer() -> String {
     payer.into()
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
-    make_home(launch, request)?;
+fn prepare(launch: &mut Launch, attempt: &Attempt) -> Result<(), Failure> {
+    make_home(launch, attempt)?;
     let policy = format!(
         "[[rule]]\ntoolName = '*'\nmcpName = '{SERVER_NAME}'\ndecision = 'allow'\npriority = 999\n\
          [[rule]]\ntoolName = '{HARMLESS_TOOL}'\ndecision = 'allow'\npriority = 999\n\
@@ -113,7 +110,7 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     let policy = launch.write("policy.toml", policy)?;
     launch.command.args(FLAGS.split_whitespace()).arg("--admin-policy").arg(policy);
     launch.command.args(["--allowed-mcp-server-names", SERVER_NAME]);
-    if request.model.is_none() {
+    if attempt.model.is_none() {
         launch.command.arg(format!("--model={}", default_model()));
     }
     // It runs just below its home, whose `.env` ends its search for one. No prompt can guess this name.
@@ -121,8 +118,8 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     fs::create_dir(&work)?;
     launch.command.env("GEMINI_CLI_HOME", launch.path("")).current_dir(work).envs(inherited(GOOGLE_CLOUD));
     launch.command.env("GEMINI_CLI_NO_RELAUNCH", "true").env("NO_BROWSER", "true");
-    if names_its_folder(request.prompt) {
-        launch.stdin = format!("{ESCAPE_NOTE}\n\n{}", request.prompt.replace('@', "\\@")).into();
+    if names_its_folder(attempt.prompt) {
+        launch.stdin = format!("{ESCAPE_NOTE}\n\n{}", attempt.prompt.replace('@', "\\@")).into();
     }
     Ok(())
 }
@@ -133,7 +130,7 @@ fn names_its_folder(prompt: &str) -> bool {
     Regex::new(r#"@"?(?:\S*[/\\])?\.+/*(?:[^\w./]|$)"#).expect("the pattern is valid").is_match(prompt)
 }
 
-fn make_home(launch: &Launch, request: &Request) -> Result<(), Failure> {
+fn make_home(launch: &Launch, attempt: &Attempt) -> Result<(), Failure> {
     let mut settings = json!({
         "general": {"maxAttempts": 2, "enableAutoUpdate": false},
         "context": {"memoryBoundaryMarkers": [], "includeDirectoryTree": false},
@@ -143,7 +140,7 @@ fn make_home(launch: &Launch, request: &Request) -> Result<(), Failure> {
         // Gemini ignores `--admin-policy` on a machine that has policies of its own.
         "tools": {"core": [HARMLESS_TOOL]},
     });
-    if let Some(server) = request.server() {
+    if let Some(server) = attempt.server() {
         let entry = json!({"command": server.program(), "args": server.arguments(), "trust": true});
         settings["mcpServers"] = json!({SERVER_NAME: entry});
     }
@@ -171,7 +168,13 @@ fn make_home(launch: &Launch, request: &Request) -> Result<(), Failure> {
     Ok(())
 }
 
-fn read(finished: &Finished, _: &Path) -> Said {
+fn is_stuck(printed: &str) -> Option<Failure> {
+    let is_offline =
+        printed.lines().any(|line| line.starts_with("Attempt ") && line.contains("fetch failed"));
+    if is_offline { Some(Failure::Offline) } else { None }
+}
+
+fn read(finished: &Finished, _: &Path) -> RawReply {
     // A failure's envelope is the last thing on stderr.
     let envelope =
         objects(&finished.stdout).pop().or_else(|| objects(&finished.stderr).pop()).unwrap_or_default();
@@ -188,11 +191,11 @@ fn read(finished: &Finished, _: &Path) -> Said {
     // A router model may have been called too, and a model that failed before another took over.
     let models = || envelope["stats"]["models"].as_object().into_iter().flatten();
     let main = models().filter(|(_, used)| used["roles"].is_null() || used["roles"]["main"].is_object());
-    Said {
+    RawReply {
         model: main
             .max_by_key(|(_, used)| used["tokens"]["candidates"].as_u64())
             .map(|(name, _)| name.clone()),
         tokens: sum(models().map(|(_, used)| &used["tokens"]["total"])),
-        ..Said::only(text)
+        ..RawReply::only(text)
     }
 }

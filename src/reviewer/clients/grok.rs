@@ -6,14 +6,15 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 use toml::{Table, Value};
 
+use super::client::{Client, names};
 use super::envelope::{answer, busiest_model, failure, objects, stopped_by};
-use super::{Client, names, user_files};
+use super::user_files;
 use crate::process::Finished;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::attempt::{Attempt, MAX_PROMPT_BYTES, RawReply, Sight};
 use crate::reviewer::environment::{inherited, is_listed, variable};
 use crate::reviewer::launch::{Launch, MAX_TOOL_ANSWER};
 use crate::reviewer::tools::SERVER_NAME;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, effort};
+use crate::reviewer::{Failure, effort};
 
 pub const CLIENT: Client = Client {
     name: "grok",
@@ -30,7 +31,9 @@ pub const CLIENT: Client = Client {
     default_model: || variable("GROK_DEFAULT_MODEL").or_else(|| own_setting(&["models", "default"])),
     lesser_model: None,
     alias: |name| own_setting(&["model", name, "model"]),
-    effort: |wanted, _| Some(effort::at_least(wanted, own_setting(&["models", "default_reasoning_effort"]))),
+    effort: |configured, _| {
+        Some(effort::at_least(configured, own_setting(&["models", "default_reasoning_effort"])))
+    },
     prepare,
     is_stuck: |_| None,
     read,
@@ -88,12 +91,12 @@ fn payer() -> String {
     }
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
+fn prepare(launch: &mut Launch, attempt: &Attempt) -> Result<(), Failure> {
     let mut settings = user_settings()?;
     launch.command.envs(inherited(&key_variables(&settings).join(" ")));
     keep_to_the_review(&mut settings)?;
     launch.command.args(FLAGS.split_whitespace()).args(["--tools", MCP_TOOLS]);
-    match request.server() {
+    match attempt.server() {
         Some(server) => {
             let program = server.program();
             let arguments = server.arguments();
@@ -120,9 +123,9 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
 
     // Grok does not read stdin.
     launch.stdin = "".into();
-    let prompt = launch.write("prompt.txt", escape_mentions(request.prompt))?;
-    launch.command.arg("--prompt-file").arg(prompt).arg("--json-schema").arg(request.schema.to_string());
-    launch.option("--effort", request.effort);
+    let prompt = launch.write("prompt.txt", escape_mentions(attempt.prompt))?;
+    launch.command.arg("--prompt-file").arg(prompt).arg("--json-schema").arg(attempt.schema.to_string());
+    launch.option("--effort", attempt.effort);
     Ok(())
 }
 
@@ -174,7 +177,7 @@ fn fault(message: &serde_json::Value) -> Failure {
     }
 }
 
-fn read(finished: &Finished, _: &Path) -> Said {
+fn read(finished: &Finished, _: &Path) -> RawReply {
     let envelope = objects(&finished.stdout).pop().unwrap_or_default();
     let text = if envelope["type"] == "error" {
         Err(fault(&envelope["message"]))
@@ -183,10 +186,10 @@ fn read(finished: &Finished, _: &Path) -> Said {
     } else {
         answer(&envelope["structuredOutput"], &envelope["text"]).map(|text| text.replace(WIDE_AT, "@"))
     };
-    Said {
+    RawReply {
         model: busiest_model(&envelope["modelUsage"]),
         tokens: envelope["usage"]["total_tokens"].as_u64(),
         cost: envelope["total_cost_usd"].as_f64(),
-        ..Said::only(text)
+        ..RawReply::only(text)
     }
 }

@@ -6,15 +6,16 @@ use std::path::{Path, PathBuf};
 use regex::Regex;
 use serde_json::{Value, json};
 
+use super::client::Client;
 use super::envelope::{failure, last, objects, stopped_by, string, sum};
-use super::{Client, user_files};
+use super::user_files;
 use crate::policy::Effort;
 use crate::process::Finished;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::attempt::{Attempt, MAX_PROMPT_BYTES, RawReply, Sight};
 use crate::reviewer::environment::{GOOGLE_CLOUD, inherited, variable};
 use crate::reviewer::launch::Launch;
 use crate::reviewer::tools::SERVER_NAME;
-use crate::reviewer::{Failure, MAX_PROMPT_BYTES, Sight, effort};
+use crate::reviewer::{Failure, effort};
 use crate::text;
 
 pub const CLIENT: Client = Client {
@@ -111,13 +112,13 @@ fn provider_of(model: &str) -> &str {
     model.split('/').next().unwrap_or_default()
 }
 
-fn effort(wanted: Effort, model: Option<&str>) -> Option<String> {
-    Some(effort::at_least(wanted, model.and_then(|model| string(&picker()["variant"][model]))))
+fn effort(configured: Effort, model: Option<&str>) -> Option<String> {
+    Some(effort::at_least(configured, model.and_then(|model| string(&picker()["variant"][model]))))
 }
 
-fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
+fn prepare(launch: &mut Launch, attempt: &Attempt) -> Result<(), Failure> {
     let mut settings = user_settings()?;
-    let model = request.model.map(String::from).or_else(default_model);
+    let model = attempt.model.map(String::from).or_else(default_model);
     launch.command.envs(inherited(&key_variables(&settings, model.as_deref())));
     match model {
         Some(model) => settings["model"] = model.into(),
@@ -133,7 +134,7 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     settings["permission"] = permission;
     settings["share"] = "disabled".into();
     settings["snapshot"] = false.into();
-    if let Some(server) = request.server() {
+    if let Some(server) = attempt.server() {
         let command: Vec<String> = [server.program().into()].into_iter().chain(server.arguments()).collect();
         settings["mcp"] = json!({SERVER_NAME: {"type": "local", "command": command}});
     }
@@ -153,7 +154,7 @@ fn prepare(launch: &mut Launch, request: &Request) -> Result<(), Failure> {
     // It would download its plugin library into every new settings folder.
     launch.command.env("npm_config_offline", "true");
     launch.command.args(FLAGS.split_whitespace());
-    launch.option("--variant", request.effort);
+    launch.option("--variant", attempt.effort);
     Ok(())
 }
 
@@ -193,7 +194,7 @@ fn is_stuck(printed: &str) -> Option<Failure> {
     })
 }
 
-fn read(finished: &Finished, _: &Path) -> Said {
+fn read(finished: &Finished, _: &Path) -> RawReply {
     let events = objects(&finished.stdout);
     let log = text::decode(&finished.stderr);
     let steps = || events.iter().filter(|event| event["type"] == "step_finish").map(|event| &event["part"]);
@@ -203,11 +204,11 @@ fn read(finished: &Finished, _: &Path) -> Said {
         (None, None) => Err(Failure::Silent),
     };
     let model = log.rsplit_once(" modelID=").and_then(|(_, rest)| rest.split_whitespace().next());
-    Said {
+    RawReply {
         model: model.map(String::from),
         tokens: sum(steps().map(|step| &step["tokens"]["total"])),
         cost: steps().filter_map(|step| step["cost"].as_f64()).reduce(|a, b| a + b),
-        ..Said::only(text)
+        ..RawReply::only(text)
     }
 }
 

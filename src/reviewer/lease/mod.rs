@@ -1,4 +1,8 @@
 //! The limit on calls that run at once. Each call holds a lease, which frees itself if its holder dies.
+//!
+//! Several agents may each start a review, and a provider's rate limit is shared by all of them. On one
+//! machine a lease is a lock on one of a few files. With `limit_url` it is an entry at a server, which
+//! `shared` keeps renewing.
 
 mod shared;
 
@@ -18,7 +22,7 @@ pub struct Limit {
 
 pub enum Lease {
     Local { _lock: File },
-    Shared(shared::Lease),
+    Shared(shared::SharedLease),
 }
 
 impl Limit {
@@ -27,9 +31,12 @@ impl Limit {
         let Some(url) = &self.url else {
             return self.wait(progress, Duration::from_millis(60), || self.lock_a_slot());
         };
-        let mut server = shared::Server::connect(url).map_err(|_| Failure::NoLease)?;
-        let try_take =
-            || server.try_take(self.calls).map(|taken| taken.then_some(())).map_err(|_| Failure::NoLease);
+        let mut server = shared::LeaseServer::connect(url).map_err(|_| Failure::NoLease)?;
+        let try_take = || match server.try_take(self.calls) {
+            Ok(true) => Ok(Some(())),
+            Ok(false) => Ok(None),
+            Err(_) => Err(Failure::NoLease),
+        };
         self.wait(progress, Duration::from_millis(400), try_take)?;
         Ok(Lease::Shared(server.keep()))
     }

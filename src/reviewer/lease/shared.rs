@@ -1,4 +1,7 @@
 //! Leases at a Valkey or Redis server: one sorted set of holders, scored by when each expires.
+//!
+//! A thread renews the lease while its call runs. If it cannot, the call is ended before the lease
+//! expires, so that the limit holds even when the server goes away.
 
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::thread::{self, JoinHandle};
@@ -24,18 +27,18 @@ redis.call('ZADD', KEYS[1], now + lifetime, holder)
 redis.call('PEXPIRE', KEYS[1], lifetime)
 return 1";
 
-pub struct Server {
+pub struct LeaseServer {
     client: Client,
     connection: Connection,
     holder: String,
 }
 
-pub struct Lease {
+pub struct SharedLease {
     /// Closing the channel tells the thread, which renews the lease, to give it back.
     keeper: Option<(Sender<()>, JoinHandle<()>)>,
 }
 
-impl Server {
+impl LeaseServer {
     pub fn connect(url: &str) -> RedisResult<Self> {
         let client = Client::open(url.trim())?;
         let holder = format!("{}-{:032x}", std::process::id(), fastrand::u128(..));
@@ -48,7 +51,7 @@ impl Server {
     }
 
     /// Renews the lease just taken, until the result is dropped.
-    pub fn keep(mut self) -> Lease {
+    pub fn keep(mut self) -> SharedLease {
         let (sender, dropped) = mpsc::channel();
         let keeper = thread::spawn(move || {
             let mut renewed = Instant::now();
@@ -65,7 +68,7 @@ impl Server {
             // If this fails, the lease expires by itself.
             let _ = redis::cmd("ZREM").arg(KEY).arg(&self.holder).exec(&mut self.connection);
         });
-        Lease { keeper: Some((sender, keeper)) }
+        SharedLease { keeper: Some((sender, keeper)) }
     }
 }
 
@@ -76,13 +79,13 @@ fn open(client: &Client) -> RedisResult<Connection> {
     Ok(connection)
 }
 
-impl Lease {
+impl SharedLease {
     pub fn is_lost(&self) -> bool {
         self.keeper.as_ref().is_none_or(|(_, keeper)| keeper.is_finished())
     }
 }
 
-impl Drop for Lease {
+impl Drop for SharedLease {
     fn drop(&mut self) {
         if let Some((sender, keeper)) = self.keeper.take() {
             drop(sender);

@@ -7,10 +7,11 @@ use std::time::Instant;
 
 use serde_json::{Value, json};
 
-use super::{BYTES_PER_TOKEN, Ollama, WINDOW};
+use super::server::{BYTES_PER_TOKEN, Ollama, WINDOW, can_call_tools, context_length};
+use crate::policy::Posture;
 use crate::reviewer::Failure;
 use crate::reviewer::answer::with_short_texts;
-use crate::reviewer::call::{Request, Said};
+use crate::reviewer::attempt::{Access, Attempt, RawReply};
 use crate::reviewer::tools::Tools;
 
 const MAX_TURNS_WITH_TOOLS: usize = 12;
@@ -21,7 +22,7 @@ const ANSWER_NOW: &str = "Give your answer now, as the one JSON object that was 
 
 pub struct Chat<'a> {
     ollama: &'a Ollama,
-    request: &'a Request<'a>,
+    attempt: &'a Attempt<'a>,
     started: Instant,
     /// In tokens.
     window: usize,
@@ -34,23 +35,28 @@ impl<'a> Chat<'a> {
     /// `model_window` is the most that the model can hold, if the server has told.
     pub fn new(
         ollama: &'a Ollama,
-        request: &'a Request,
+        attempt: &'a Attempt,
         started: Instant,
         model_window: Option<usize>,
     ) -> Self {
         // A steady value spares the server a reload.
-        let wanted = WINDOW.max((request.prompt.len() as f64 / BYTES_PER_TOKEN / 0.75) as usize);
-        let window = model_window.map_or(wanted, |most| most.min(wanted));
-        let messages = vec![json!({"role": "user", "content": request.prompt})];
-        Self { ollama, request, started, window, messages, model: None, tokens: None }
+        let needed = WINDOW.max((attempt.prompt.len() as f64 / BYTES_PER_TOKEN / 0.75) as usize);
+        let window = model_window.map_or(needed, |most| most.min(needed));
+        let messages = vec![json!({"role": "user", "content": attempt.prompt})];
+        Self { ollama, attempt, started, window, messages, model: None, tokens: None }
     }
 
-    pub fn run(mut self, mut tools: Option<&dyn Tools>) -> Said {
+    pub fn run(mut self, mut tools: Option<&dyn Tools>) -> RawReply {
         if self.room() < MIN_ROOM_BYTES {
             tools = None;
         }
         let text = self.converse(tools);
-        Said { model: self.model, tokens: self.tokens, could_look: tools.is_some(), ..Said::only(text) }
+        RawReply {
+            model: self.model,
+            tokens: self.tokens,
+            could_look: tools.is_some(),
+            ..RawReply::only(text)
+        }
     }
 
     fn converse(&mut self, tools: Option<&dyn Tools>) -> Result<String, Failure> {
@@ -60,7 +66,7 @@ impl<'a> Chat<'a> {
             }
             self.messages.push(json!({"role": "user", "content": ANSWER_NOW}));
         }
-        let message = self.turn(json!({"format": with_short_texts(self.request.schema)}))?;
+        let message = self.turn(json!({"format": with_short_texts(self.attempt.schema)}))?;
         message["content"].as_str().map(String::from).ok_or(Failure::Unparseable)
     }
 
@@ -76,7 +82,7 @@ impl<'a> Chat<'a> {
             let message = self.turn(json!({"tools": offered}))?;
             self.messages.push(message.clone());
             let Some(calls) = message["tool_calls"].as_array().filter(|calls| !calls.is_empty()) else {
-                let text = message["content"].as_str().filter(|text| (self.request.is_answer)(text));
+                let text = message["content"].as_str().filter(|text| (self.attempt.is_answer)(text));
                 return Ok(text.map(String::from));
             };
             for call in calls {
@@ -140,7 +146,7 @@ impl<'a> Chat<'a> {
     }
 
     fn send(&mut self, body: &Value) -> Result<Value, Failure> {
-        let time_left = self.request.timeout.saturating_sub(self.started.elapsed());
+        let time_left = self.attempt.timeout.saturating_sub(self.started.elapsed());
         let reply = self.ollama.send("chat", Some(body), time_left)?;
         let counts =
             ["prompt_eval_count", "eval_count"].into_iter().filter_map(|count| reply[count].as_u64());
@@ -150,5 +156,21 @@ impl<'a> Chat<'a> {
             self.model = reply["model"].as_str().map(String::from);
         }
         Ok(reply)
+    }
+}
+
+impl Ollama {
+    pub fn chat(&self, attempt: &Attempt, posture: Posture) -> Result<RawReply, Failure> {
+        let started = Instant::now();
+        let details = self.details(attempt.timeout)?;
+        let names = |key: &str| details[key].as_str().is_some_and(|name| !name.is_empty());
+        if posture == Posture::LocalOnly && (names("remote_host") || names("remote_model")) {
+            return Err(Failure::NotLocal);
+        }
+        let tools = match attempt.access {
+            Access::Direct(tools) if can_call_tools(&details) => Some(*tools),
+            _ => None,
+        };
+        Ok(Chat::new(self, attempt, started, context_length(&details)).run(tools))
     }
 }

@@ -1,7 +1,7 @@
 //! What each tool answers.
 
 use gainsay::change::Version;
-use gainsay::review::lookup::Tool;
+use gainsay::review::lookup::LookUpTool;
 use gainsay::reviewer::tools::Tools;
 use serde_json::json;
 
@@ -31,7 +31,17 @@ fn both_sides_can_be_read_and_uncommitted_files_too() {
 
         let log = visit.look_ups();
         let tools: Vec<_> = log.iter().map(|look_up| look_up.tool).collect();
-        assert_eq!(tools, [Tool::Read, Tool::Read, Tool::Read, Tool::Search, Tool::Search, Tool::List]);
+        assert_eq!(
+            tools,
+            [
+                LookUpTool::Read,
+                LookUpTool::Read,
+                LookUpTool::Read,
+                LookUpTool::Search,
+                LookUpTool::Search,
+                LookUpTool::List
+            ]
+        );
         assert_eq!(
             (log[0].path.as_deref(), log[0].lines, log[0].bytes),
             (Some("src/a.py"), Some([1, 2]), new.len())

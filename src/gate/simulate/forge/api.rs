@@ -1,10 +1,13 @@
 //! Reads a call to a forge's API: its method, its endpoint, and what can be seen of its body.
+//!
+//! `gh api` and `curl` can do all that `gh pr merge` can. A call that only reads is dropped at once,
+//! and the rest are matched by their path, or by the mutation that a GraphQL body names.
 
-use super::request::{Merge, Request, Write};
+use super::request::{ForgeRequest, Merge, Write};
 use crate::gate::simulate::doubt::{Doubt, Forge, Walked};
 use crate::gate::simulate::options::{Options, is_among};
+use crate::gate::simulate::state::LineState;
 use crate::gate::simulate::unknown::known;
-use crate::gate::simulate::world::World;
 use crate::git::ObjectId;
 
 const SPEC: &str = "h|help X|method= request= f|raw-field= F|field= input= d|data= data-raw= data-binary= json= H|header= \
@@ -55,10 +58,10 @@ impl Body {
     }
 }
 
-pub fn read(args: &[String], world: &World, sender: Sender) -> Walked<Option<Request>> {
+pub fn read(args: &[String], state: &LineState, sender: Sender) -> Walked<Option<ForgeRequest>> {
     let options = Options::parse(args, SPEC);
     let fields: Vec<_> = BODY_OPTIONS.iter().flat_map(|name| options.values(name)).collect();
-    let files = fields.iter().filter_map(|field| world.written(field.rsplit('@').next()?));
+    let files = fields.iter().filter_map(|field| state.written(field.rsplit('@').next()?));
     let body =
         Body(fields.iter().map(ToString::to_string).chain(files.map(|text| text.to_string())).collect());
     let method = options.value("method").or(options.value("request"));
@@ -78,7 +81,7 @@ pub fn read(args: &[String], world: &World, sender: Sender) -> Walked<Option<Req
     Ok(None)
 }
 
-fn at_endpoint(endpoint: &str, method: &str, body: &Body) -> Walked<Option<Request>> {
+fn at_endpoint(endpoint: &str, method: &str, body: &Body) -> Walked<Option<ForgeRequest>> {
     let path: Vec<_> =
         endpoint.split('?').next().unwrap_or_default().trim_end_matches('/').split('/').collect();
     // The client fills in `{owner}` and `:id` from the current repository.
@@ -86,22 +89,24 @@ fn at_endpoint(endpoint: &str, method: &str, body: &Body) -> Walked<Option<Reque
         |name: String| if name.contains(['{', ':']) { None } else { Some(name.replace("%2F", "/")) };
     let merge = |forge, name: String, number: &str, takes_stack| {
         let request = Some(number.into());
-        Request::Merge(Merge { forge, request, project: project(name), head: body.head(), takes_stack })
+        ForgeRequest::Merge(Merge { forge, request, project: project(name), head: body.head(), takes_stack })
     };
     let write = |name: String, branch: Option<String>| Write { project: project(name), branch };
     let start = path.iter().position(|part| is_among(part, "repos projects")).unwrap_or(0);
     Ok(Some(match path[start..] {
         ["repos", owner, repo, "contents", _, ..] => {
-            Request::Content(write(format!("{owner}/{repo}"), body.field("branch")))
+            ForgeRequest::Content(write(format!("{owner}/{repo}"), body.field("branch")))
         }
         ["projects", name, "repository", "files", _, ..] | ["projects", name, "repository", "commits"] => {
-            Request::Content(write(name.into(), body.field("branch")))
+            ForgeRequest::Content(write(name.into(), body.field("branch")))
         }
         [.., owner, repo, "pulls", number, verb @ ("merge" | "merge-async")] => {
             merge(Forge::GitHub, format!("{owner}/{repo}"), number, verb == "merge-async")
         }
         [.., name, "merge_requests", number, "merge"] => merge(Forge::GitLab, name.into(), number, false),
-        [.., "graphql"] if body.mutates(COMMITS) => Request::Content(Write { project: None, branch: None }),
+        [.., "graphql"] if body.mutates(COMMITS) => {
+            ForgeRequest::Content(Write { project: None, branch: None })
+        }
         [.., "graphql"] if body.mutates(MERGES) && body.head().is_some() => {
             merge(Forge::GitHub, String::new(), "", false)
         }
@@ -113,11 +118,11 @@ fn at_endpoint(endpoint: &str, method: &str, body: &Body) -> Walked<Option<Reque
             return Err(Doubt::ForgeWrite.into());
         }
         ["repos", owner, repo, "git", "refs", "heads", ref branch @ ..] => {
-            Request::Branch(write(format!("{owner}/{repo}"), Some(branch.join("/"))))
+            ForgeRequest::Branch(write(format!("{owner}/{repo}"), Some(branch.join("/"))))
         }
         ["repos", owner, repo, "git", "refs"] => {
             let branch = body.field("ref").map(|name| name.trim_start_matches("refs/heads/").into());
-            Request::Branch(write(format!("{owner}/{repo}"), branch))
+            ForgeRequest::Branch(write(format!("{owner}/{repo}"), branch))
         }
         _ => return Ok(None),
     }))

@@ -1,19 +1,25 @@
 //! What a git command would do: its global options, its aliases, and then its verb.
+//!
+//! An alias is expanded and the loop starts again. A verb that is followed has an entry in one of this
+//! folder's files. Of any other, three lists say how much it may have changed, which is all that a
+//! later landing needs to know.
 
 mod branches;
+mod fetches;
 mod merges;
 mod pushes;
 mod queries;
+mod refspecs;
 mod staging;
 mod verb;
 
 use self::verb::{Risk, Verb};
-use super::doubt::{Doubt, Stop, Walked};
+use super::doubt::{Doubt, Halt, Walked};
 use super::options::{Options, is_among};
 use super::repos::{Repos, config_count};
-use super::site::Site;
+use super::state::LineState;
 use super::unknown::{UNKNOWN, known, resembles_landing_verb};
-use super::world::World;
+use super::view::RepoView;
 use crate::gate::project::Reach;
 
 const MAX_ALIASES: usize = 32;
@@ -39,43 +45,42 @@ pub enum Then {
 }
 
 fn verb(name: &str) -> Option<Verb> {
-    [pushes::verb, merges::verb, branches::verb, staging::verb, queries::verb]
-        .iter()
-        .find_map(|verb| verb(name))
+    let families = [pushes::verb, fetches::verb, merges::verb, branches::verb, staging::verb, queries::verb];
+    families.iter().find_map(|verb| verb(name))
 }
 
 /// Follows `git ARGS`.
-pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Then> {
+pub fn run(args: &[String], repos: &Repos, state: &mut LineState) -> Walked<Then> {
     let mut args = args.to_vec();
     for _ in 0..MAX_ALIASES {
         let (global, rest) = Options::leading(&args, GLOBAL);
-        apply(&global, world);
+        apply(&global, state);
         let Some((name, rest)) = rest.split_first().filter(|_| !global.has("help version")) else {
             return Ok(Then::Done);
         };
         if known(name).is_none() {
-            return Err(repos.unless_closed(Doubt::Command));
+            return Err(repos.doubt_once_read(Doubt::Command));
         }
         if rest.first().is_some_and(|first| first == "--help") {
             return Ok(Then::Done);
         }
         if is_among(name, "config remote") {
-            queries::configure(name, rest, world);
+            queries::configure(name, rest, state);
         }
         if let Some(verb) = verb(name) {
             let options = Options::parse(rest, verb.spec);
-            follow(&verb, &options, repos, world)?;
+            follow(&verb, &options, repos, state)?;
             return Ok(match options.value("exec") {
                 Some(script) if name == "rebase" => Then::Script(script.into(), vec!["sh".into()]),
                 _ => Then::Done,
             });
         }
         match name.as_str() {
-            "init" | "clone" => make_repository(name, rest, world),
+            "init" | "clone" => make_repository(name, rest, state),
             "submodule" | "bisect"
                 if let Some(at) = rest.iter().position(|word| is_among(word, "foreach run")) =>
             {
-                world.enter(UNKNOWN);
+                state.enter(UNKNOWN);
                 return Ok(Then::Script(
                     Options::leading(&rest[at + 1..], "").1.join(" "),
                     vec!["sh".into()],
@@ -84,14 +89,14 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Then> {
             _ if is_among(name, HARMLESS) => {}
             "stash" if rest.first().is_some_and(|action| is_among(action, "list show drop clear")) => {}
             _ if is_among(name, EDITING) || is_among(name, REWRITING) => {
-                world.disk.git.restaged = true;
-                world.disk.git.lost |=
+                state.disk.git.restaged = true;
+                state.disk.git.lost |=
                     is_among(name, REWRITING) || rest.first().is_some_and(|action| action == "branch");
             }
-            _ => match repos.config(world, &format!("alias.{name}")).as_deref() {
+            _ => match repos.config(state, &format!("alias.{name}")).as_deref() {
                 Some(alias) if let Some(script) = alias.strip_prefix('!') => {
-                    if let Some(root) = repos.root(world) {
-                        world.enter(&root);
+                    if let Some(root) = repos.root(state) {
+                        state.enter(&root);
                     }
                     let script = if rest.is_empty() { script.into() } else { format!("{script} \"$@\"") };
                     return Ok(Then::Script(script, [&["sh".into()], rest].concat()));
@@ -102,7 +107,7 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Then> {
                 }
                 None if resembles_landing_verb(name)
                     && repos
-                        .config(world, "help.autocorrect")
+                        .config(state, "help.autocorrect")
                         .is_some_and(|mode| !is_among(&mode, "0 false off no never show")) =>
                 {
                     return Err(Doubt::Command.into());
@@ -110,19 +115,21 @@ pub fn run(args: &[String], repos: &Repos, world: &mut World) -> Walked<Then> {
                 None => return Ok(Then::Extension([std::slice::from_ref(name), rest].concat())),
             },
         }
-        world.print(UNKNOWN);
+        state.print(UNKNOWN);
         return Ok(Then::Done);
     }
     // git refuses an alias that leads back to itself.
-    Err(Stop::TooComplex)
+    Err(Halt::TooComplex)
 }
 
 /// Global options become the variables that git itself would pass on to an alias.
-fn apply(global: &Options, world: &mut World) {
-    global.values("C").filter(|dir| !dir.is_empty()).for_each(|dir| world.enter(dir));
+fn apply(global: &Options, state: &mut LineState) {
+    for dir in global.values("C").filter(|dir| !dir.is_empty()) {
+        state.enter(dir);
+    }
     for (option, variable) in [("git-dir", "GIT_DIR"), ("work-tree", "GIT_WORK_TREE")] {
         if let Some(dir) = global.value(option) {
-            world.export(variable, dir);
+            state.export(variable, dir);
         }
     }
     let pair = |setting: &str| {
@@ -133,64 +140,64 @@ fn apply(global: &Options, world: &mut World) {
     let from_env = global
         .values("config-env")
         .map(pair)
-        .map(|(key, name)| (key, world.variable(&name).unwrap_or(UNKNOWN.into())));
+        .map(|(key, name)| (key, state.variable(&name).unwrap_or(UNKNOWN.into())));
     for (key, value) in global.values("c").map(pair).chain(from_env).collect::<Vec<_>>() {
-        let count = config_count(world);
-        world.export(&format!("GIT_CONFIG_KEY_{count}"), &key);
-        world.export(&format!("GIT_CONFIG_VALUE_{count}"), &value);
-        world.export("GIT_CONFIG_COUNT", &(count + 1).to_string());
+        let count = config_count(state);
+        state.export(&format!("GIT_CONFIG_KEY_{count}"), &key);
+        state.export(&format!("GIT_CONFIG_VALUE_{count}"), &value);
+        state.export("GIT_CONFIG_COUNT", &(count + 1).to_string());
     }
 }
 
-fn follow(verb: &Verb, options: &Options, repos: &Repos, world: &mut World) -> Walked<()> {
+fn follow(verb: &Verb, options: &Options, repos: &Repos, state: &mut LineState) -> Walked<()> {
     if options.has("help dry-run") {
         return Ok(());
     }
     let risk = (verb.risk)(options);
-    world.disk.git.touched |= risk > Risk::Reads;
-    let printed = world.stdout.clone();
-    let is_scratch = world.path(".").is_some_and(|dir| world.disk.git.is_scratch(&dir))
-        && world.variable("GIT_DIR").is_none();
-    match Site::at(repos, world) {
-        Err(Stop::MayLand) if risk > Risk::None => return Err(Stop::MayLand),
-        Err(Stop::MayLand) => {}
+    state.disk.git.touched |= risk > Risk::Reads;
+    let printed = state.stdout.clone();
+    let is_scratch = state.path(".").is_some_and(|dir| state.disk.git.is_scratch(&dir))
+        && state.variable("GIT_DIR").is_none();
+    match RepoView::at(repos, state) {
+        Err(Halt::MayLand) if risk > Risk::Prepares => return Err(Halt::MayLand),
+        Err(Halt::MayLand) => {}
         // Nothing leaves a repository that the line itself makes, except by a push.
         Err(_) if is_scratch && risk < Risk::Publishes => {}
         Err(stop) if risk >= Risk::Lands => return Err(stop),
-        Err(_) => world.disk.git.lost |= world.path(".").is_none() && risk > Risk::Reads,
-        Ok(site) if risk > Risk::None && is_foreign(&site, options) => {}
-        Ok(mut site) => match (verb.run)(&mut site, options) {
-            Err(_) if risk <= Risk::None || (risk == Risk::Slight && !site.has_doubted()) => {
-                world.disk.git.lost = true
+        Err(_) => state.disk.git.lost |= state.path(".").is_none() && risk > Risk::Reads,
+        Ok(view) if risk > Risk::Prepares && is_foreign(&view, options) => {}
+        Ok(mut view) => match (verb.run)(&mut view, options) {
+            Err(_) if risk <= Risk::Prepares || (risk == Risk::Slight && !view.has_doubted()) => {
+                state.disk.git.lost = true
             }
             walked => walked?,
         },
     }
-    if world.stdout == printed {
-        world.print(UNKNOWN);
+    if state.stdout == printed {
+        state.print(UNKNOWN);
     }
     Ok(())
 }
 
 /// A remote that the line adds may lead anywhere.
-fn is_foreign(site: &Site, options: &Options) -> bool {
+fn is_foreign(view: &RepoView, options: &Options) -> bool {
     let words: Vec<_> = options.operands.iter().copied().chain(options.value("repo")).collect();
     let may_lead_anywhere =
-        site.world.disk.git.adds_remote() || words.first().is_some_and(|word| known(word).is_none());
+        view.state.disk.git.adds_remote() || words.first().is_some_and(|word| known(word).is_none());
     // A user's hook has no project of its own that such a remote could be.
-    let may_reach_the_project = may_lead_anywhere && site.repos.caller.reach == Reach::Project;
+    let may_reach_the_project = may_lead_anywhere && view.repos.caller.reach == Reach::Project;
     // Where a repository cannot be read, the command itself decides whether that matters.
-    !may_reach_the_project && site.repos.is_foreign(&site.project, &words).unwrap_or(false)
+    !may_reach_the_project && view.repos.is_foreign(&view.project, &words).unwrap_or(false)
 }
 
-fn make_repository(name: &str, args: &[String], world: &mut World) {
+fn make_repository(name: &str, args: &[String], state: &mut LineState) {
     const SPEC: &str = "b|branch= initial-branch= o|origin= c|config= depth= filter= template= reference= j|jobs= object-format=";
     let options = Options::parse(args, SPEC);
     let from_url = options
         .operand(0)
         .and_then(|url| url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']).next());
     let dir = if name == "init" { options.operand(0).or(Some(".")) } else { options.operand(1).or(from_url) };
-    if let Some(dir) = dir.and_then(|dir| world.path(dir)).filter(|dir| !dir.join(".git").exists()) {
-        world.disk.git.made.insert(dir, None);
+    if let Some(dir) = dir.and_then(|dir| state.path(dir)).filter(|dir| !dir.join(".git").exists()) {
+        state.disk.git.made.insert(dir, None);
     }
 }

@@ -1,12 +1,15 @@
 //! Commands whose output a line commonly feeds to a landing, and changes to git's configuration.
+//!
+//! `git push origin "$(git branch --show-current)"` is an everyday line. Without an answer to the inner
+//! command, it would be a doubt and a needless block.
 
 use super::verb::{Risk, Verb};
-use crate::gate::simulate::changes::Tip;
+use crate::gate::simulate::changes::RefTip;
 use crate::gate::simulate::doubt::Walked;
 use crate::gate::simulate::options::{Options, is_among};
-use crate::gate::simulate::site::Site;
+use crate::gate::simulate::state::LineState;
 use crate::gate::simulate::unknown::UNKNOWN;
-use crate::gate::simulate::world::World;
+use crate::gate::simulate::view::RepoView;
 
 const CONFIG: &str = "h|help f|file= type= t= m= get get-all get-regexp unset unset-all default= l|list";
 
@@ -25,9 +28,9 @@ pub(super) fn verb(name: &str) -> Option<Verb> {
         "config" => Verb {
             spec: CONFIG,
             risk,
-            run: |site, options| match options.operands[..] {
+            run: |view, options| match options.operands[..] {
                 [key] | ["get", key] if !options.has("file get-all get-regexp unset unset-all") => {
-                    answer(site, site.config(key))
+                    answer(view, view.config(key))
                 }
                 _ => Ok(()),
             },
@@ -35,12 +38,12 @@ pub(super) fn verb(name: &str) -> Option<Verb> {
         "remote" => Verb {
             spec: "h|help v|verbose push",
             risk,
-            run: |site, options| match options.operands[..] {
-                [] if !options.has("verbose") && site.changes().config.is_empty() => {
-                    answer(site, Some(site.repo().remotes().join("\n")))
+            run: |view, options| match options.operands[..] {
+                [] if !options.has("verbose") && view.changes().config.is_empty() => {
+                    answer(view, Some(view.repo().remotes().join("\n")))
                 }
                 ["get-url", name] if !options.has("push") => {
-                    answer(site, site.config(&format!("remote.{name}.url")))
+                    answer(view, view.config(&format!("remote.{name}.url")))
                 }
                 _ => Ok(()),
             },
@@ -49,57 +52,58 @@ pub(super) fn verb(name: &str) -> Option<Verb> {
     })
 }
 
-fn answer(site: &mut Site, line: Option<String>) -> Walked<()> {
-    site.world.print(&format!("{}\n", line.as_deref().unwrap_or(UNKNOWN)));
+fn answer(view: &mut RepoView, line: Option<String>) -> Walked<()> {
+    view.state.print(&format!("{}\n", line.as_deref().unwrap_or(UNKNOWN)));
     Ok(())
 }
 
-fn rev_parse(site: &mut Site, options: &Options) -> Walked<()> {
+fn rev_parse(view: &mut RepoView, options: &Options) -> Walked<()> {
     let line = match options.operands[..] {
         [] if options.has("show-toplevel") => {
-            if site.world.disk.git.has_made(&site.worktree) {
-                Some(site.worktree.to_string_lossy().into())
+            if view.state.disk.git.has_made(&view.worktree) {
+                Some(view.worktree.to_string_lossy().into())
             } else {
-                site.repo().workdir().and_then(|root| Some(root.canonicalize().ok()?.to_str()?.into()))
+                view.repo().workdir().and_then(|root| Some(root.canonicalize().ok()?.to_str()?.into()))
             }
         }
-        [name] if options.has("abbrev-ref") => site.full_name(name)?.map(|name| short(&name)),
+        [name] if options.has("abbrev-ref") => view.full_name(name)?.map(|name| short(&name)),
         [name] if !options.has("symbolic symbolic-full-name") => {
-            site.resolve(name)?.id().map(|id| id.to_string())
+            view.resolve(name)?.id().map(|id| id.to_string())
         }
         _ => None,
     };
-    answer(site, line)
+    answer(view, line)
 }
 
-fn symbolic_ref(site: &mut Site, options: &Options) -> Walked<()> {
+fn symbolic_ref(view: &mut RepoView, options: &Options) -> Walked<()> {
     let target = match options.operands[..] {
-        ["HEAD"] => Some(site.checkout.head.clone()).filter(|head| head != "HEAD"),
-        [name] => site.repo().symbolic(name)?,
+        ["HEAD"] if view.checkout.head == "HEAD" => None,
+        ["HEAD"] => Some(view.checkout.head.clone()),
+        [name] => view.repo().symbolic(name)?,
         ["HEAD", target] => {
-            site.checkout.head = target.into();
-            site.changes().restaged = true;
-            site.save();
+            view.checkout.head = target.into();
+            view.changes().restaged = true;
+            view.save();
             None
         }
         _ => {
-            site.changes().lost = true;
+            view.changes().lost = true;
             None
         }
     };
-    answer(site, target.map(|name| if options.has("short") { short(&name) } else { name }))
+    answer(view, target.map(|name| if options.has("short") { short(&name) } else { name }))
 }
 
-fn merge_base(site: &mut Site, options: &Options) -> Walked<()> {
+fn merge_base(view: &mut RepoView, options: &Options) -> Walked<()> {
     let [one, other] = options.operands[..] else { return Ok(()) };
-    let (Tip::At(one), Tip::At(other)) = (site.resolve(one)?, site.resolve(other)?) else {
+    let (RefTip::At(one), RefTip::At(other)) = (view.resolve(one)?, view.resolve(other)?) else {
         return Ok(());
     };
-    let base = site
-        .repo()
-        .merge_base(one, &[other])?
-        .filter(|_| !options.has("is-ancestor fork-point all independent"));
-    answer(site, base.map(|id| id.to_string()))
+    if options.has("is-ancestor fork-point all independent") {
+        return answer(view, None);
+    }
+    let base = view.repo().merge_base(one, &[other])?;
+    answer(view, base.map(|id| id.to_string()))
 }
 
 fn short(full_name: &str) -> String {
@@ -110,7 +114,7 @@ fn short(full_name: &str) -> String {
 }
 
 /// `git config` and `git remote`.
-pub(super) fn configure(command: &str, args: &[String], world: &mut World) {
+pub(super) fn configure(command: &str, args: &[String], state: &mut LineState) {
     let options = Options::parse(args, CONFIG);
     let setting = match (command, &options.operands[..]) {
         ("config", ["unset", key] | [key])
@@ -125,9 +129,9 @@ pub(super) fn configure(command: &str, args: &[String], world: &mut World) {
         ("remote", ["add" | "set-url", name, url]) => Some((format!("remote.{name}.url"), *url)),
         _ => None,
     };
-    world.disk.git.fetched |=
+    state.disk.git.fetched |=
         command == "remote" && options.operand(0).is_some_and(|verb| is_among(verb, "update add"));
     if let Some((key, value)) = setting {
-        world.disk.git.config.push((key, value.into()));
+        state.disk.git.config.push((key, value.into()));
     }
 }

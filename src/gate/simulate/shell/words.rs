@@ -1,28 +1,37 @@
 //! What a word expands to, and the commands that expanding it would run.
+//!
+//! Quotes, variables, `$(...)`, defaults and one list in braces are worked out as bash does. Any other
+//! expansion becomes a marker for unknown text, but the commands inside it are still walked.
 
 use shuck_ast::{
     BourneParameterExpansion as Bourne, HeredocBody, HeredocBodyPart, LiteralText, ParameterExpansion,
+    ParameterOp, Span, VarRef, Word, WordPart, WordPartNode,
 };
-use shuck_ast::{ParameterOp, Span, VarRef, Word, WordPart, WordPartNode};
 
 use super::Walker;
-use crate::gate::simulate::doubt::{Stop, Walked};
+use crate::gate::simulate::doubt::{Halt, Walked};
+use crate::gate::simulate::state::LineState;
 use crate::gate::simulate::unknown::{UNKNOWN, derived_from, known};
-use crate::gate::simulate::world::World;
 
 /// What parsing and keeping one word costs, counted in bytes of text.
 const WORD_COST: usize = 400;
 
 /// The fields of a word, as they are put together.
 #[derive(Default)]
-struct Fields {
+struct SplitWord {
     done: Vec<String>,
     open: Option<String>,
     /// Where unquoted values are split. With none, the word stays one field.
     separators: String,
 }
 
-impl Fields {
+#[derive(Clone, Copy, PartialEq)]
+enum Quoting {
+    Bare,
+    Double,
+}
+
+impl SplitWord {
     fn push(&mut self, text: &str) {
         self.open.get_or_insert_default().push_str(text);
     }
@@ -32,12 +41,12 @@ impl Fields {
     }
 
     /// The value of an expansion. Each item of an array is a field of its own.
-    fn push_value(&mut self, items: &[String], quoted: bool) {
+    fn push_value(&mut self, items: &[String], quoting: Quoting) {
         for (index, item) in items.iter().enumerate() {
             if index > 0 {
                 self.close();
             }
-            if quoted {
+            if quoting == Quoting::Double {
                 self.push(item);
                 continue;
             }
@@ -60,13 +69,13 @@ impl Fields {
 }
 
 impl Walker<'_> {
-    pub(super) fn fields(&mut self, words: &[Word], world: &mut World) -> Walked<Vec<String>> {
-        let separators = world.shell.variables.get("IFS").map_or(" \t\n".into(), |items| items.concat());
+    pub(super) fn fields(&mut self, words: &[Word], state: &mut LineState) -> Walked<Vec<String>> {
+        let separators = state.shell.variables.get("IFS").map_or(" \t\n".into(), |items| items.concat());
         self.spend(words.len() * WORD_COST)?;
         let mut all = Vec::new();
         for word in words {
-            let mut fields = Fields { separators: separators.clone(), ..Fields::default() };
-            self.parts(&word.parts, false, &mut fields, world)?;
+            let mut fields = SplitWord { separators: separators.clone(), ..SplitWord::default() };
+            self.parts(&word.parts, Quoting::Bare, &mut fields, state)?;
             if word.has_active_brace_expansion() {
                 all.extend(fields.finish().iter().flat_map(|field| braces(field)))
             } else {
@@ -77,30 +86,30 @@ impl Walker<'_> {
     }
 
     /// A word that is not split, as in an assignment.
-    pub(super) fn text(&mut self, word: &Word, world: &mut World) -> Walked<String> {
-        let mut fields = Fields::default();
-        self.parts(&word.parts, false, &mut fields, world)?;
+    pub(super) fn text(&mut self, word: &Word, state: &mut LineState) -> Walked<String> {
+        let mut fields = SplitWord::default();
+        self.parts(&word.parts, Quoting::Bare, &mut fields, state)?;
         Ok(fields.finish().join(" "))
     }
 
     fn parts(
         &mut self,
         parts: &[WordPartNode],
-        quoted: bool,
-        fields: &mut Fields,
-        world: &mut World,
+        quoting: Quoting,
+        fields: &mut SplitWord,
+        state: &mut LineState,
     ) -> Walked<()> {
         let source = self.source.clone();
         for part in parts {
             let value = match &part.kind {
                 WordPart::Literal(text) => {
-                    let is_first = !quoted && fields.open.is_none();
-                    let text = self.literal(text, part.span, quoted, world)?;
+                    let is_first = quoting == Quoting::Bare && fields.open.is_none();
+                    let text = self.literal(text, part.span, quoting, state)?;
                     match text
                         .strip_prefix('~')
                         .filter(|rest| is_first && (rest.is_empty() || rest.starts_with('/')))
                     {
-                        Some(rest) => fields.push(&(world.variable("HOME").unwrap_or(UNKNOWN.into()) + rest)),
+                        Some(rest) => fields.push(&(state.variable("HOME").unwrap_or(UNKNOWN.into()) + rest)),
                         None if text.is_empty() => {}
                         None => fields.push(&text),
                     }
@@ -114,40 +123,48 @@ impl Walker<'_> {
                     if parts.is_empty() {
                         fields.push("");
                     }
-                    self.parts(parts, true, fields, world)?;
+                    self.parts(parts, Quoting::Double, fields, state)?;
                     continue;
                 }
-                WordPart::Variable(name) => variable(name, world).unwrap_or(vec![UNKNOWN.into()]),
-                WordPart::Parameter(parameter) => self.parameter(parameter, world)?,
-                WordPart::CommandSubstitution { .. } => vec![self.substitute(part.span, world)?],
+                WordPart::Variable(name) => variable(name, state).unwrap_or(vec![UNKNOWN.into()]),
+                WordPart::Parameter(parameter) => self.parameter(parameter, state)?,
+                WordPart::CommandSubstitution { .. } => vec![self.substitute(part.span, state)?],
                 WordPart::ProcessSubstitution { body, .. } => {
-                    let printed = self.capture(world, |walker, world| walker.sequence(body, world))?;
+                    let printed = self.capture(state, |walker, state| walker.sequence(body, state))?;
                     let name = format!("/dev/fd/{}", part.span.start.offset());
-                    world.write(&name, &printed, false);
+                    state.write(&name, &printed);
                     vec![name]
                 }
                 WordPart::ZshQualifiedGlob(_) => vec![part.span.slice(&source).into()],
-                _ => vec![self.opaque(part.span.slice(&source), world)?],
+                _ => vec![self.opaque(part.span.slice(&source), state)?],
             };
             self.spend(value.iter().map(|item| item.len() + 32).sum())?;
-            fields.push_value(&value, quoted);
+            fields.push_value(&value, quoting);
         }
         Ok(())
     }
 
     /// Removes backslashes. Past its own limits of depth, the parser leaves expansions in literal text.
-    fn literal(&mut self, text: &LiteralText, span: Span, quoted: bool, world: &mut World) -> Walked<String> {
+    fn literal(
+        &mut self,
+        text: &LiteralText,
+        span: Span,
+        quoting: Quoting,
+        state: &mut LineState,
+    ) -> Walked<String> {
         let source = self.source.clone();
         let raw = text.syntax_str(&source, span);
         let mut plain = String::with_capacity(raw.len());
         let mut characters = raw.char_indices().peekable();
         while let Some((at, character)) = characters.next() {
             match (character, characters.peek().map(|(_, next)| *next)) {
-                ('\\', Some(next)) if text.is_source_backed() && (!quoted || "$`\"\\\n".contains(next)) => {
+                ('\\', Some(next))
+                    if text.is_source_backed() && (quoting == Quoting::Bare || "$`\"\\\n".contains(next)) =>
+                {
                     plain.extend(characters.next().map(|(_, next)| next).filter(|next| *next != '\n'));
                 }
                 ('`', _) | ('$', Some('(' | '{')) if text.is_source_backed() => {
-                    return Ok(plain + &self.opaque(&raw[at..], world)?);
+                    return Ok(plain + &self.opaque(&raw[at..], state)?);
                 }
                 _ => plain.push(character),
             }
@@ -155,19 +172,19 @@ impl Walker<'_> {
         Ok(plain)
     }
 
-    pub(super) fn heredoc(&mut self, body: &HeredocBody, world: &mut World) -> Walked<String> {
+    pub(super) fn heredoc(&mut self, body: &HeredocBody, state: &mut LineState) -> Walked<String> {
         let source = self.source.clone();
         let mut text = String::new();
         for part in &body.parts {
             let piece = match &part.kind {
                 HeredocBodyPart::Literal(literal) => literal.as_str(&source, part.span).into(),
                 HeredocBodyPart::Variable(name) => {
-                    variable(name, world).map_or(UNKNOWN.into(), |items| items.join(" "))
+                    variable(name, state).map_or(UNKNOWN.into(), |items| items.join(" "))
                 }
-                HeredocBodyPart::Parameter(parameter) => self.parameter(parameter, world)?.join(" "),
-                HeredocBodyPart::CommandSubstitution { .. } => self.substitute(part.span, world)?,
+                HeredocBodyPart::Parameter(parameter) => self.parameter(parameter, state)?.join(" "),
+                HeredocBodyPart::CommandSubstitution { .. } => self.substitute(part.span, state)?,
                 HeredocBodyPart::ArithmeticExpansion { .. } => {
-                    self.opaque(part.span.slice(&source), world)?
+                    self.opaque(part.span.slice(&source), state)?
                 }
             };
             self.spend(piece.len())?;
@@ -177,7 +194,7 @@ impl Walker<'_> {
     }
 
     /// `$(...)` or backticks. The text is read afresh, because the parser drops errors and escapes inside them.
-    fn substitute(&mut self, span: Span, world: &mut World) -> Walked<String> {
+    fn substitute(&mut self, span: Span, state: &mut LineState) -> Walked<String> {
         let source = self.source.clone();
         let raw = span.slice(&source);
         let inside = |open: &str, close: char| raw.strip_prefix(open)?.strip_suffix(close);
@@ -191,16 +208,16 @@ impl Walker<'_> {
         let script = inside("$(", ')')
             .map(Into::into)
             .or_else(|| inside("`", '`').map(unescape))
-            .ok_or(Stop::TooComplex)?;
+            .ok_or(Halt::TooComplex)?;
         // `$(< file)` is short for `$(cat < file)`.
         let script = if script.trim_start().starts_with('<') { format!("cat {script}") } else { script };
-        Ok(self.capture(world, |walker, world| walker.script(&script, world))?.trim_end_matches('\n').into())
+        Ok(self.capture(state, |walker, state| walker.script(&script, state))?.trim_end_matches('\n').into())
     }
 
-    fn parameter(&mut self, parameter: &ParameterExpansion, world: &mut World) -> Walked<Vec<String>> {
+    fn parameter(&mut self, parameter: &ParameterExpansion, state: &mut LineState) -> Walked<Vec<String>> {
         let source = self.source.clone();
         let value = match parameter.bourne() {
-            Some(Bourne::Access { reference }) => element(reference, &source, world),
+            Some(Bourne::Access { reference }) => element(reference, &source, state),
             Some(Bourne::Operation {
                 reference,
                 operator,
@@ -208,7 +225,7 @@ impl Walker<'_> {
                 colon_variant,
                 ..
             }) => {
-                let value = element(reference, &source, world).filter(|items| !items.is_empty());
+                let value = element(reference, &source, state).filter(|items| !items.is_empty());
                 let value = value.filter(|items| !(*colon_variant && items.concat().is_empty()));
                 let is_known = value.iter().flatten().all(|item| known(item).is_some());
                 match (&**operator, value) {
@@ -219,9 +236,9 @@ impl Walker<'_> {
                     ) => Some(value),
                     (ParameterOp::UseDefault | ParameterOp::AssignDefault, None)
                     | (ParameterOp::UseReplacement, Some(_)) => {
-                        let text = self.deeper(|walker| walker.text(operand, world))?;
+                        let text = self.deeper(|walker| walker.text(operand, state))?;
                         if matches!(**operator, ParameterOp::AssignDefault) {
-                            world.set(&reference.name, &text);
+                            state.set(&reference.name, &text);
                         }
                         Some(vec![text])
                     }
@@ -231,18 +248,23 @@ impl Walker<'_> {
             }
             _ => None,
         };
-        value.map_or_else(|| Ok(vec![self.opaque(parameter.span.slice(&source), world)?]), Ok)
+        match value {
+            Some(value) => Ok(value),
+            None => Ok(vec![self.opaque(parameter.span.slice(&source), state)?]),
+        }
     }
 
     /// `(( ... ))`, which may set any variable that it names.
-    pub(super) fn arithmetic(&mut self, raw: &str, world: &mut World) -> Walked<()> {
-        self.opaque(raw, world)?;
-        names(raw).for_each(|name| world.set(name, UNKNOWN));
+    pub(super) fn arithmetic(&mut self, raw: &str, state: &mut LineState) -> Walked<()> {
+        self.opaque(raw, state)?;
+        for name in names(raw) {
+            state.set(name, UNKNOWN);
+        }
         Ok(())
     }
 
     /// An expansion whose value is not worked out. The commands inside it still run.
-    fn opaque(&mut self, raw: &str, world: &mut World) -> Walked<String> {
+    fn opaque(&mut self, raw: &str, state: &mut LineState) -> Walked<String> {
         let inside = raw.strip_prefix('$').unwrap_or(raw);
         let mut printed = String::new();
         if inside.contains("$(") || inside.contains('`') || (raw.starts_with("$(") && !raw.starts_with("$(("))
@@ -254,10 +276,10 @@ impl Walker<'_> {
                 raw
             };
             let script = format!("cat <<END{0}\n{text}\nEND{0}\n", self.steps);
-            printed = self.capture(world, |walker, world| walker.script(&script, world))?;
+            printed = self.capture(state, |walker, state| walker.script(&script, state))?;
         }
-        let values = names(raw).filter_map(|name| world.shell.variables.get(name)).flatten();
-        Ok(derived_from(values.chain(&world.shell.arguments).map(String::as_str).chain([raw, &printed]))
+        let values = names(raw).filter_map(|name| state.shell.variables.get(name)).flatten();
+        Ok(derived_from(values.chain(&state.shell.arguments).map(String::as_str).chain([raw, &printed]))
             .into())
     }
 }
@@ -268,20 +290,20 @@ fn names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Nothing, if neither the line nor the environment sets it.
-fn variable(name: &str, world: &World) -> Option<Vec<String>> {
-    let arguments = &world.shell.arguments;
+fn variable(name: &str, state: &LineState) -> Option<Vec<String>> {
+    let arguments = &state.shell.arguments;
     Some(match (name, name.parse::<usize>()) {
         ("@", _) => arguments[1..].into(),
         ("*", _) => vec![arguments[1..].join(" ")],
         (_, Ok(index)) => vec![arguments.get(index).cloned().unwrap_or_default()],
         // zsh gives a whole array here and bash its first item, which is less.
-        _ => Some(world.items(name)?).filter(|items| !items.is_empty()).unwrap_or(vec![String::new()]),
+        _ => Some(state.items(name)?).filter(|items| !items.is_empty()).unwrap_or(vec![String::new()]),
     })
 }
 
-fn element(reference: &VarRef, source: &str, world: &World) -> Option<Vec<String>> {
-    let Some(subscript) = &reference.subscript else { return variable(&reference.name, world) };
-    let items = world.items(&reference.name)?;
+fn element(reference: &VarRef, source: &str, state: &LineState) -> Option<Vec<String>> {
+    let Some(subscript) = &reference.subscript else { return variable(&reference.name, state) };
+    let items = state.items(&reference.name)?;
     match subscript.text.slice(source) {
         "@" => Some(items),
         "*" => Some(vec![items.join(" ")]),

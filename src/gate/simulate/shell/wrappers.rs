@@ -5,8 +5,8 @@
 //! starts at the first word that names a program.
 
 use crate::gate::simulate::options::is_among;
+use crate::gate::simulate::state::LineState;
 use crate::gate::simulate::unknown::{SHELLS, SUSPECT, known, mentions_landing};
-use crate::gate::simulate::world::World;
 
 /// These run the command that follows their own options and operands.
 const WRAPPERS: &str = "sudo doas timeout gtimeout nohup nice ionice chrt taskset time stdbuf setsid flock unbuffer caffeinate \
@@ -40,8 +40,8 @@ pub enum Inner<'a> {
 }
 
 /// What `argv` may run, of which only the last can be certain. The wrapper's own changes of folder and
-/// variables are made to `world`.
-pub fn inside<'a>(name: &str, argv: &'a [String], world: &mut World) -> Vec<Inner<'a>> {
+/// variables are made to `state`.
+pub fn inside<'a>(name: &str, argv: &'a [String], state: &mut LineState) -> Vec<Inner<'a>> {
     let is_known = is_among(name, WRAPPERS);
     if !is_known && !may_wrap(name, argv) {
         return Vec::new();
@@ -53,10 +53,10 @@ pub fn inside<'a>(name: &str, argv: &'a [String], world: &mut World) -> Vec<Inne
         let is_value = is_among(before, VALUE_OPTIONS)
             || (is_known && name != "stdbuf" && is_among(before, ACCOUNT_OPTIONS))
             || is_package(&argv[at..]);
-        let is_own_script = is_known && word.contains('/') && world.written(word).is_some();
+        let is_own_script = is_known && word.contains('/') && state.written(word).is_some();
         if is_own_script || (at >= start && !is_value && is_program(word)) {
             // A last word may as well be a file that the program changes.
-            world.disk.edited |=
+            state.disk.edited |=
                 !is_known && (at + 1 == argv.len() || is_among(&program_name(word), READERS));
             found.push(Inner::Command(&argv[at..]));
             break;
@@ -66,10 +66,10 @@ pub fn inside<'a>(name: &str, argv: &'a [String], world: &mut World) -> Vec<Inne
             break;
         }
         match word.split_once('=') {
-            _ if is_among(before, FOLDER_OPTIONS) || (is_known && before == "-D") => world.enter(word),
-            None if !is_known && before == "-C" => world.enter(word),
-            Some((option, dir)) if is_among(option, FOLDER_OPTIONS) => world.enter(dir),
-            Some((variable, value)) if !variable.starts_with('-') => world.export(variable, value),
+            _ if is_among(before, FOLDER_OPTIONS) || (is_known && before == "-D") => state.enter(word),
+            None if !is_known && before == "-C" => state.enter(word),
+            Some((option, dir)) if is_among(option, FOLDER_OPTIONS) => state.enter(dir),
+            Some((variable, value)) if !variable.starts_with('-') => state.export(variable, value),
             _ if is_known && word.contains(SUSPECT) => found.push(Inner::Suspect),
             _ if is_known && known(word).is_none() => found.push(Inner::Guess(&argv[at..])),
             _ => {}

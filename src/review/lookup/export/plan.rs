@@ -9,7 +9,8 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{recall, record_path, remember, writing};
+use super::contents::{ExportPlan, Planned};
+use super::records::{recall, record_path, remember, writing};
 use crate::change::{MAX_FILE_BYTES, Version};
 use crate::error::Result;
 use crate::git::{ObjectReader, TreeFile};
@@ -52,21 +53,6 @@ const AGENT_NAMES: [&str; 28] = [
 const AGENT_FOLDERS: [&str; 5] =
     [".github/agents/", ".github/copilot/", ".github/hooks/", ".github/instructions/", ".github/skills/"];
 
-pub struct Plan {
-    /// Sorted by path.
-    pub(super) files: Vec<Planned>,
-    pub(super) bytes: usize,
-    pub(super) masked: usize,
-}
-
-pub(super) struct Planned {
-    pub file: TreeFile,
-    /// Changes when the path or the exported text does.
-    pub key: String,
-    /// `None` if the file needs no mask.
-    pub masked_text: Option<String>,
-}
-
 #[derive(Default, PartialEq, Serialize, Deserialize)]
 struct Survey {
     rules: String,
@@ -89,7 +75,7 @@ enum Form {
     Skipped,
 }
 
-impl Plan {
+impl ExportPlan {
     pub fn make(library: &Library) -> Result<Self> {
         let path = record_path(library, "survey");
         let rules = library.sieve()?.rules();
@@ -145,7 +131,7 @@ impl Plan {
     }
 }
 
-fn key(path: &str, content: &[u8]) -> String {
+pub(super) fn key(path: &str, content: &[u8]) -> String {
     text::digest([path.as_bytes(), content])[..32].into()
 }
 

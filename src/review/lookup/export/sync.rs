@@ -10,9 +10,9 @@ use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 use std::time::{Duration, SystemTime};
 
-use super::plan::{Plan, Planned};
+use super::contents::{ExportPlan, Planned};
+use super::records::{recall, record_path, remember, writing};
 use super::slot::{self, Slot};
-use super::{recall, record_path, remember, writing};
 use crate::change::MAX_FILE_BYTES;
 use crate::error::{Error, Result};
 use crate::git::ObjectReader;
@@ -26,7 +26,7 @@ const FILE_DATE: Duration = Duration::from_secs(1_000_000_000);
 /// By each file's key in the plan.
 type Stamps = HashMap<String, String>;
 
-pub(super) fn fill(library: &Library, plan: &Plan, slot: &Slot) -> Result<()> {
+pub(super) fn fill(library: &Library, plan: &ExportPlan, slot: &Slot) -> Result<()> {
     let record = match slot {
         Slot::Kept { number, .. } => Some(record_path(library, &format!("slot-{number}"))),
         Slot::Temporary(_) => None,

@@ -6,8 +6,8 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
-use super::Condensed;
-use crate::change::Version;
+use super::condensed::Condensed;
+use crate::change::{Sides, Version};
 use crate::mask::MASK;
 use crate::source::indent;
 
@@ -36,7 +36,7 @@ struct Move {
 
 pub(super) fn name_moves(files: &mut [&mut Condensed]) {
     let moves = find(&runs(files, Version::Old), &runs(files, Version::New));
-    let mut hidden = vec![(Vec::new(), Vec::new()); files.len()];
+    let mut hidden = vec![Sides { old: Vec::new(), new: Vec::new() }; files.len()];
     for Move { from: (origin, old), to: (destination, new), shift } in moves {
         let span = |lines: &Range<usize>| format!("lines {}-{}", lines.start + 1, lines.end);
         let inner = |lines: &Range<usize>| lines.start + KEPT_AT_EACH_END..lines.end - KEPT_AT_EACH_END;
@@ -51,10 +51,10 @@ pub(super) fn name_moves(files: &mut [&mut Condensed]) {
             format!("old {} were moved to {} of {}", span(&old), span(&new), files[destination].file.path);
         files[destination].remarks.push(came);
         files[origin].remarks.push(went);
-        hidden[origin].0.push(inner(&old));
-        hidden[destination].1.push(inner(&new));
+        hidden[origin].old.push(inner(&old));
+        hidden[destination].new.push(inner(&new));
     }
-    for (one, (mut old, new)) in files.iter_mut().zip(hidden) {
+    for (one, Sides { mut old, new }) in files.iter_mut().zip(hidden) {
         if !(old.is_empty() && new.is_empty()) {
             old.sort_by_key(|lines| lines.start);
             one.hide(&old, &new);

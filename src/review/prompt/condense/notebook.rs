@@ -1,4 +1,7 @@
 //! Leaves out what a notebook's cells printed. Their source is shown as any other text is.
+//!
+//! Outputs change on every run, and one picture can be larger than all the code. They are found by the
+//! layout in which Jupyter saves them, and left out only where those lines are one whole JSON list.
 
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -6,7 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 use serde::de::IgnoredAny;
 
-use super::{Condensed, edited_lines};
+use super::condensed::{Condensed, edited_lines};
 use crate::source::indent;
 use crate::text;
 

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
-use super::Condensed;
+use super::condensed::Condensed;
 use crate::change::Hunk;
 use crate::mask::MASK;
 use crate::source::is_word_char;
@@ -21,13 +21,13 @@ const MAX_EDIT_BYTES: usize = 2_000;
 const LISTED_PLACES: usize = 6;
 
 #[derive(PartialEq, Eq, Hash)]
-enum Edit {
+enum RepeatedEdit {
     InLine { from: String, to: String },
     Lines { removed: String, added: String },
 }
 
 pub(super) fn name_repeats(files: &mut [&mut Condensed]) {
-    let mut places = HashMap::<Edit, Vec<(usize, Hunk)>>::new();
+    let mut places = HashMap::<RepeatedEdit, Vec<(usize, Hunk)>>::new();
     for (position, one) in files.iter().enumerate() {
         for (edit, hunk) in edits(one) {
             places.entry(edit).or_default().push((position, hunk));
@@ -63,7 +63,7 @@ pub(super) fn name_repeats(files: &mut [&mut Condensed]) {
 }
 
 /// A new or deleted file is no repeat of anything, and masked values may differ unseen.
-fn edits(one: &Condensed) -> Vec<(Edit, Hunk)> {
+fn edits(one: &Condensed) -> Vec<(RepeatedEdit, Hunk)> {
     let file = &one.file;
     if file.old.is_none() || file.new.is_none() {
         return Vec::new();
@@ -86,7 +86,7 @@ fn edits(one: &Condensed) -> Vec<(Edit, Hunk)> {
             let removed = old[hunk.old.clone()].concat();
             let added = new[hunk.new.clone()].concat();
             if is_plain(&removed, &added) {
-                edits.push((Edit::Lines { removed, added }, hunk.clone()));
+                edits.push((RepeatedEdit::Lines { removed, added }, hunk.clone()));
             }
         }
     }
@@ -95,7 +95,7 @@ fn edits(one: &Condensed) -> Vec<(Edit, Hunk)> {
 
 /// The replacement of whole words that makes one line of the other: of the first word that differs, or
 /// else of all from the first difference to the last.
-fn replacement(old: &str, new: &str) -> Option<Edit> {
+fn replacement(old: &str, new: &str) -> Option<RepeatedEdit> {
     let old_tokens = tokens(old);
     let new_tokens = tokens(new);
     let same_start = old_tokens.iter().zip(&new_tokens).take_while(|(a, b)| a == b).count();
@@ -111,7 +111,7 @@ fn replacement(old: &str, new: &str) -> Option<Edit> {
             && !to.contains('\n')
             && old.replace(from, to) == new
     };
-    [first_word, span].into_iter().find(is_exact).map(|(from, to)| Edit::InLine { from, to })
+    [first_word, span].into_iter().find(is_exact).map(|(from, to)| RepeatedEdit::InLine { from, to })
 }
 
 /// Words, and single other characters.
@@ -127,7 +127,7 @@ fn tokens(line: &str) -> Vec<&str> {
     tokens
 }
 
-impl Edit {
+impl RepeatedEdit {
     /// It starts with a name, which depends on the edit alone.
     fn spelled_out(&self) -> String {
         let rows = |sign: char, lines: &str| {

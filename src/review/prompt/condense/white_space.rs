@@ -3,11 +3,10 @@
 //! Both sides are compared again by what each line means, over the whole file. So in Python, a line that
 //! a reindent has moved into another block is shown, even if its own text is unchanged.
 
-use super::{Condensed, edited_lines};
-use crate::change;
+use super::condensed::{Condensed, edited_lines};
 use crate::mask::MASK;
 use crate::source::lines_by_meaning;
-use crate::text;
+use crate::{change, text};
 
 /// Fewer rows than this are not worth a remark.
 const MIN_SAVED_ROWS: usize = 16;

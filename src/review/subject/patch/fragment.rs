@@ -1,10 +1,12 @@
 //! What a patch shows of one file: some of its lines, with gaps between them.
+//!
+//! A series may patch one file several times, and reviewers should see the net change. [`compose`]
+//! works that out from the patches alone, since the files are not at hand.
 
-use super::UNKNOWN_LINE;
-use crate::change::Hunk;
+use crate::change::{Hunk, Sides};
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub enum Piece<'a> {
+pub enum PatchLine<'a> {
     /// This many unchanged lines that the patch does not hold.
     Gap(usize),
     Kept(&'a str),
@@ -13,13 +15,13 @@ pub enum Piece<'a> {
 }
 
 /// The net effect of two patches to one file. Nothing if the later one is not about what the earlier leaves.
-pub fn compose<'a>(earlier: Vec<Piece<'a>>, later: &[Piece<'a>]) -> Option<Vec<Piece<'a>>> {
-    use Piece::{Added, Gap, Kept, Removed};
+pub fn compose<'a>(earlier: Vec<PatchLine<'a>>, later: &[PatchLine<'a>]) -> Option<Vec<PatchLine<'a>>> {
+    use PatchLine::{Added, Gap, Kept, Removed};
     let mut net = Vec::new();
     let mut rest = earlier;
     rest.reverse();
     for &piece in later {
-        let mut wanted = match piece {
+        let mut needed = match piece {
             Gap(lines) => lines,
             Kept(_) | Removed(_) => 1,
             Added(_) => {
@@ -27,19 +29,19 @@ pub fn compose<'a>(earlier: Vec<Piece<'a>>, later: &[Piece<'a>]) -> Option<Vec<P
                 continue;
             }
         };
-        while wanted > 0 {
-            let next = rest.pop().unwrap_or(Gap(wanted));
+        while needed > 0 {
+            let next = rest.pop().unwrap_or(Gap(needed));
             let taken = match next {
                 Gap(lines) => {
-                    if lines > wanted {
-                        rest.push(Gap(lines - wanted));
+                    if lines > needed {
+                        rest.push(Gap(lines - needed));
                     }
-                    lines.min(wanted)
+                    lines.min(needed)
                 }
                 Removed(_) => 0,
                 Kept(_) | Added(_) => 1,
             };
-            wanted -= taken;
+            needed -= taken;
             match (next, piece) {
                 (Gap(_), Gap(_)) => net.push(Gap(taken)),
                 (Removed(_), _) | (_, Gap(_)) => net.push(next),
@@ -57,27 +59,32 @@ pub fn compose<'a>(earlier: Vec<Piece<'a>>, later: &[Piece<'a>]) -> Option<Vec<P
 }
 
 /// Both sides as text, every line at its real number, and the edits between them.
-pub fn unfold(pieces: &[Piece]) -> ([String; 2], Vec<Hunk>) {
-    let mut texts = [String::new(), String::new()];
+pub fn unfold(pieces: &[PatchLine]) -> (Sides<String>, Vec<Hunk>) {
+    let mut texts = Sides::<String>::default();
     let mut hunks = Vec::<Hunk>::new();
     let mut old = 0;
     let mut new = 0;
     for piece in pieces {
         let (line, removed, added) = match *piece {
-            Piece::Gap(lines) => (UNKNOWN_LINE, lines, lines),
-            Piece::Kept(line) => (line, 1, 1),
-            Piece::Removed(line) => (line, 1, 0),
-            Piece::Added(line) => (line, 0, 1),
+            PatchLine::Gap(lines) => (UNKNOWN_LINE, lines, lines),
+            PatchLine::Kept(line) => (line, 1, 1),
+            PatchLine::Removed(line) => (line, 1, 0),
+            PatchLine::Added(line) => (line, 0, 1),
         };
-        for (text, times) in texts.iter_mut().zip([removed, added]) {
-            (0..times).for_each(|_| text.extend([line, "\n"]));
-        }
+        let line = format!("{line}\n");
+        texts.old += &line.repeat(removed);
+        texts.new += &line.repeat(added);
         if removed != added {
             let open = hunks.pop_if(|last| (last.old.end, last.new.end) == (old, new));
             let (old_start, new_start) = open.map_or((old, new), |open| (open.old.start, open.new.start));
             hunks.push(Hunk { old: old_start..old + removed, new: new_start..new + added });
         }
-        (old, new) = (old + removed, new + added);
+        old += removed;
+        new += added;
     }
     (texts, hunks)
 }
+
+/// Stands for each line that a patch does not hold, so that the others keep their numbers. It is
+/// white space to the guard, is never shown, and nothing can anchor to it.
+pub const UNKNOWN_LINE: &str = "\u{b}";

@@ -1,4 +1,8 @@
 //! A unified diff, from a file or from stdin. It is never applied, and no file that it names is opened.
+//!
+//! `reader` takes the text apart into one patch for each file. The patches of a series are then
+//! composed, and each file becomes two texts in which every known line has its real number. A patch
+//! that could be misread is refused, since its lost lines would pass unreviewed.
 
 mod fragment;
 mod names;
@@ -8,18 +12,17 @@ use std::collections::BTreeMap;
 use std::io::{IsTerminal, Read};
 use std::path::Path;
 
-use self::fragment::Piece;
-use self::reader::Section;
+pub use fragment::UNKNOWN_LINE;
+
+use self::fragment::PatchLine;
+use self::reader::FilePatch;
 use super::Subject;
-use super::disk::Disk;
+use super::disk::NamedFiles;
 use crate::change::{self, Content, FileChange, Mode, Side};
 use crate::error::{Context, Error, Result};
 use crate::review::outcome::Kind;
 use crate::text;
 
-/// Stands for each line that a patch does not hold, so that the others keep their numbers. It is
-/// white space to the guard, is never shown, and nothing can anchor to it.
-pub const UNKNOWN_LINE: &str = "\u{b}";
 pub const STDIN: &str = "-";
 const MAX_BYTES: u64 = 32 << 20;
 /// Each file takes memory up to its last hunk, though the patch holds little of it.
@@ -27,7 +30,7 @@ const MAX_SPANNED_LINES: usize = 2_000_000;
 const MAX_PATCHES_TO_A_FILE: usize = 250;
 const NET_DIFF: &str = "Review the patches one at a time, or their net change: `git diff BASE HEAD > FILE`.";
 
-pub fn subject(disk: &Disk, source: &str) -> Result<Subject> {
+pub fn subject(disk: &NamedFiles, source: &str) -> Result<Subject> {
     let name = if source == STDIN { "stdin".into() } else { disk.spell(Path::new(source)) };
     let mut subject = Subject::new(Kind::Patch, format!("the patch from {name}"));
     let bytes = match source {
@@ -62,7 +65,9 @@ pub fn subject(disk: &Disk, source: &str) -> Result<Subject> {
             "Make one with `git diff` or `diff -u`. For a whole file, run `gainsay review --file PATH`.",
         ));
     }
-    patch.sections.iter_mut().for_each(|section| name_in_project(section, disk));
+    for section in &mut patch.sections {
+        name_in_project(section, disk);
+    }
     let copies = patch.sections.iter().filter(|section| section.is_copy);
     let copies: String = copies.map(|copy| format!("- {}\n", copy.path)).collect();
     let title = "Shown as renamed, but copied: their originals stay";
@@ -90,7 +95,7 @@ fn read_all(source: impl Read, name: &str) -> Result<Vec<u8>> {
 }
 
 /// `diff` takes any two paths, from any folder. If one reading of them must not be sent, that one stands.
-fn name_in_project(section: &mut Section, disk: &Disk) {
+fn name_in_project(section: &mut FilePatch, disk: &NamedFiles) {
     let relative = |name: &str| disk.workspace.relative(Path::new(name));
     section.path = relative(&section.path);
     let mut readings: Vec<_> = section.aliases.iter().map(|alias| relative(alias)).collect();
@@ -109,10 +114,13 @@ fn name_in_project(section: &mut Section, disk: &Disk) {
 }
 
 /// One change for each file, however many patches of a series touch it.
-fn net_changes(sections: Vec<Section>) -> Result<Vec<FileChange>> {
-    let mut files = BTreeMap::<String, (Section, usize)>::new();
+fn net_changes(sections: Vec<FilePatch>) -> Result<Vec<FileChange>> {
+    let mut files = BTreeMap::<String, (FilePatch, usize)>::new();
     for mut later in sections {
-        let before = later.origin.as_ref().filter(|_| !later.is_copy).unwrap_or(&later.path);
+        let before = match &later.origin {
+            Some(origin) if !later.is_copy => origin,
+            _ => &later.path,
+        };
         let clash = |path: &str| {
             Error::new(format!("the patches to {path} do not apply one after the other")).hint(NET_DIFF)
         };
@@ -123,19 +131,22 @@ fn net_changes(sections: Vec<Section>) -> Result<Vec<FileChange>> {
                 return Err(Error::new(format!("over {MAX_PATCHES_TO_A_FILE} patches change {before}"))
                     .hint(NET_DIFF));
             }
-            let follows = earlier.modes[1].is_some() == later.modes[0].is_some();
-            let net = fragment::compose(earlier.pieces, &later.pieces).filter(|_| follows);
-            later.pieces = net.ok_or_else(|| clash(before))?;
-            later.modes[0] = earlier.modes[0];
+            if earlier.modes.new.is_some() != later.modes.old.is_some() {
+                return Err(clash(before));
+            }
+            later.pieces = fragment::compose(earlier.pieces, &later.pieces).ok_or_else(|| clash(before))?;
+            later.modes.old = earlier.modes.old;
             later.origin = earlier.origin.or(later.origin);
-            later.binary = later.binary.or(earlier.binary.filter(|_| later.modes[1].is_some()));
+            if later.binary.is_none() && later.modes.new.is_some() {
+                later.binary = earlier.binary;
+            }
         }
         if let Some((taken, _)) = files.insert(later.path.clone(), (later, patches)) {
             return Err(clash(&taken.path));
         }
     }
     let pieces = files.values().flat_map(|(section, _)| &section.pieces);
-    if pieces.map(|piece| if let Piece::Gap(lines) = piece { *lines } else { 1 }).sum::<usize>()
+    if pieces.map(|piece| if let PatchLine::Gap(lines) = piece { *lines } else { 1 }).sum::<usize>()
         > MAX_SPANNED_LINES
     {
         return Err(Error::new(format!(
@@ -147,13 +158,13 @@ fn net_changes(sections: Vec<Section>) -> Result<Vec<FileChange>> {
 }
 
 /// Nothing for a file that a series adds and removes again.
-fn change(section: Section) -> Option<FileChange> {
-    let Section { path, origin, modes, binary, mut pieces, .. } = section;
-    if modes.iter().all(Option::is_some) {
+fn change(section: FilePatch) -> Option<FileChange> {
+    let FilePatch { path, origin, modes, binary, mut pieces, .. } = section;
+    if modes.old.is_some() && modes.new.is_some() {
         // Nothing says that the file ends with its last hunk.
-        pieces.push(Piece::Gap(1));
+        pieces.push(PatchLine::Gap(1));
     }
-    let ([old, new], mut hunks) = fragment::unfold(&pieces);
+    let (texts, mut hunks) = fragment::unfold(&pieces);
     let side = |mode: Option<Mode>, text: String, which: &str| {
         let mode = mode?;
         let id =
@@ -165,9 +176,11 @@ fn change(section: Section) -> Option<FileChange> {
         };
         Some(Side::new(id, mode, content))
     };
-    let old = side(modes[0], old, "old");
-    let new = side(modes[1], new, "new");
-    new.as_ref().or(old.as_ref())?.text().is_none().then(|| hunks.clear());
+    let old = side(modes.old, texts.old, "old");
+    let new = side(modes.new, texts.new, "new");
+    if new.as_ref().or(old.as_ref())?.text().is_none() {
+        hunks.clear();
+    }
     let renamed_from = origin.filter(|origin| *origin != path && old.is_some());
     Some(FileChange { path, renamed_from, old, new, hunks })
 }

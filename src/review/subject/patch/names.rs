@@ -1,4 +1,7 @@
 //! File names as git and diff write them.
+//!
+//! The name decides whether a file is withheld, so it must be read as the tool meant it: with C
+//! quoting, with or without a date after it, and behind any prefix.
 
 use crate::change::spell;
 

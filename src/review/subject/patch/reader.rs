@@ -1,8 +1,13 @@
 //! Reads the files out of a unified diff. The text between them, such as a mail's, is dropped.
+//!
+//! It is stricter than `patch`, because nothing here is applied and so nothing else would notice a
+//! loss. A hunk that is longer or shorter than its header says, or a header with no hunk, is an error.
+//! It is looser about what editors do to a saved patch: line ends, a byte order mark, and stripped
+//! spaces.
 
-use super::fragment::Piece;
+use super::fragment::PatchLine;
 use super::names::{self, Label};
-use crate::change::Mode;
+use crate::change::{Mode, Sides};
 use crate::error::{Error, Result};
 
 /// How git names the empty file, with SHA-1 and with SHA-256.
@@ -11,35 +16,35 @@ const AGAIN: &str = "Save it again, whole and unedited: `git diff > FILE` or `di
 
 /// One patch to one file.
 #[derive(Debug, Default)]
-pub struct Section<'a> {
+pub struct FilePatch<'a> {
     pub path: String,
     /// Where a renamed or copied file came from.
     pub origin: Option<String>,
     pub is_copy: bool,
     /// The other names that the patch has for it, where they are more than `path` with a prefix.
     pub aliases: Vec<String>,
-    /// Old and new. A side that does not exist has none.
-    pub modes: [Option<Mode>; 2],
+    /// A side that does not exist has none.
+    pub modes: Sides<Option<Mode>>,
     /// For a binary file, what the patch says of it.
     pub binary: Option<String>,
-    pub pieces: Vec<Piece<'a>>,
+    pub pieces: Vec<PatchLine<'a>>,
 }
 
 #[derive(Debug, Default)]
 pub struct Patch<'a> {
-    pub sections: Vec<Section<'a>>,
+    pub sections: Vec<FilePatch<'a>>,
     /// Files that `diff -r` named and left out, because one side lacks them.
     pub only_named: Vec<String>,
 }
 
-struct Reader<'a> {
+struct PatchReader<'a> {
     rest: std::str::SplitTerminator<'a, char>,
     /// Of the last line that was taken, counted from 1.
     number: usize,
 }
 
 pub fn read(text: &str) -> Result<Patch<'_>> {
-    let mut reader = Reader { rest: text.split_terminator('\n'), number: 0 };
+    let mut reader = PatchReader { rest: text.split_terminator('\n'), number: 0 };
     let mut patch = Patch::default();
     while let Some(line) = reader.peek(0) {
         if reader.is_at_labels() {
@@ -51,8 +56,8 @@ pub fn read(text: &str) -> Result<Patch<'_>> {
             patch.sections.push(reader.git_section(names)?);
         } else if let Some((old, new)) = binary_names(line) {
             let path = names::path(Some(&old), Some(&new));
-            let modes = [Some(Mode::File); 2];
-            patch.sections.push(Section { path, modes, binary: Some(line.into()), ..Section::default() });
+            let modes = on_both_sides(Mode::File);
+            patch.sections.push(FilePatch { path, modes, binary: Some(line.into()), ..FilePatch::default() });
         } else if let Some((folder, name)) =
             line.strip_prefix("Only in ").and_then(|rest| rest.split_once(": "))
         {
@@ -74,7 +79,7 @@ pub fn read(text: &str) -> Result<Patch<'_>> {
     Ok(patch)
 }
 
-impl<'a> Reader<'a> {
+impl<'a> PatchReader<'a> {
     /// A line that is yet to be taken, as a header: without what an editor may have put around it.
     fn peek(&self, ahead: usize) -> Option<&'a str> {
         Some(self.rest.clone().nth(ahead)?.trim_start_matches('\u{feff}').trim_end())
@@ -97,48 +102,54 @@ impl<'a> Reader<'a> {
         starts(0, "--- ") && starts(1, "+++ ")
     }
 
-    fn labels(&mut self) -> [Label; 2] {
-        [(); 2].map(|()| {
-            let label = Label::parse(&self.peek(0).expect("at two labels")["--- ".len()..]);
-            self.take();
-            label
-        })
+    fn labels(&mut self) -> Sides<Label> {
+        Sides { old: self.label(), new: self.label() }
     }
 
-    fn plain_section(&mut self) -> Result<Section<'a>> {
-        let [old, new] = self.labels();
+    fn label(&mut self) -> Label {
+        let label = Label::parse(&self.peek(0).expect("at a label")["--- ".len()..]);
+        self.take();
+        label
+    }
+
+    fn plain_section(&mut self) -> Result<FilePatch<'a>> {
+        let Sides { old, new } = self.labels();
         let pieces = self.hunks()?;
-        let mode = |label: &Label, is_foreign: fn(&Piece) -> bool| {
+        let mode = |label: &Label, is_foreign: fn(&PatchLine) -> bool| {
             let is_missing = label.is_undated && pieces.iter().all(is_foreign);
-            (label.name.is_some() && !is_missing).then_some(Mode::File)
+            if label.name.is_none() || is_missing { None } else { Some(Mode::File) }
         };
-        let modes = [
-            mode(&old, |piece| matches!(piece, Piece::Added(_))),
-            mode(&new, |piece| matches!(piece, Piece::Removed(_))),
-        ];
+        let modes = Sides {
+            old: mode(&old, |piece| matches!(piece, PatchLine::Added(_))),
+            new: mode(&new, |piece| matches!(piece, PatchLine::Removed(_))),
+        };
         let path = names::path(old.name.as_deref(), new.name.as_deref());
         let aliases = [new.name, old.name].into_iter().flatten().collect();
-        self.checked(Section { path, aliases, modes, pieces, ..Section::default() })
+        self.checked(FilePatch { path, aliases, modes, pieces, ..FilePatch::default() })
     }
 
-    fn git_section(&mut self, both: &str) -> Result<Section<'a>> {
+    fn git_section(&mut self, both: &str) -> Result<FilePatch<'a>> {
         let (mut old, mut new) = names::pair(both, " ").ok_or_else(|| self.cut_off())?;
-        let mut section = Section { modes: [Some(Mode::File); 2], ..Section::default() };
+        let mut section = FilePatch { modes: on_both_sides(Mode::File), ..FilePatch::default() };
         let mut index = "";
         let mut target = None;
         let mut is_edited = false;
         while let Some(line) = self.peek(0) {
             match line.splitn(3, ' ').collect::<Vec<_>>()[..] {
-                ["old", "mode", mode] => section.modes[0] = Some(mode_of(mode)),
-                ["new", "mode", mode] => section.modes[1] = Some(mode_of(mode)),
-                ["new", "file", mode] => section.modes = [None, Some(mode_of(mode))],
-                ["deleted", "file", mode] => section.modes = [Some(mode_of(mode)), None],
+                ["old", "mode", mode] => section.modes.old = Some(mode_of(mode)),
+                ["new", "mode", mode] => section.modes.new = Some(mode_of(mode)),
+                ["new", "file", mode] => section.modes = Sides { old: None, new: Some(mode_of(mode)) },
+                ["deleted", "file", mode] => section.modes = Sides { old: Some(mode_of(mode)), new: None },
                 [how @ ("rename" | "copy"), "from", name] => {
-                    (section.origin, section.is_copy) = (Some(names::read(name)), how == "copy");
+                    section.origin = Some(names::read(name));
+                    section.is_copy = how == "copy";
                 }
                 ["rename" | "copy", "to", name] => target = Some(names::read(name)),
                 ["index", ids] => index = ids,
-                ["index", ids, mode] => (index, section.modes) = (ids, [Some(mode_of(mode)); 2]),
+                ["index", ids, mode] => {
+                    index = ids;
+                    section.modes = on_both_sides(mode_of(mode));
+                }
                 ["similarity" | "dissimilarity", "index", share] => is_edited = share != "100%",
                 _ => break,
             }
@@ -146,9 +157,13 @@ impl<'a> Reader<'a> {
         }
         if self.is_at_labels() {
             let labels = self.labels();
-            for ((label, name), mode) in labels.into_iter().zip([&mut old, &mut new]).zip(&mut section.modes)
-            {
-                label.name.map_or_else(|| *mode = None, |labelled| *name = labelled);
+            match labels.old.name {
+                Some(name) => old = name,
+                None => section.modes.old = None,
+            }
+            match labels.new.name {
+                Some(name) => new = name,
+                None => section.modes.new = None,
             }
             section.pieces = self.hunks()?;
         } else if self.peek(0).is_some_and(|line| line == "GIT binary patch" || binary_names(line).is_some())
@@ -159,9 +174,9 @@ impl<'a> Reader<'a> {
             // Only a move, a mode, a deletion or an empty file is told by its header alone.
             let new_id = index.rsplit('.').next().unwrap_or_default();
             let is_whole = match section.modes {
-                [_, None] => true,
-                [None, _] => EMPTY_BLOBS.iter().any(|empty| new_id.starts_with(empty)),
-                [old, new] => index.is_empty() && !is_edited && (old != new || target.is_some()),
+                Sides { new: None, .. } => true,
+                Sides { old: None, .. } => EMPTY_BLOBS.iter().any(|empty| new_id.starts_with(empty)),
+                Sides { old, new } => index.is_empty() && !is_edited && (old != new || target.is_some()),
             };
             if !is_whole {
                 return Err(self.cut_off());
@@ -170,16 +185,20 @@ impl<'a> Reader<'a> {
         section.path = target.unwrap_or_else(|| names::path(Some(&old), Some(&new)));
         // `git diff --no-index` compares any two paths.
         let named = [new.strip_prefix("b/"), old.strip_prefix("a/")].into_iter().flatten();
-        section.aliases = named.filter(|_| section.origin.is_none()).map(Into::into).collect();
+        if section.origin.is_none() {
+            section.aliases = named.map(Into::into).collect();
+        }
         self.checked(section)
     }
 
     /// No line may be on a side that does not exist, where nobody would see it.
-    fn checked(&self, section: Section<'a>) -> Result<Section<'a>> {
-        let fits = |piece: &Piece| match piece {
-            Piece::Added(_) => section.modes[1].is_some(),
-            Piece::Removed(_) => section.modes[0].is_some(),
-            Piece::Gap(_) | Piece::Kept(_) => section.modes.iter().all(Option::is_some),
+    fn checked(&self, section: FilePatch<'a>) -> Result<FilePatch<'a>> {
+        let fits = |piece: &PatchLine| match piece {
+            PatchLine::Added(_) => section.modes.new.is_some(),
+            PatchLine::Removed(_) => section.modes.old.is_some(),
+            PatchLine::Gap(_) | PatchLine::Kept(_) => {
+                section.modes.old.is_some() && section.modes.new.is_some()
+            }
         };
         if section.pieces.iter().all(fits) && !section.path.is_empty() {
             Ok(section)
@@ -189,42 +208,47 @@ impl<'a> Reader<'a> {
     }
 
     /// At least one hunk, and the gaps before each.
-    fn hunks(&mut self) -> Result<Vec<Piece<'a>>> {
+    fn hunks(&mut self) -> Result<Vec<PatchLine<'a>>> {
         let mut pieces = Vec::new();
         let mut reached = 0;
         while let Some((start, counts)) = self.peek(0).and_then(ranges) {
-            // A carriage return on the header is the editor's. Otherwise it is the file's own.
-            let is_crlf = self.take().is_some_and(|header| header.ends_with('\r'));
+            let header = self.take().expect("it was just seen");
             // A hunk that removes nothing names the line before it.
-            let start = if counts[0] == 0 { start } else { start.saturating_sub(1) };
+            let start = if counts.old == 0 { start } else { start.saturating_sub(1) };
             let gap = start.checked_sub(reached).ok_or_else(|| self.fault("has hunks that overlap"))?;
             if gap > 0 {
-                pieces.push(Piece::Gap(gap));
+                pieces.push(PatchLine::Gap(gap));
             }
-            self.lines(counts, is_crlf, &mut pieces)?;
-            reached = start + counts[0];
+            self.lines(header, counts, &mut pieces)?;
+            reached = start + counts.old;
             self.leave_hunk()?;
         }
         if pieces.is_empty() { Err(self.cut_off()) } else { Ok(pieces) }
     }
 
-    fn lines(&mut self, mut left: [usize; 2], is_crlf: bool, pieces: &mut Vec<Piece<'a>>) -> Result<()> {
-        while left != [0, 0] {
+    fn lines(&mut self, header: &str, mut left: Sides<usize>, pieces: &mut Vec<PatchLine<'a>>) -> Result<()> {
+        // A carriage return on the header is the editor's. Otherwise it is the file's own.
+        let is_crlf = header.ends_with('\r');
+        while left.old > 0 || left.new > 0 {
             let line = self.take().ok_or_else(|| self.cut_off())?;
             let line = if is_crlf { line.trim_end_matches('\r') } else { line };
-            let (piece, used) = match line.as_bytes().first() {
+            let piece = match line.as_bytes().first() {
                 Some(b'\\') => continue,
-                Some(b' ') => (Piece::Kept(&line[1..]), [1, 1]),
-                Some(b'-') => (Piece::Removed(&line[1..]), [1, 0]),
-                Some(b'+') => (Piece::Added(&line[1..]), [0, 1]),
+                Some(b' ') => PatchLine::Kept(&line[1..]),
+                Some(b'-') => PatchLine::Removed(&line[1..]),
+                Some(b'+') => PatchLine::Added(&line[1..]),
                 // Editors strip the space from a blank line, and from before a tab.
-                None | Some(b'\r' | b'\t') => (Piece::Kept(line), [1, 1]),
+                None | Some(b'\r' | b'\t') => PatchLine::Kept(line),
                 Some(_) => return Err(self.fault("has a hunk that is shorter than its header says")),
             };
-            for (left, used) in left.iter_mut().zip(used) {
-                *left = left
-                    .checked_sub(used)
-                    .ok_or_else(|| self.fault("has a hunk that its header miscounts"))?;
+            let one_less = |left: usize| {
+                left.checked_sub(1).ok_or_else(|| self.fault("has a hunk that its header miscounts"))
+            };
+            if !matches!(piece, PatchLine::Added(_)) {
+                left.old = one_less(left.old)?;
+            }
+            if !matches!(piece, PatchLine::Removed(_)) {
+                left.new = one_less(left.new)?;
             }
             pieces.push(piece);
         }
@@ -252,14 +276,15 @@ impl<'a> Reader<'a> {
 }
 
 /// From `@@ -12,3 +14,5 @@`: the first old line, and how many lines each side has.
-fn ranges(line: &str) -> Option<(usize, [usize; 2])> {
+fn ranges(line: &str) -> Option<(usize, Sides<usize>)> {
     let (old, new) = line.strip_prefix("@@ -")?.split_once(" @@")?.0.split_once(" +")?;
     let range = |range: &str| {
         let (start, count) = range.split_once(',').unwrap_or((range, "1"));
         Some((start.parse::<u32>().ok()? as usize, count.parse::<u32>().ok()? as usize))
     };
-    let ((start, old), (_, new)) = (range(old)?, range(new)?);
-    Some((start, [old, new]))
+    let (start, old) = range(old)?;
+    let (_, new) = range(new)?;
+    Some((start, Sides { old, new }))
 }
 
 fn binary_names(line: &str) -> Option<(String, String)> {
@@ -273,4 +298,8 @@ fn mode_of(text: &str) -> Mode {
         Some("160000") => Mode::Submodule,
         _ => Mode::File,
     }
+}
+
+fn on_both_sides(mode: Mode) -> Sides<Option<Mode>> {
+    Sides { old: Some(mode), new: Some(mode) }
 }

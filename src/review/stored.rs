@@ -1,10 +1,14 @@
 //! A report as it is stored, and the stamp that goes with it.
+//!
+//! With the report go its request, for `dispute`, and the facts of its verdict, so that a waiver can
+//! change the verdict with no new review. This is the only place that writes a stamp, and it takes a
+//! [`Judgement`] to do so.
 
 use serde::{Deserialize, Serialize};
 
 use super::outcome::{Disposition, Finding, Report, Verdict};
 use super::verdict::{self, Circumstances, Facts, Judgement};
-use super::{Request, Workspace, waive};
+use super::{Request, Workspace, unreadable};
 use crate::error::{Error, Result};
 use crate::findings::{FindingId, SharedFinding, SharedState};
 use crate::mask::verbatim;
@@ -15,7 +19,7 @@ use crate::text;
 
 /// A report, with what it takes to decide it again or to ask again.
 #[derive(Serialize, Deserialize)]
-pub struct Filed {
+pub struct StoredReport {
     pub report: Report,
     pub request: Request,
     pub circumstances: Circumstances,
@@ -45,13 +49,13 @@ struct Last {
     key: ReportKey,
 }
 
-impl Filed {
+impl StoredReport {
     pub fn load(store: &Store, key: &ReportKey) -> Result<Option<Self>> {
-        let mut filed: Option<Self> = store.read(&format!("reports/{key}"))?;
-        if let Some(filed) = &mut filed {
-            filed.report.id = Some(key.id());
+        let mut stored: Option<Self> = store.read(&format!("reports/{key}"))?;
+        if let Some(stored) = &mut stored {
+            stored.report.id = Some(key.id());
         }
-        Ok(filed)
+        Ok(stored)
     }
 
     /// Shows a finding as waived. Returns whether the report has it.
@@ -74,7 +78,7 @@ impl Filed {
 
     /// Decides it again, after a person has waived something in it.
     pub fn decide_again(mut self, workspace: &Workspace, key: &ReportKey) -> Result<Report> {
-        waive::show_waivers(&workspace.store, &mut self.report.coverage)?;
+        unreadable::show_waivers(&workspace.store, &mut self.report.coverage)?;
         self.report.findings.sort_by_key(Finding::rank);
         let report = &self.report;
         let judgement = verdict::decide(&Facts {
@@ -150,16 +154,16 @@ fn add_waivers(report: &mut Report) {
 
 /// A report is only ever shown or used to save a call, so a damaged one counts as none.
 pub fn stored_report(store: &Store, key: &ReportKey) -> Option<Report> {
-    Some(Filed::load(store, key).ok()??.report)
+    Some(StoredReport::load(store, key).ok()??.report)
 }
 
 /// The report of the last review in this worktree or folder.
 pub fn last_report(workspace: &Workspace) -> Result<Report> {
-    let filed = match last_key(workspace)? {
-        Some(key) => Filed::load(&workspace.store, &key)?,
+    let stored = match last_key(workspace)? {
+        Some(key) => StoredReport::load(&workspace.store, &key)?,
         None => None,
     };
-    let Some(Filed { mut report, .. }) = filed else {
+    let Some(StoredReport { mut report, .. }) = stored else {
         return Err(Error::new("nothing has been reviewed here yet").hint("Run `gainsay review`."));
     };
     note_acceptance(&workspace.store, &mut report);

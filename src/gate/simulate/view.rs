@@ -1,38 +1,42 @@
 //! A repository as a command would find it: what is on disk, under what the line has done so far.
+//!
+//! In `git switch main && git merge topic && git push`, the push must see a `main` that exists only in
+//! the simulation. So every read of a ref or of the configuration goes through here, and takes the
+//! line's own changes first. [`RepoView::land`] is where a landing is noted.
 
 use std::cell::Cell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
-use super::changes::{Changes, Checkout, Index, Tip};
-use super::doubt::{Doubt, Stop, Walked};
-use super::repos::{Repos, Route, Step, overrides, start};
+use super::changes::{Changes, Index, RefTip, WorktreeState};
+use super::doubt::{Doubt, Halt, Walked};
+use super::repos::{LandingStep, Repos, Route, overrides, start};
+use super::state::LineState;
 use super::unknown::{UNKNOWN, known};
-use super::world::World;
 use crate::error::Result;
 use crate::gate::landing::{Destination, Landing};
 use crate::gate::project::Project;
 use crate::git::{ObjectId, Repo};
 
-pub struct Site<'a> {
+pub struct RepoView<'a> {
     pub project: Rc<Project>,
     pub repos: &'a Repos<'a>,
-    pub world: &'a mut World,
+    pub state: &'a mut LineState,
     /// The keys of this repository and this worktree in [`Changes`].
     common: PathBuf,
     pub worktree: PathBuf,
-    pub checkout: Checkout,
+    pub checkout: WorktreeState,
     /// Whether a landing of this command has been put in doubt, so that the doubt must not be dropped.
     has_doubted: Cell<bool>,
 }
 
-impl<'a> Site<'a> {
-    pub fn at(repos: &'a Repos<'a>, world: &'a mut World) -> Walked<Self> {
-        if !repos.is_open {
-            return Err(Stop::MayLand);
+impl<'a> RepoView<'a> {
+    pub fn at(repos: &'a Repos<'a>, state: &'a mut LineState) -> Walked<Self> {
+        if !repos.may_read {
+            return Err(Halt::MayLand);
         }
-        let dir = start(world).ok_or(Doubt::Directory)?;
-        let (project, made) = match world.disk.git.made_around(&dir) {
+        let dir = start(state).ok_or(Doubt::Directory)?;
+        let (project, made) = match state.disk.git.made_around(&dir) {
             Some((made, Some(from))) => (repos.project(from)?, Some(made.clone())),
             None if dir.exists() => (repos.project(&dir)?, None),
             _ => return Err(Doubt::Directory.into()),
@@ -40,17 +44,17 @@ impl<'a> Site<'a> {
         let real = |dir: &Path| dir.canonicalize().unwrap_or(dir.into());
         let common = real(project.repo.common_dir());
         let worktree = made.unwrap_or_else(|| real(project.repo.git_dir()));
-        let mut checkout = match world.disk.git.checkouts.get(&worktree) {
+        let mut checkout = match state.disk.git.checkouts.get(&worktree) {
             Some(checkout) => checkout.clone(),
             None => {
                 let head = project.repo.symbolic("HEAD")?.unwrap_or("HEAD".into());
-                Checkout { head, earlier: None, index: Index::default() }
+                WorktreeState { head, earlier: None, index: Index::default() }
             }
         };
-        if world.disk.git.lost {
+        if state.disk.git.lost {
             checkout.head = UNKNOWN.into();
         }
-        Ok(Self { project, repos, world, common, worktree, checkout, has_doubted: Cell::new(false) })
+        Ok(Self { project, repos, state, common, worktree, checkout, has_doubted: Cell::new(false) })
     }
 
     pub fn repo(&self) -> &Repo {
@@ -58,12 +62,12 @@ impl<'a> Site<'a> {
     }
 
     pub fn changes(&mut self) -> &mut Changes {
-        &mut self.world.disk.git
+        &mut self.state.disk.git
     }
 
     /// Keeps this worktree's state for the commands that follow.
     pub fn save(&mut self) {
-        self.world.disk.git.checkouts.insert(self.worktree.clone(), self.checkout.clone());
+        self.state.disk.git.checkouts.insert(self.worktree.clone(), self.checkout.clone());
     }
 
     pub fn branch(&self) -> Option<&str> {
@@ -74,13 +78,13 @@ impl<'a> Site<'a> {
         self.checkout.earlier.is_some()
     }
 
-    pub fn pushed_to(&self, branch: &str) -> Option<Tip> {
-        let pushed = &self.world.disk.git.pushed;
+    pub fn pushed_to(&self, branch: &str) -> Option<RefTip> {
+        let pushed = &self.state.disk.git.pushed;
         pushed.get(UNKNOWN).or(pushed.get(&format!("refs/heads/{branch}"))).copied()
     }
 
     pub fn config(&self, key: &str) -> Option<String> {
-        overrides(self.world, key).pop().or_else(|| self.repo().config(key))
+        overrides(self.state, key).pop().or_else(|| self.repo().config(key))
     }
 
     pub fn is_set(&self, key: &str) -> bool {
@@ -100,34 +104,35 @@ impl<'a> Site<'a> {
     }
 
     fn key(&self, full_name: &str) -> (PathBuf, String) {
-        (if full_name.starts_with("refs/") { &self.common } else { &self.worktree }.clone(), full_name.into())
+        let owner = if full_name.starts_with("refs/") { &self.common } else { &self.worktree };
+        (owner.clone(), full_name.into())
     }
 
-    pub fn set(&mut self, full_name: &str, tip: Tip) {
+    pub fn set(&mut self, full_name: &str, tip: RefTip) {
         let key = self.key(full_name);
         self.changes().lost |= known(full_name).is_none();
         self.changes().refs.insert(key, tip);
     }
 
     /// Where a ref is, leaving aside what a fetch may have brought.
-    pub fn recorded(&self, full_name: &str) -> Result<Tip> {
-        Ok(match self.world.disk.git.refs.get(&self.key(full_name)) {
-            _ if known(full_name).is_none() => Tip::Unknown,
-            _ if self.world.disk.git.lost && !full_name.starts_with("refs/remotes/") => Tip::Unknown,
-            Some(Tip::At(id)) if !self.repo().has_object(*id) => Tip::Unknown,
+    pub fn recorded(&self, full_name: &str) -> Result<RefTip> {
+        Ok(match self.state.disk.git.refs.get(&self.key(full_name)) {
+            _ if known(full_name).is_none() => RefTip::Unknown,
+            _ if self.state.disk.git.lost && !full_name.starts_with("refs/remotes/") => RefTip::Unknown,
+            Some(RefTip::At(id)) if !self.repo().has_object(*id) => RefTip::Unknown,
             Some(tip) => *tip,
             None if full_name.starts_with("refs/") => {
-                self.repo().reference(full_name)?.map_or(Tip::Missing, Tip::At)
+                self.repo().reference(full_name)?.map_or(RefTip::Missing, RefTip::At)
             }
-            None => self.repo().resolve(full_name)?.map_or(Tip::Missing, Tip::At),
+            None => self.repo().resolve(full_name)?.map_or(RefTip::Missing, RefTip::At),
         })
     }
 
-    pub fn tip(&self, full_name: &str) -> Result<Tip> {
+    pub fn tip(&self, full_name: &str) -> Result<RefTip> {
         match full_name.strip_prefix("refs/remotes/").and_then(|rest| rest.split_once('/')) {
             Some((remote, branch))
-                if self.world.disk.git.fetched
-                    && !self.world.disk.git.refs.contains_key(&self.key(full_name)) =>
+                if self.state.disk.git.fetched
+                    && !self.state.disk.git.refs.contains_key(&self.key(full_name)) =>
             {
                 self.remote_tip(remote, branch)
             }
@@ -135,14 +140,14 @@ impl<'a> Site<'a> {
         }
     }
 
-    pub fn head(&self) -> Result<Tip> {
+    pub fn head(&self) -> Result<RefTip> {
         self.tip(&self.checkout.head)
     }
 
     /// The full names under `prefix`.
     pub fn ref_names(&self, prefix: &str) -> Result<Vec<String>> {
         let changed = self
-            .world
+            .state
             .disk
             .git
             .refs
@@ -169,16 +174,17 @@ impl<'a> Site<'a> {
             let on_disk = || Some(format!("refs/heads/{}", self.repo().earlier_checkouts().first()?));
             return Ok(self.checkout.earlier.clone().or_else(on_disk));
         }
-        let own = (name.starts_with("refs/") || name.ends_with("_HEAD")).then(|| name.into());
+        let is_full = name.starts_with("refs/") || name.ends_with("_HEAD");
+        let own = if is_full { Some(name.into()) } else { None };
         let under =
             ["refs", "refs/tags", "refs/heads", "refs/remotes"].map(|folder| format!("{folder}/{name}"));
         for full_name in own.into_iter().chain(under) {
             let may_come =
-                self.world.disk.git.fetched && full_name.starts_with("refs/remotes/") && name.contains('/');
-            let exists = if self.world.disk.git.lost {
+                self.state.disk.git.fetched && full_name.starts_with("refs/remotes/") && name.contains('/');
+            let exists = if self.state.disk.git.lost {
                 self.repo().reference(&full_name)?.is_some() || name.ends_with("_HEAD")
             } else {
-                self.recorded(&full_name)? != Tip::Missing
+                self.recorded(&full_name)? != RefTip::Missing
             };
             if exists || may_come {
                 return Ok(Some(full_name));
@@ -187,34 +193,34 @@ impl<'a> Site<'a> {
         Ok(None)
     }
 
-    pub fn resolve(&self, revision: &str) -> Result<Tip> {
+    pub fn resolve(&self, revision: &str) -> Result<RefTip> {
         let (name, steps) = revision.split_at(revision.find(['~', '^']).unwrap_or(revision.len()));
         let is_reflog =
-            name.contains("@{") && !name.starts_with("@{u") && !self.world.disk.git.refs.is_empty();
+            name.contains("@{") && !name.starts_with("@{u") && !self.state.disk.git.refs.is_empty();
         let tip = match self.full_name(name)? {
-            _ if known(revision).is_none() => Tip::Unknown,
+            _ if known(revision).is_none() => RefTip::Unknown,
 
             Some(full_name) => self.tip(&full_name)?,
-            None if is_reflog || self.world.disk.git.lost => Tip::Unknown,
+            None if is_reflog || self.state.disk.git.lost => RefTip::Unknown,
             None => match name.parse().ok().and_then(|id| self.repo().commit_of(id)) {
-                Some(id) => Tip::At(id),
-                None => return Ok(self.repo().resolve(revision)?.map_or(Tip::Missing, Tip::At)),
+                Some(id) => RefTip::At(id),
+                None => return Ok(self.repo().resolve(revision)?.map_or(RefTip::Missing, RefTip::At)),
             },
         };
         Ok(match tip {
-            Tip::At(id) if !steps.is_empty() => Tip::or_unknown(self.repo().resolve_from(id, steps)?),
+            RefTip::At(id) if !steps.is_empty() => RefTip::or_unknown(self.repo().resolve_from(id, steps)?),
             tip => tip,
         })
     }
 
     /// The commit that `revision` would land. `tip` is what it resolves to.
-    pub fn source(&self, revision: &str, tip: Tip) -> Walked<ObjectId> {
+    pub fn source(&self, revision: &str, tip: RefTip) -> Walked<ObjectId> {
         match tip {
-            Tip::At(id) => Ok(id),
-            Tip::Missing => {
-                Err(self.repo().commit_named(revision).err().map_or(Doubt::Commit.into(), Stop::Fault))
+            RefTip::At(id) => Ok(id),
+            RefTip::Missing => {
+                Err(self.repo().commit_named(revision).err().map_or(Doubt::Commit.into(), Halt::Fault))
             }
-            Tip::Unknown => Err(Doubt::Commit.into()),
+            RefTip::Unknown => Err(Doubt::Commit.into()),
         }
     }
 
@@ -222,7 +228,7 @@ impl<'a> Site<'a> {
     pub fn is_protected(&self, full_name: &str) -> Result<bool> {
         match full_name.strip_prefix("refs/heads/") {
             _ if known(full_name).is_none() => Ok(true),
-            Some(branch) if self.recorded(full_name)? == Tip::Missing => {
+            Some(branch) if self.recorded(full_name)? == RefTip::Missing => {
                 Ok(self.project.trunk()?.protects(branch))
             }
             Some(branch) => self.project.protects(branch),
@@ -231,7 +237,7 @@ impl<'a> Site<'a> {
     }
 
     /// Notes `tip` coming into a local ref, if that ref is protected.
-    pub fn bring(&self, full_name: &str, named: &str, tip: Tip) -> Walked<()> {
+    pub fn note_landing_in(&self, full_name: &str, named: &str, tip: RefTip) -> Walked<()> {
         if !self.is_protected(full_name)? {
             return Ok(());
         }
@@ -247,7 +253,7 @@ impl<'a> Site<'a> {
         for landing in &landings {
             let Some(source) = landing.source else { continue };
             for (&pulled, from) in
-                self.world.disk.git.pulled.iter().filter(|(id, _)| self.repo().has_object(**id))
+                self.state.disk.git.pulled.iter().filter(|(id, _)| self.repo().has_object(**id))
             {
                 let goes_back =
                     matches!(&landing.onto, Destination::Remote { full_name, .. } if full_name == from);
@@ -257,7 +263,7 @@ impl<'a> Site<'a> {
                 }
             }
         }
-        self.repos.note(Step { project: self.project.clone(), landings, route });
+        self.repos.note(LandingStep { project: self.project.clone(), landings, route });
         Ok(())
     }
 
@@ -266,7 +272,7 @@ impl<'a> Site<'a> {
     }
 
     /// Moves the checked-out branch, and its files with it.
-    pub fn advance(&mut self, tip: Tip) -> Walked<()> {
+    pub fn advance(&mut self, tip: RefTip) -> Walked<()> {
         self.set("ORIG_HEAD", self.head()?);
         self.checkout.index.rest_on(tip);
         self.set(&self.checkout.head.clone(), tip);
@@ -275,9 +281,9 @@ impl<'a> Site<'a> {
     }
 
     /// Another program switches to a branch of its own choice.
-    pub fn stray(&mut self) {
+    pub fn switch_to_unknown(&mut self) {
         self.checkout.earlier = Some(std::mem::replace(&mut self.checkout.head, UNKNOWN.into()));
-        self.checkout.index.rest_on(Tip::Unknown);
+        self.checkout.index.rest_on(RefTip::Unknown);
         self.save();
     }
 
@@ -289,8 +295,11 @@ impl<'a> Site<'a> {
             return given.into();
         }
         let common = |repo: &Repo| repo.common_dir().canonicalize().ok();
-        let there = self.nearby(given).filter(|_| given != ".");
-        if there.is_some_and(|there| there.git_dir().canonicalize().ok() == common(self.repo())) {
+        if given != "."
+            && self
+                .local_remote(given)
+                .is_some_and(|there| there.git_dir().canonicalize().ok() == common(self.repo()))
+        {
             return ".".into();
         }
         let has_url =
@@ -299,34 +308,35 @@ impl<'a> Site<'a> {
     }
 
     /// A remote that is a folder on this machine can simply be read.
-    pub fn nearby(&self, remote: &str) -> Option<Repo> {
+    pub fn local_remote(&self, remote: &str) -> Option<Repo> {
         let url = self.config(&format!("remote.{remote}.url")).unwrap_or(remote.into());
         let root = self.repo().workdir().unwrap_or(self.repo().git_dir());
         let dir = root.join(url.trim_start_matches("file://"));
-        (dir.join("HEAD").exists() || dir.join(".git").exists()).then(|| Repo::discover(&dir).ok())?
+        let is_repository = dir.join("HEAD").exists() || dir.join(".git").exists();
+        if is_repository { Repo::discover(&dir).ok() } else { None }
     }
 
     /// What a fetch of a remote's branch would give. Whatever is new on a settled branch is settled
     /// too, so there the last fetch stands for it.
-    pub fn remote_tip(&self, remote: &str, branch: &str) -> Result<Tip> {
+    pub fn remote_tip(&self, remote: &str, branch: &str) -> Result<RefTip> {
         let trunk = self.project.trunk()?;
         let short = branch.trim_start_matches("refs/heads/");
-        if let Tip::At(last) = self.recorded(&tracking(remote, short))?
+        if let RefTip::At(last) = self.recorded(&tracking(remote, short))?
             && (trunk.protects(short) || short == "HEAD")
             && self.repo().is_reachable(last, &trunk.settled)?
             && (["origin", "upstream"].contains(&remote)
                 || self.repo().remotes().first().is_some_and(|first| first == remote))
         {
-            return Ok(Tip::At(last));
+            return Ok(RefTip::At(last));
         }
-        let there = self.nearby(remote).map(|there| there.resolve(branch)).transpose()?.flatten();
-        let is_ours = self.nearby(remote).is_some_and(|there| {
+        let there = self.local_remote(remote).map(|there| there.resolve(branch)).transpose()?.flatten();
+        let is_ours = self.local_remote(remote).is_some_and(|there| {
             there.common_dir().canonicalize().ok() == self.repo().common_dir().canonicalize().ok()
         });
         match (is_ours, self.pushed_to(short)) {
             (true, _) if branch != "HEAD" => self.resolve(branch),
             (_, Some(pushed)) => Ok(pushed),
-            _ => Ok(Tip::or_unknown(there.and_then(|id| self.repo().commit_of(id)))),
+            _ => Ok(RefTip::or_unknown(there.and_then(|id| self.repo().commit_of(id)))),
         }
     }
 }

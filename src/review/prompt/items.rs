@@ -13,7 +13,7 @@ use super::lockfile;
 use super::symbols::{self, Finder, Symbol};
 use crate::change::FileChange;
 use crate::policy::{self, Class};
-use crate::review::Review;
+use crate::review::context::Review;
 use crate::review::outcome::Unreviewed;
 use crate::source::{Mark, Outline};
 use crate::{parallel, text};
@@ -21,7 +21,7 @@ use crate::{parallel, text};
 /// How many lines are shown on each side of a use.
 const USE_REACH: usize = 5;
 
-pub struct Material {
+pub struct PreparedChange {
     pub items: Vec<Item>,
     /// The files whose content reviewers do not get.
     pub unreviewed: Vec<Unreviewed>,
@@ -53,7 +53,7 @@ pub enum ItemKind {
     Dropped,
 }
 
-impl Material {
+impl PreparedChange {
     /// `classes` has one for each file of the subject.
     pub(in crate::review) fn of(review: &Review, classes: &[Class], dropped: &[String]) -> Self {
         let subject = review.subject;
@@ -131,9 +131,9 @@ impl Item {
         let Condensed { file: left, remarks, repeats } = condensed;
         let remarks: String = remarks.iter().map(|remark| format!("⟨{remark}⟩\n")).collect();
         let body = |detail| {
-            let wanted =
+            let ranges_shown =
                 if left.hunks.is_empty() { Vec::new() } else { diff::around_edits(&left, &outline, detail) };
-            remarks.clone() + &rows(&left, wanted)
+            remarks.clone() + &rows(&left, ranges_shown)
         };
         item.lean = body(Detail::Lean);
         item.wide = body(Detail::Wide);
@@ -145,22 +145,22 @@ impl Item {
     /// For a reviewer that has answered on the old side of `since`, when the definitions that the file
     /// uses had the versions in `used`. It gets the edits since, and each use of a definition that has changed.
     pub fn rows_since(&self, since: &FileChange, used: &HashSet<Mark>, detail: Detail) -> String {
-        let mut wanted = Vec::new();
+        let mut ranges_shown = Vec::new();
         if !since.hunks.is_empty() {
-            wanted = diff::around_edits(since, &Outline::of(since.new_text()), detail);
+            ranges_shown = diff::around_edits(since, &Outline::of(since.new_text()), detail);
         }
         let changed = self.uses.iter().filter(|(_, version)| !used.contains(version));
         let finder = Finder::new(changed.map(|(name, _)| name.clone()));
         for (number, line) in since.new_text().lines().enumerate() {
             if finder.uses(line.as_bytes()).next().is_some() {
-                wanted.push(number.saturating_sub(USE_REACH)..number + USE_REACH + 1);
+                ranges_shown.push(number.saturating_sub(USE_REACH)..number + USE_REACH + 1);
             }
         }
         // A definition that it used has left the change, and its name was not kept.
         if used.len() > self.uses.len() {
             return String::new();
         }
-        rows(since, wanted)
+        rows(since, ranges_shown)
     }
 
     pub fn used_versions(&self) -> HashSet<Mark> {
@@ -200,13 +200,13 @@ fn is_lockfile(file: &FileChange) -> bool {
     file.paths().all(policy::is_lockfile)
 }
 
-fn rows(file: &FileChange, wanted: Vec<std::ops::Range<usize>>) -> String {
+fn rows(file: &FileChange, ranges_shown: Vec<std::ops::Range<usize>>) -> String {
     if is_lockfile(file) {
-        diff::rows_condensed(file, wanted, lockfile::without_checksums)
+        diff::rows_condensed(file, ranges_shown, lockfile::without_checksums)
     } else if condense::is_notebook(&file.path) {
-        diff::rows_condensed(file, wanted, condense::without_pictures)
+        diff::rows_condensed(file, ranges_shown, condense::without_pictures)
     } else {
-        diff::rows(file, wanted)
+        diff::rows(file, ranges_shown)
     }
 }
 

@@ -1,21 +1,26 @@
 //! One way in which a line may have gone so far: the shell's state, and what has changed on disk.
+//!
+//! A condition that cannot be decided splits a state in two. When there are too many,
+//! [`LineState::blur`] merges them, and whatever they disagree on becomes unknown. The disk is never
+//! written: files that the line makes are kept here.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
 use super::changes::Changes;
+use super::truth::Truth;
 use super::unknown::{UNKNOWN, derived_from, known};
 
 #[derive(Clone, PartialEq, Default)]
-pub struct World {
+pub struct LineState {
     pub shell: Shell,
-    pub disk: Disk,
+    pub disk: DiskChanges,
     pub stdin: Rc<str>,
     /// What has been printed, where something reads it.
     pub stdout: Option<String>,
-    /// Whether the last command succeeded, if that is certain.
-    pub succeeded: Option<bool>,
+    /// Whether the last command succeeded.
+    pub succeeded: Truth,
     pub jump: Option<Jump>,
 }
 
@@ -50,7 +55,7 @@ pub struct Shell {
 }
 
 #[derive(Clone, PartialEq, Default)]
-pub struct Disk {
+pub struct DiskChanges {
     /// The files that the line has written.
     pub files: BTreeMap<PathBuf, Rc<str>>,
     /// Whether something has run that may have changed any file.
@@ -60,19 +65,19 @@ pub struct Disk {
     pub git: Changes,
 }
 
-impl Disk {
+impl DiskChanges {
     /// Whether what is on disk now is still what the next command would find.
     pub fn is_untouched(&self) -> bool {
         !self.edited && self.files.is_empty() && self.git == Changes::default()
     }
 }
 
-impl World {
+impl LineState {
     pub fn starting_in(dir: &Path) -> Self {
-        let mut world = Self::default();
-        world.export("PWD", &dir.to_string_lossy());
-        world.shell.arguments = vec!["sh".into()];
-        world
+        let mut state = Self::default();
+        state.export("PWD", &dir.to_string_lossy());
+        state.shell.arguments = vec!["sh".into()];
+        state
     }
 
     /// A variable that the line has not set is taken from the hook's environment, which is the agent's.
@@ -100,15 +105,18 @@ impl World {
     /// A path as the shell would follow it from here; nothing if any of it is unknown.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
         let joined = Path::new(&self.dir()).join(name);
-        known(joined.to_str()?).filter(|_| !name.contains(['*', '?']))?;
-        Some(joined.components().fold(PathBuf::new(), |mut path, part| {
+        if known(joined.to_str()?).is_none() || name.contains(['*', '?']) {
+            return None;
+        }
+        let mut path = PathBuf::new();
+        for part in joined.components() {
             if part == Component::ParentDir {
                 path.pop();
             } else {
                 path.push(part);
             }
-            path
-        }))
+        }
+        Some(path)
     }
 
     /// As a program changes directory: `..` leads up from where a link points.
@@ -126,14 +134,18 @@ impl World {
         }
     }
 
-    pub fn write(&mut self, name: &str, text: &str, append: bool) {
+    pub fn write(&mut self, name: &str, text: &str) {
         if is_device(name) {
             return;
         }
-        let before =
-            if append { self.written(name).unwrap_or(format!("{UNKNOWN}\n").into()) } else { "".into() };
-        self.disk.edited |= self.path(name).is_none();
-        self.disk.files.insert(self.path(name).unwrap_or(name.into()), format!("{before}{text}").into());
+        let path = self.path(name);
+        self.disk.edited |= path.is_none();
+        self.disk.files.insert(path.unwrap_or(name.into()), text.into());
+    }
+
+    pub fn append(&mut self, name: &str, text: &str) {
+        let before = self.written(name).unwrap_or(format!("{UNKNOWN}\n").into());
+        self.write(name, &format!("{before}{text}"));
     }
 
     pub fn print(&mut self, text: &str) {
@@ -142,7 +154,7 @@ impl World {
         }
     }
 
-    /// One world that claims only what both have in common.
+    /// One state that claims only what both have in common.
     pub fn blur(mut self, other: Self) -> Self {
         let names: BTreeSet<_> =
             self.shell.variables.keys().chain(other.shell.variables.keys()).cloned().collect();
@@ -175,8 +187,10 @@ impl World {
         self.disk.edited |= other.disk.edited;
         self.disk.reviewed &= other.disk.reviewed;
         self.disk.git.lost |= self.disk.git != other.disk.git;
-        self.succeeded = self.succeeded.filter(|_| self.succeeded == other.succeeded);
-        self.jump = self.jump.filter(|_| self.jump == other.jump);
+        self.succeeded = self.succeeded.in_common(other.succeeded);
+        if self.jump != other.jump {
+            self.jump = None;
+        }
         self
     }
 }

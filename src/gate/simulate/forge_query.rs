@@ -1,4 +1,7 @@
 //! Asks a forge about one pull or merge request, at most once.
+//!
+//! `gh pr merge` lands the head that the forge has, which need not be any local branch. If the forge
+//! does not answer in time, the caller raises a doubt.
 
 use std::cell::OnceCell;
 use std::process::Command;
@@ -14,28 +17,28 @@ use crate::process::{self, Finished, Job};
 const DEADLINE: Duration = Duration::from_secs(8);
 
 #[derive(PartialEq)]
-pub struct Question {
+pub struct ForgeQuery {
     forge: Forge,
     dir: String,
     /// The client's arguments that choose the request.
     which: Vec<String>,
-    answer: OnceCell<Option<Answer>>,
+    answer: OnceCell<Option<RequestState>>,
 }
 
 #[derive(PartialEq)]
-pub(super) struct Answer {
+pub(super) struct RequestState {
     pub head: ObjectId,
     pub branch: String,
     base: Option<ObjectId>,
     target: Option<String>,
 }
 
-impl Question {
+impl ForgeQuery {
     pub(super) fn new(forge: Forge, dir: String, which: Vec<String>) -> Self {
         Self { forge, dir, which, answer: OnceCell::new() }
     }
 
-    pub(super) fn answer(&self) -> Option<&Answer> {
+    pub(super) fn answer(&self) -> Option<&RequestState> {
         self.answer.get_or_init(|| self.ask()).as_ref()
     }
 
@@ -46,12 +49,12 @@ impl Question {
         answer.base.and_then(|base| repo.commit_of(base)).or_else(fetched)
     }
 
-    fn ask(&self) -> Option<Answer> {
+    fn ask(&self) -> Option<RequestState> {
         let which: Vec<_> = self.which.iter().map(String::as_str).collect();
         match self.forge {
             Forge::GitHub => {
                 let pull = Gh::at(&self.dir).within(DEADLINE).pull_request(&which).ok()?;
-                Some(Answer {
+                Some(RequestState {
                     head: pull.head(),
                     branch: pull.branch,
                     base: pull.base,
@@ -65,7 +68,12 @@ impl Question {
                     process::run(&mut command, &Job::within(DEADLINE)).ok().filter(Finished::succeeded)?;
                 let answer: Value = serde_json::from_slice(&finished.stdout).ok()?;
                 let branch = answer["source_branch"].as_str().unwrap_or_default().into();
-                Some(Answer { head: answer["sha"].as_str()?.parse().ok()?, branch, base: None, target: None })
+                Some(RequestState {
+                    head: answer["sha"].as_str()?.parse().ok()?,
+                    branch,
+                    base: None,
+                    target: None,
+                })
             }
         }
     }

@@ -1,4 +1,7 @@
 //! Why something in a note does not count, worded in one place.
+//!
+//! Anyone who can push can write a note, so a line may be unsigned, altered, signed by a stranger, or a
+//! pass under weaker settings than trunk's. Each case has its own next step.
 
 use std::fmt;
 
@@ -6,7 +9,7 @@ use crate::policy::{SIGNERS_FILE, Severity};
 use crate::text::one_line;
 
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Objection {
+pub enum Rejection {
     Unreadable,
     OtherTree,
     /// As in a clone of one branch.
@@ -31,7 +34,7 @@ pub enum Shortfall {
 }
 
 /// Whole sentences, with the step that lifts it where `review` and `sync` are not enough.
-impl fmt::Display for Objection {
+impl fmt::Display for Rejection {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         const LIST: &str = "`echo \"$(git config user.email) $(cat KEY.pub)\" >> .gainsay.signers`";
         f.write_str(if matches!(self, Self::NoTrunk | Self::NoSigners) {

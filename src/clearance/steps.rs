@@ -3,7 +3,8 @@
 
 use std::collections::HashSet;
 
-use super::{Candidate, Clearance, Cleared, Inquiry};
+use super::candidate::Candidate;
+use super::{Clearance, Cleared, Inquiry};
 use crate::error::Result;
 use crate::git::ObjectId;
 use crate::store::{Acceptance, Stamp, Waiver};
@@ -19,12 +20,12 @@ pub struct Overrides {
     pub waivers: Vec<Waiver>,
 }
 
-pub(super) struct Step {
+pub(super) struct ClearedStep {
     pub candidate: Candidate,
     pub cleared: Cleared,
 }
 
-impl Step {
+impl ClearedStep {
     fn stamp(&self) -> Option<&Stamp> {
         match &self.cleared {
             Cleared::Verdict(stamp) | Cleared::Replay { original: stamp, .. } => Some(stamp),
@@ -68,7 +69,7 @@ impl Clearance<'_> {
             if below.tree == candidate.tree || !self.repo.is_ancestor(fork, commit)? {
                 continue;
             }
-            self.team().look_at(below.commit);
+            self.team().also_read_note_of(below.commit);
             if !self.may_be_known_to_the_team(&below, fork)? {
                 continue;
             }
@@ -89,7 +90,7 @@ impl Clearance<'_> {
     }
 
     /// Where the top step is this clone's own review, the stored answers reach down to that review's base.
-    fn is_teammates_work(&self, steps: &[Step]) -> Result<bool> {
+    fn is_teammates_work(&self, steps: &[ClearedStep]) -> Result<bool> {
         for (position, step) in steps.iter().enumerate() {
             let Some(stamp) = step.stamp() else { continue };
             if !self.records.is_own(stamp)? {
@@ -108,7 +109,7 @@ impl Clearance<'_> {
             && self.any_falls_short(&self.steps(candidate, &Inquiry::default())?)?)
     }
 
-    fn any_falls_short(&self, steps: &[Step]) -> Result<bool> {
+    fn any_falls_short(&self, steps: &[ClearedStep]) -> Result<bool> {
         for step in steps {
             if let Some(stamp) = step.stamp()
                 && self.team().shortfall(stamp)?.is_some()
@@ -121,7 +122,7 @@ impl Clearance<'_> {
 
     /// The candidate's own step first, then those of the bases and parents that it rests on. There is none
     /// if it is not cleared.
-    pub(super) fn steps(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Vec<Step>> {
+    pub(super) fn steps(&self, candidate: &Candidate, inquiry: &Inquiry) -> Result<Vec<ClearedStep>> {
         let mut seen = HashSet::from([self.repo.empty_tree()]);
         let mut waiting = vec![candidate.clone()];
         let mut steps = Vec::new();
@@ -139,7 +140,7 @@ impl Clearance<'_> {
                     waiting.push(Candidate::of_commit(self.repo, commit)?);
                 }
             }
-            steps.push(Step { candidate, cleared });
+            steps.push(ClearedStep { candidate, cleared });
         }
         Ok(steps)
     }
