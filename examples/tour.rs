@@ -54,7 +54,9 @@ fn tour() {
     let scratch = tempfile::tempdir().expect("a scratch folder");
     let bin = scratch.path().join("bin");
     let repo = scratch.path().join("project");
-    [&bin, &repo].into_iter().for_each(|dir| std::fs::create_dir(dir).expect("a folder"));
+    for dir in [&bin, &repo] {
+        std::fs::create_dir(dir).expect("a folder");
+    }
     let this = std::env::current_exe().expect("this program's path");
     let linked = ["gainsay", "scripted-reviewer"].map(|name| (name, this.clone()));
     let tools =

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use gainsay::git::{Addition, NOTES_REF, Repo};
+use gainsay::git::{NOTES_REF, NoteAddition, Repo};
 use serde_json::json;
 
 use crate::harness::{Bench, Row, row};
@@ -50,7 +50,7 @@ pub fn measure(bench: &Bench) {
 }
 
 /// Returns its note, with the keys under which the index has it.
-fn publish_a_failure(bench: &Bench) -> Addition {
+fn publish_a_failure(bench: &Bench) -> NoteAddition {
     let finding = json!({"file": "odd.py", "line": 1, "severity": "high", "claim": "It is off by one."});
     let script = format!("cat >/dev/null; echo '{}'", json!({"verdict": "fail", "findings": [finding]}));
     std::fs::write(bench.repo.join("../objector"), script).unwrap();
@@ -59,17 +59,17 @@ fn publish_a_failure(bench: &Bench) -> Addition {
     let index = bench.sh("git ls-tree -r --name-only refs/notes/gainsay index");
     let key = |path: &str| Some(path.rsplit('/').next()?.split_once('-')?.0.to_owned());
     let keys: BTreeSet<_> = index.lines().filter_map(key).collect();
-    Addition { lines: vec![bench.sh("git notes --ref gainsay show HEAD")], keys }
+    NoteAddition { lines: vec![bench.sh("git notes --ref gainsay show HEAD")], keys }
 }
 
 /// Copies a note to made-up commits. Each copy has a time of its own, so that git cannot share their blobs.
-fn repeat(bench: &Bench, note: &Addition, copies: usize) {
+fn repeat(bench: &Bench, note: &NoteAddition, copies: usize) {
     let repo = Repo::discover(&bench.repo).unwrap();
     let mut additions = BTreeMap::new();
     for copy in 0..copies {
         let commit = gainsay::text::digest([copy.to_string()])[..40].parse().unwrap();
         let lines = vec![note.lines[0].replacen(r#""time":"2"#, &format!(r#""time":"1{copy}"#), 1)];
-        additions.insert(commit, Addition { lines, keys: note.keys.clone() });
+        additions.insert(commit, NoteAddition { lines, keys: note.keys.clone() });
     }
     let tip = repo.notes().unwrap().with(&additions, None).unwrap().tip.unwrap();
     bench.sh(&format!("git update-ref {NOTES_REF} {tip}"));

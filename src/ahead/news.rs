@@ -3,7 +3,8 @@
 //! It arrives unasked, beside the user's words or a tool's result. So the report, which models wrote
 //! after reading untrusted code, stands inside a fence, and only our own words stand outside it.
 
-use super::{Attempt, tree_at_tip};
+use super::branch::tree_at_tip;
+use super::last_run::LastRun;
 use crate::error::Result;
 use crate::report::{self, Format};
 use crate::review::outcome::{Kind, Report, Verdict};
@@ -22,7 +23,7 @@ pub fn of(mut report: Report) -> Option<String> {
     }
     // They would repeat the review of the commit, and the agent fixes the working tree.
     report.next.clear();
-    Some(cut(report::render(&report, Format::Text, false).as_str()))
+    Some(cut(report::render(&report, Format::Text).as_str()))
 }
 
 fn cut(report: &str) -> String {
@@ -40,19 +41,19 @@ pub fn take(workspace: &Workspace) -> Result<Option<String>> {
     let store = &workspace.store;
     let Some(branch) = repo.branch()? else { return Ok(None) };
     // This runs after every tool call, and nearly always ends here.
-    if Attempt::read(store, &branch).is_none_or(|attempt| attempt.news.is_none()) {
+    if LastRun::read(store, &branch).is_none_or(|last_run| last_run.news.is_none()) {
         return Ok(None);
     }
     let _one_at_a_time = store.lock("locks/ahead-news")?;
-    let Some(mut attempt) = Attempt::read(store, &branch) else { return Ok(None) };
-    let Some(news) = attempt.news.take() else { return Ok(None) };
+    let Some(mut last_run) = LastRun::read(store, &branch) else { return Ok(None) };
+    let Some(news) = last_run.news.take() else { return Ok(None) };
     // Left in place, since the review of the newer commit may be about to replace it.
-    if tree_at_tip(repo, &branch)? != Some(attempt.tree) {
+    if tree_at_tip(repo, &branch)? != Some(last_run.tree) {
         return Ok(None);
     }
-    attempt.write(store, &branch)?;
+    last_run.write(store, &branch)?;
     let was_reviewed_since = review::last_report(workspace)
-        .is_ok_and(|last| last.kind == Kind::Change && last.time > attempt.time);
+        .is_ok_and(|last| last.kind == Kind::Change && last.time > last_run.time);
     Ok(if was_reviewed_since { None } else { Some(fenced(&news)) })
 }
 

@@ -9,7 +9,9 @@ use std::path::{Path, PathBuf};
 use std::thread;
 use std::time::Duration;
 
-use super::{Attempt, news, tip, tree_at_tip};
+use super::branch::{tip, tree_at_tip};
+use super::last_run::LastRun;
+use super::news;
 use crate::clearance::{Candidate, Clearance, Decision};
 use crate::error::Result;
 use crate::git::{ObjectId, Repo};
@@ -30,10 +32,10 @@ pub fn work(branch: &str, ui: &Ui) -> Result<()> {
     exit_once_stale(root.clone(), branch.into(), tree);
     thread::sleep(QUIET);
 
-    // An amend runs two hooks, and a hook manager may run ours twice. The later worker finds the attempt.
+    // An amend runs two hooks, and a hook manager may run ours twice. The later worker finds the first one's record.
     let _one_for_each_branch = store.lock(&format!("locks/ahead-{:.16}", text::digest([branch])))?;
-    let was_tried = Attempt::read(&store, branch).is_some_and(|attempt| attempt.tree == tree);
-    if was_tried || !is_wanted(&root, branch, tree)? {
+    let was_tried = LastRun::read(&store, branch).is_some_and(|last_run| last_run.tree == tree);
+    if was_tried || !is_still_current(&root, branch, tree)? {
         return Ok(());
     }
     let report = match review_if_due(branch, ui) {
@@ -41,13 +43,13 @@ pub fn work(branch: &str, ui: &Ui) -> Result<()> {
         Ok(None) => return Ok(()),
         Err(error) => Report::of_error(&error),
     };
-    Attempt { tree, time: report.time.clone(), news: news::of(report) }.write(&store, branch)
+    LastRun { tree, time: report.time.clone(), news: news::of(report) }.write(&store, branch)
 }
 
 fn exit_once_stale(root: PathBuf, branch: String, tree: ObjectId) {
     thread::spawn(move || {
         // An error means that the worktree or the store has gone.
-        while is_wanted(&root, &branch, tree).unwrap_or(false) {
+        while is_still_current(&root, &branch, tree).unwrap_or(false) {
             thread::sleep(BETWEEN_LOOKS);
         }
         std::process::exit(0);
@@ -55,7 +57,7 @@ fn exit_once_stale(root: PathBuf, branch: String, tree: ObjectId) {
 }
 
 /// It opens the repository anew, because an open one may remember its refs.
-fn is_wanted(root: &Path, branch: &str, tree: ObjectId) -> Result<bool> {
+fn is_still_current(root: &Path, branch: &str, tree: ObjectId) -> Result<bool> {
     let repo = Repo::discover(root)?;
     Ok(install::ahead::is_on(&Store::of(&repo))? && tree_at_tip(&repo, branch)? == Some(tree))
 }

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 
 /// How a message names another change.
 #[derive(Debug, Clone, PartialEq, Eq, Hash)]
-pub enum Name {
+pub enum ChangeRef {
     /// The start of a commit's id, in lower case.
     Commit(String),
     PullRequest(u64),
@@ -26,7 +26,7 @@ pub enum Charge {
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Accusation {
-    pub name: Name,
+    pub name: ChangeRef,
     pub charge: Charge,
     /// The words that say so.
     pub words: String,
@@ -107,7 +107,7 @@ pub fn accusations(message: &str) -> Vec<Accusation> {
 }
 
 /// Every change that the message names, for whatever reason.
-pub fn mentions(message: &str) -> impl Iterator<Item = Name> {
+pub fn mentions(message: &str) -> impl Iterator<Item = ChangeRef> {
     ANY_NAME.captures_iter(message).map(|found| name(&found))
 }
 
@@ -120,10 +120,10 @@ pub fn landed_pull_request(subject: &str) -> Option<u64> {
     number.parse().ok()
 }
 
-fn name(found: &regex::Captures) -> Name {
+fn name(found: &regex::Captures) -> ChangeRef {
     match found.name("commit") {
-        Some(commit) => Name::Commit(commit.as_str().to_ascii_lowercase()),
-        None => Name::PullRequest(found["number"].parse().expect("nine digits fit")),
+        Some(commit) => ChangeRef::Commit(commit.as_str().to_ascii_lowercase()),
+        None => ChangeRef::PullRequest(found["number"].parse().expect("nine digits fit")),
     }
 }
 
@@ -131,7 +131,7 @@ fn name(found: &regex::Captures) -> Name {
 mod tests {
     use super::*;
 
-    fn charges(message: &str) -> Vec<(Charge, Name)> {
+    fn charges(message: &str) -> Vec<(Charge, ChangeRef)> {
         accusations(message).into_iter().map(|accusation| (accusation.charge, accusation.name)).collect()
     }
 
@@ -147,7 +147,7 @@ mod tests {
             (Charge::Blames, "Mend it\n\nabc1234 (Add a cache) accidentally broke logins."),
             (Charge::Blames, "abc1234 introduced a subtle race."),
         ] {
-            assert_eq!(charges(message), [(charge, Name::Commit("abc1234".into()))], "{message}");
+            assert_eq!(charges(message), [(charge, ChangeRef::Commit("abc1234".into()))], "{message}");
         }
         for (charge, message) in [
             (Charge::Reverts, "Revert \"Add a cache (#12)\" (#15)"),
@@ -157,7 +157,7 @@ mod tests {
             (Charge::Blames, "The job has failed on main since #12."),
             (Charge::Blames, "Logins have been broken since #12."),
         ] {
-            assert_eq!(charges(message), [(charge, Name::PullRequest(12))], "{message}");
+            assert_eq!(charges(message), [(charge, ChangeRef::PullRequest(12))], "{message}");
         }
     }
 

@@ -7,7 +7,7 @@
 
 use std::collections::{BTreeMap, HashMap, HashSet};
 
-use super::blame::{self, Charge, Name};
+use super::blame::{self, ChangeRef, Charge};
 use crate::change::FileChange;
 use crate::error::Result;
 use crate::git::{Logged, ObjectId, Repo};
@@ -98,10 +98,10 @@ impl History {
     }
 
     /// The commits that a name in the message at `from` could mean.
-    fn named(&self, name: &Name, from: usize) -> Vec<usize> {
+    fn named(&self, name: &ChangeRef, from: usize) -> Vec<usize> {
         let mut named = match name {
-            Name::PullRequest(number) => self.by_pull_request.get(number).cloned().unwrap_or_default(),
-            Name::Commit(prefix) => {
+            ChangeRef::PullRequest(number) => self.by_pull_request.get(number).cloned().unwrap_or_default(),
+            ChangeRef::Commit(prefix) => {
                 let ids = self.by_id.range(prefix.clone()..);
                 ids.take_while(|(id, _)| id.starts_with(prefix)).map(|(_, &at)| at).collect()
             }

@@ -6,7 +6,7 @@
 
 mod blame;
 mod choose;
-mod place;
+mod nearness;
 mod render;
 mod results;
 mod trial;
@@ -15,7 +15,7 @@ pub use render::text;
 pub use results::Results;
 
 use self::choose::Pick;
-use self::results::{Estimate, FixedBy, Outcome, Share, Tested, Totals, Trial};
+use self::results::{Estimate, FixedBy, ReviewerScore, TestedCommit, Totals, Trial, TrialOutcome};
 use self::trial::Trials;
 use crate::error::{Error, Result};
 use crate::policy::Trunk;
@@ -25,7 +25,7 @@ use crate::ui::Ui;
 /// After this many commits in a row without a quorum, more calls would only fail the same way.
 const MAX_UNFINISHED_IN_A_ROW: usize = 2;
 
-pub struct Options {
+pub struct BacktestRequest {
     /// How each commit is reviewed. Its subject is filled in for each.
     pub request: Request,
     /// How many blamed commits to take.
@@ -41,73 +41,56 @@ pub enum Budget {
     Unlimited,
 }
 
-pub fn run(workspace: Workspace, options: &Options, ui: &Ui) -> Result<Results> {
+pub fn run(workspace: Workspace, backtest: &BacktestRequest, ui: &Ui) -> Result<Results> {
     let repo = workspace.repo()?;
     let trunk = Trunk::find(repo)?;
     let tip = trunk.tip.ok_or_else(|| {
         Error::new(format!("this clone has no history of {}", trunk.name))
             .hint("Run `git fetch`, and try again.")
     })?;
-    let budget = match options.budget {
+    let budget = match backtest.budget {
         Budget::Usual => Some(trunk.settings.call_budget),
         Budget::Calls(calls) => Some(calls),
         Budget::Unlimited => None,
     };
-    let picks = choose::choose(repo, tip, options.commits)?;
+    let chosen = choose::choose(repo, tip, backtest.commits)?;
     let past_calls = stats::tally(&workspace.store)?;
-    let mut trials = Trials::new(workspace, &options.request, trunk.settings, ui)?;
+    let mut trials = Trials::new(workspace, &backtest.request, trunk.settings, ui)?;
 
-    let mut estimate = None;
-    let outcomes = if options.request.dry_run {
-        let (outcomes, foreseen) = foresee(&mut trials, &picks, &past_calls)?;
-        estimate = Some(foreseen);
-        outcomes
+    let (outcomes, estimate) = if backtest.request.dry_run {
+        let (outcomes, estimate) = estimate_cost(&mut trials, &chosen, &past_calls)?;
+        (outcomes, Some(estimate))
     } else {
-        hold(&mut trials, &picks, budget, ui)?
+        (review_all(&mut trials, &chosen, budget, ui)?, None)
     };
-    let commits: Vec<_> = picks.iter().zip(outcomes).map(|(pick, trial)| tested(pick, trial)).collect();
+    let commits: Vec<_> = chosen.iter().zip(outcomes).map(|(pick, trial)| tested(pick, trial)).collect();
     Ok(Results {
         format: 1,
-        dry_run: options.request.dry_run,
+        dry_run: backtest.request.dry_run,
         panel: trials.panel,
         budget,
         blamed: Totals::of(commits.iter().filter(|commit| commit.is_blamed())),
         unblamed: Totals::of(commits.iter().filter(|commit| !commit.is_blamed())),
-        reviewers: Share::of_all(&commits),
+        reviewers: ReviewerScore::of_all(&commits),
         estimate,
         commits,
     })
 }
 
-impl Results {
-    /// As for a review: 3 when it is incomplete, and 5 when there is nothing to do.
-    pub fn exit_code(&self) -> u8 {
-        let is_incomplete = self.commits.iter().any(|commit| commit.trial.outcome.is_open())
-            || self.blamed.reviewed + self.unblamed.reviewed == 0;
-        if self.commits.is_empty() {
-            5
-        } else if is_incomplete && !self.dry_run {
-            3
-        } else {
-            0
-        }
-    }
-}
-
 /// Reviews each commit that is still to do, if the calls that it plans fit in what is left of the budget.
-fn hold(trials: &mut Trials, picks: &[Pick], budget: Option<usize>, ui: &Ui) -> Result<Vec<Trial>> {
+fn review_all(trials: &mut Trials, chosen: &[Pick], budget: Option<usize>, ui: &Ui) -> Result<Vec<Trial>> {
     let mut calls_left = budget.unwrap_or(usize::MAX);
     let mut unfinished_in_a_row = 0;
     let mut outcomes = Vec::new();
-    for (index, pick) in picks.iter().enumerate() {
+    for (index, pick) in chosen.iter().enumerate() {
         let mut trial = trials.recall(pick)?;
         if trial.outcome.is_open() && calls_left > 0 && unfinished_in_a_row < MAX_UNFINISHED_IN_A_ROW {
             trials.plan(pick, &mut trial)?;
             if trial.outcome.is_open() && trial.planned_calls <= calls_left {
-                ui.note(format_args!("Commit {} of {}: {}", index + 1, picks.len(), pick.commit.subject()));
-                calls_left = calls_left.saturating_sub(trials.hold(pick, &mut trial)?);
+                ui.note(format_args!("Commit {} of {}: {}", index + 1, chosen.len(), pick.commit.subject()));
+                calls_left = calls_left.saturating_sub(trials.review(pick, &mut trial)?);
                 unfinished_in_a_row =
-                    if trial.outcome == Outcome::Unfinished { unfinished_in_a_row + 1 } else { 0 };
+                    if trial.outcome == TrialOutcome::Unfinished { unfinished_in_a_row + 1 } else { 0 };
             }
         }
         outcomes.push(trial);
@@ -115,14 +98,14 @@ fn hold(trials: &mut Trials, picks: &[Pick], budget: Option<usize>, ui: &Ui) -> 
     Ok(outcomes)
 }
 
-fn foresee(
+fn estimate_cost(
     trials: &mut Trials,
-    picks: &[Pick],
+    chosen: &[Pick],
     past_calls: &[stats::Tally],
 ) -> Result<(Vec<Trial>, Estimate)> {
     let mut outcomes = Vec::new();
     let mut planned = Vec::new();
-    for pick in picks {
+    for pick in chosen {
         let mut trial = trials.recall(pick)?;
         if trial.outcome.is_open() {
             planned.extend(trials.plan(pick, &mut trial)?);
@@ -146,14 +129,14 @@ fn foresee(
     Ok((outcomes, estimate))
 }
 
-fn tested(pick: &Pick, trial: Trial) -> Tested {
+fn tested(pick: &Pick, trial: Trial) -> TestedCommit {
     let fixes = pick.fixes.iter().map(|fix| FixedBy {
         commit: fix.commit.id.to_string(),
         subject: fix.commit.subject().into(),
         charge: fix.charge,
         words: fix.words.clone(),
     });
-    Tested {
+    TestedCommit {
         commit: pick.commit.id.to_string(),
         subject: pick.commit.subject().into(),
         changed_lines: pick.changed_lines,

@@ -1,8 +1,8 @@
 //! A backtest as text: the commits, the totals, each reviewer's share, and what to do next.
 
 use super::choose::MAX_COMMITS;
-use super::place::Place;
-use super::results::{Estimate, Outcome, Results, Share, Tested};
+use super::nearness::Nearness;
+use super::results::{Estimate, Results, ReviewerScore, TestedCommit, TrialOutcome};
 use crate::review::stats::dollars;
 use crate::text::{count, one_line};
 
@@ -27,7 +27,7 @@ pub fn text(results: &Results) -> String {
     if results.blamed.reviewed + results.unblamed.reviewed > 0 {
         lines.extend(totals(results));
         lines.push(String::new());
-        lines.extend(shares(&results.reviewers));
+        lines.extend(scores(&results.reviewers));
         lines.push(String::new());
     }
     lines.extend(next_steps(results));
@@ -35,30 +35,30 @@ pub fn text(results: &Results) -> String {
     format!("{}\n", lines.join("\n").trim_end())
 }
 
-fn commit(commit: &Tested) -> Vec<String> {
+fn commit(commit: &TestedCommit) -> Vec<String> {
     let trial = &commit.trial;
     let outcome = match trial.outcome {
-        Outcome::Blocked => "blocked".into(),
-        Outcome::Passed => "passed".into(),
-        Outcome::Skipped => "skipped".into(),
-        Outcome::Unfinished => "unfinished".into(),
-        Outcome::ToDo if trial.planned_calls > 0 => count(trial.planned_calls, "call"),
-        Outcome::ToDo => "to do".into(),
+        TrialOutcome::Blocked => "blocked".into(),
+        TrialOutcome::Passed => "passed".into(),
+        TrialOutcome::Skipped => "skipped".into(),
+        TrialOutcome::Unfinished => "unfinished".into(),
+        TrialOutcome::ToDo if trial.planned_calls > 0 => count(trial.planned_calls, "call"),
+        TrialOutcome::ToDo => "to do".into(),
     };
     let mut details = Vec::new();
     for fix in &commit.fixes {
         details.push(format!("{:.10} says: {}", fix.commit, cut(&fix.words, WIDTH - 31)));
     }
-    if matches!(trial.outcome, Outcome::Skipped | Outcome::Unfinished) {
+    if matches!(trial.outcome, TrialOutcome::Skipped | TrialOutcome::Unfinished) {
         details.push(trial.reason.clone());
     }
     for finding in &trial.findings {
         let weight = if finding.blocking { "blocks" } else { "does not block" };
         let place = match finding.place {
-            Some(Place::FixedLines) => ", on the lines that the fix changed",
+            Some(Nearness::FixedLines) => ", on the lines that the fix changed",
             _ if !finding.blocking => continue,
-            Some(Place::FixedFile) => ", in a file that the fix changed",
-            Some(Place::Elsewhere) => ", away from the fix",
+            Some(Nearness::FixedFile) => ", in a file that the fix changed",
+            Some(Nearness::Elsewhere) => ", away from the fix",
             None => "",
         };
         let line = finding.line.map(|line| format!(":{line}")).unwrap_or_default();
@@ -84,13 +84,13 @@ fn totals(results: &Results) -> [String; 2] {
     ]
 }
 
-fn shares(shares: &[Share]) -> Vec<String> {
-    let width = shares.iter().map(|share| share.name.len()).max().unwrap_or(0).max("reviewer".len());
+fn scores(scores: &[ReviewerScore]) -> Vec<String> {
+    let width = scores.iter().map(|score| score.name.len()).max().unwrap_or(0).max("reviewer".len());
     let mut lines = vec![format!(
         "{:width$}  blamed  on fix  alone  unblamed  calls  seconds     tokens      cost",
         "reviewer"
     )];
-    for Share { name, blamed, on_fix, alone, unblamed, calls, seconds, tokens, cost } in shares {
+    for ReviewerScore { name, blamed, on_fix, alone, unblamed, calls, seconds, tokens, cost } in scores {
         let tokens = tokens.map_or("-".into(), |tokens| tokens.to_string());
         let cost = cost.and_then(dollars).unwrap_or("-".into());
         lines.push(format!(
@@ -112,7 +112,7 @@ fn next_steps(results: &Results) -> Vec<String> {
             lines.push("No reviewer was found, so the cost is not known. Run `gainsay doctor`.".into());
         }
         Some(estimate) => lines.extend(cost(&left, estimate)),
-        None if open.iter().any(|commit| commit.trial.outcome == Outcome::Unfinished) => {
+        None if open.iter().any(|commit| commit.trial.outcome == TrialOutcome::Unfinished) => {
             lines.push(format!(
                 "{left} left, because too few reviewers answered. Run `gainsay doctor`, then this again."
             ));

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::{Deserialize, Serialize};
 
 use super::blame::Charge;
-use super::place::Place;
+use super::nearness::Nearness;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Results {
@@ -16,14 +16,14 @@ pub struct Results {
     pub budget: Option<usize>,
     pub blamed: Totals,
     pub unblamed: Totals,
-    pub reviewers: Vec<Share>,
+    pub reviewers: Vec<ReviewerScore>,
     /// For a dry run: what the commits that are still to do would take.
     pub estimate: Option<Estimate>,
-    pub commits: Vec<Tested>,
+    pub commits: Vec<TestedCommit>,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
-pub struct Tested {
+pub struct TestedCommit {
     #[serde(serialize_with = "crate::mask::verbatim")]
     pub commit: String,
     pub subject: String,
@@ -47,18 +47,18 @@ pub struct FixedBy {
 /// What the panel made of one commit. It is stored, so that a later run can go on from it.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 pub struct Trial {
-    pub outcome: Outcome,
+    pub outcome: TrialOutcome,
     pub reason: String,
-    pub findings: Vec<Raised>,
+    pub findings: Vec<TrialFinding>,
     /// Every call for this commit, over all runs.
-    pub calls: Vec<Spent>,
+    pub calls: Vec<TrialCall>,
     /// The calls that a review would start with, for a commit that is still to do.
     pub planned_calls: usize,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Outcome {
+pub enum TrialOutcome {
     /// A finding would have kept it from landing.
     Blocked,
     Passed,
@@ -71,18 +71,18 @@ pub enum Outcome {
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Raised {
+pub struct TrialFinding {
     pub file: String,
     pub line: Option<usize>,
     pub claim: String,
     pub blocking: bool,
     pub raised_by: Vec<String>,
     /// Null on a commit that none blames.
-    pub place: Option<Place>,
+    pub place: Option<Nearness>,
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Spent {
+pub struct TrialCall {
     pub reviewer: String,
     pub seconds: f64,
     pub tokens: Option<u64>,
@@ -101,7 +101,7 @@ pub struct Totals {
 
 /// One reviewer's part. The counts are of commits on which it raised a finding that blocked.
 #[derive(Debug, Default, Serialize, Deserialize)]
-pub struct Share {
+pub struct ReviewerScore {
     pub name: String,
     pub blamed: usize,
     pub on_fix: usize,
@@ -124,7 +124,7 @@ pub struct Estimate {
     pub cost: Option<f64>,
 }
 
-impl Outcome {
+impl TrialOutcome {
     pub fn is_reviewed(self) -> bool {
         matches!(self, Self::Blocked | Self::Passed)
     }
@@ -134,55 +134,55 @@ impl Outcome {
     }
 }
 
-impl Tested {
+impl TestedCommit {
     pub fn is_blamed(&self) -> bool {
         !self.fixes.is_empty()
     }
 
     /// The findings that blocked it.
-    pub fn blocking(&self) -> impl Iterator<Item = &Raised> {
-        let is_blocked = self.trial.outcome == Outcome::Blocked;
+    pub fn blocking(&self) -> impl Iterator<Item = &TrialFinding> {
+        let is_blocked = self.trial.outcome == TrialOutcome::Blocked;
         self.trial.findings.iter().filter(move |finding| is_blocked && finding.blocking)
     }
 }
 
-impl Raised {
+impl TrialFinding {
     fn is_on_fix(&self) -> bool {
-        self.place == Some(Place::FixedLines)
+        self.place == Some(Nearness::FixedLines)
     }
 }
 
 impl Totals {
-    pub fn of<'a>(commits: impl Iterator<Item = &'a Tested>) -> Self {
+    pub fn of<'a>(commits: impl Iterator<Item = &'a TestedCommit>) -> Self {
         let mut totals = Self::default();
         for commit in commits {
             totals.chosen += 1;
             totals.reviewed += usize::from(commit.trial.outcome.is_reviewed());
-            totals.blocked += usize::from(commit.trial.outcome == Outcome::Blocked);
-            totals.blocked_on_fix += usize::from(commit.blocking().any(Raised::is_on_fix));
+            totals.blocked += usize::from(commit.trial.outcome == TrialOutcome::Blocked);
+            totals.blocked_on_fix += usize::from(commit.blocking().any(TrialFinding::is_on_fix));
         }
         totals
     }
 }
 
-impl Share {
+impl ReviewerScore {
     /// One for each reviewer that was called, by name.
-    pub fn of_all(commits: &[Tested]) -> Vec<Self> {
-        let mut shares = BTreeMap::new();
+    pub fn of_all(commits: &[TestedCommit]) -> Vec<Self> {
+        let mut scores = BTreeMap::new();
         for call in commits.iter().flat_map(|commit| &commit.trial.calls) {
             let blank = || Self { name: call.reviewer.clone(), ..Self::default() };
-            shares.entry(&call.reviewer).or_insert_with(blank).add_call(call);
+            scores.entry(&call.reviewer).or_insert_with(blank).add_call(call);
         }
-        let mut shares: Vec<_> = shares.into_values().collect();
-        for share in &mut shares {
+        let mut scores: Vec<_> = scores.into_values().collect();
+        for score in &mut scores {
             for commit in commits {
-                share.add_findings(commit);
+                score.add_findings(commit);
             }
         }
-        shares
+        scores
     }
 
-    fn add_call(&mut self, call: &Spent) {
+    fn add_call(&mut self, call: &TrialCall) {
         self.calls += 1;
         self.seconds += call.seconds;
         if let Some(tokens) = call.tokens {
@@ -193,7 +193,7 @@ impl Share {
         }
     }
 
-    fn add_findings(&mut self, commit: &Tested) {
+    fn add_findings(&mut self, commit: &TestedCommit) {
         let own: Vec<_> =
             commit.blocking().filter(|finding| finding.raised_by.contains(&self.name)).collect();
         if own.is_empty() {
@@ -207,5 +207,20 @@ impl Share {
         self.blamed += 1;
         self.on_fix += usize::from(own.iter().any(|finding| finding.is_on_fix()));
         self.alone += usize::from(raisers.all(|name| *name == self.name));
+    }
+}
+
+impl Results {
+    /// As for a review: 3 when it is incomplete, and 5 when there is nothing to do.
+    pub fn exit_code(&self) -> u8 {
+        let is_incomplete = self.commits.iter().any(|commit| commit.trial.outcome.is_open())
+            || self.blamed.reviewed + self.unblamed.reviewed == 0;
+        if self.commits.is_empty() {
+            5
+        } else if is_incomplete && !self.dry_run {
+            3
+        } else {
+            0
+        }
     }
 }

@@ -7,8 +7,8 @@
 use std::path::PathBuf;
 
 use super::choose::Pick;
-use super::place;
-use super::results::{Outcome, Raised, Spent, Trial};
+use super::nearness;
+use super::results::{Trial, TrialCall, TrialFinding, TrialOutcome};
 use crate::error::{Context, Result};
 use crate::policy::Settings;
 use crate::review::outcome::{Disposition, Report, Verdict};
@@ -85,7 +85,7 @@ impl<'a> Trials<'a> {
             Ok(report) => report,
             // One commit that cannot be reviewed must not stop every run at the same place.
             Err(error) => {
-                trial.outcome = Outcome::Skipped;
+                trial.outcome = TrialOutcome::Skipped;
                 trial.reason = error.cause().into();
                 return Ok(calls);
             }
@@ -93,7 +93,7 @@ impl<'a> Trials<'a> {
         let bytes: usize =
             report.prompts.iter().map(|prompt| prompt.text.len() * prompt.reviewers.len()).sum();
         if !self.request.yes && text::tokens(bytes) > self.token_budget {
-            trial.outcome = Outcome::Skipped;
+            trial.outcome = TrialOutcome::Skipped;
             trial.reason = "its prompts are over `token_budget`".into();
             return Ok(calls);
         }
@@ -106,7 +106,7 @@ impl<'a> Trials<'a> {
     }
 
     /// Reviews the commit, brings `trial` up to date and stores it. Returns how many calls that took.
-    pub fn hold(&mut self, pick: &Pick, trial: &mut Trial) -> Result<usize> {
+    pub fn review(&mut self, pick: &Pick, trial: &mut Trial) -> Result<usize> {
         let store = self.store_for(pick);
         lookup::share_exports(&self.repository_store, &store)?;
         self.workspace.store = store.clone();
@@ -118,34 +118,34 @@ impl<'a> Trials<'a> {
         trial.reason = report.reason.clone();
         trial.planned_calls = 0;
         trial.findings = self.raised(pick, &report)?;
-        trial.calls.extend(report.calls.iter().map(|call| Spent {
+        trial.calls.extend(report.calls.iter().map(|call| TrialCall {
             reviewer: call.reviewer.clone(),
             seconds: call.seconds,
             tokens: call.tokens,
             cost: call.cost,
         }));
-        if trial.outcome == Outcome::Unfinished {
+        if trial.outcome == TrialOutcome::Unfinished {
             for remedy in report.reviewers.iter().filter_map(|reviewer| reviewer.remedy.as_ref()) {
                 self.ui.note(remedy);
             }
         }
         // A skip costs nothing to find again, and other settings may lift it.
-        if trial.outcome != Outcome::Skipped {
+        if trial.outcome != TrialOutcome::Skipped {
             store.write(RECORD, trial)?;
         }
         Ok(report.calls.len())
     }
 
-    fn raised(&self, pick: &Pick, report: &Report) -> Result<Vec<Raised>> {
+    fn raised(&self, pick: &Pick, report: &Report) -> Result<Vec<TrialFinding>> {
         let mut raised = Vec::new();
         for finding in report.findings.iter().filter(|finding| finding.disposition != Disposition::Rejected) {
-            raised.push(Raised {
+            raised.push(TrialFinding {
                 file: finding.file.clone(),
                 line: finding.line,
                 claim: finding.claim.clone(),
                 blocking: finding.disposition.is_open(),
                 raised_by: finding.raised_by.clone(),
-                place: place::of(self.workspace.repo()?, pick, finding)?,
+                place: nearness::of(self.workspace.repo()?, pick, finding)?,
             });
         }
         Ok(raised)
@@ -162,17 +162,17 @@ impl<'a> Trials<'a> {
     }
 }
 
-fn outcome(report: &Report) -> Outcome {
+fn outcome(report: &Report) -> TrialOutcome {
     let awaits_a_person =
         report.findings.iter().any(|finding| finding.disposition.is_open() && !finding.awaits_ruling);
     let can_go_on =
         report.coverage.lacks_quorum() || report.findings.iter().any(|finding| finding.awaits_ruling);
     match report.verdict {
-        Verdict::Fail => Outcome::Blocked,
-        Verdict::Pass => Outcome::Passed,
-        Verdict::Inconclusive if can_go_on => Outcome::Unfinished,
-        Verdict::Inconclusive if awaits_a_person => Outcome::Blocked,
-        Verdict::Error => Outcome::Unfinished,
-        Verdict::Inconclusive | Verdict::Exempt | Verdict::Empty | Verdict::Refused => Outcome::Skipped,
+        Verdict::Fail => TrialOutcome::Blocked,
+        Verdict::Pass => TrialOutcome::Passed,
+        Verdict::Inconclusive if can_go_on => TrialOutcome::Unfinished,
+        Verdict::Inconclusive if awaits_a_person => TrialOutcome::Blocked,
+        Verdict::Error => TrialOutcome::Unfinished,
+        Verdict::Inconclusive | Verdict::Exempt | Verdict::Empty | Verdict::Refused => TrialOutcome::Skipped,
     }
 }

@@ -1,5 +1,8 @@
+//! `gainsay accept`: a person's override for one tree, which must work when nothing else does.
+
+use super::values;
 use crate::clearance::Candidate;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::git::Repo;
 use crate::mask::Masked;
 use crate::policy::Trunk;
@@ -7,10 +10,11 @@ use crate::store::{self, Acceptance, Approval, Store};
 use crate::text::one_line;
 use crate::ui::Ui;
 
-/// Let one tree land without a passing review. For people: the agent hook blocks it.
+/// For a person: let one tree land without a passing review
 ///
 /// Who, when and why are recorded, and shown wherever the verdict is. It needs no network, reviewer
-/// or valid settings, and it does not let a secret be pushed.
+/// or valid settings, and it does not let a secret be pushed. The agent hook blocks an agent from
+/// running this.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -23,14 +27,11 @@ pub struct Args {
     #[arg(long, conflicts_with = "rev")]
     staged: bool,
     /// Why it may land.
-    #[arg(long, value_name = "TEXT")]
+    #[arg(long, value_name = "TEXT", value_parser = values::reason)]
     reason: String,
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    if args.reason.trim().is_empty() {
-        return Err(Error::new("the reason is empty").hint("Say why it may land: `--reason TEXT`."));
-    }
     let repo = Repo::current()?;
     let (subject, candidate) = match &args.rev {
         Some(rev) => (rev.as_str(), Candidate::of_commit(&repo, repo.commit_named(rev)?)?),
@@ -41,7 +42,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let trunk = Trunk::despite_settings(&repo).ok();
     let base = trunk.and_then(|trunk| trunk.fork_point(&repo, candidate.tips()).ok());
     let settled = base.is_some() && base == candidate.commit;
-    let reason = Masked::text(args.reason.trim()).as_str().into();
+    let reason = Masked::text(&args.reason).as_str().into();
     let decision = Approval { by: repo.user(), time: store::now(), reason };
     Store::of(&repo).accept(&Acceptance { tree: candidate.tree, settled, base, decision })?;
     ui.say(format_args!(

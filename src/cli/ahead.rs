@@ -1,3 +1,5 @@
+//! `gainsay ahead`: hidden, because only the hooks of `install --ahead` run it.
+
 use crate::ahead;
 use crate::error::Result;
 use crate::mask::Masked;

@@ -1,7 +1,10 @@
+//! `gainsay backtest`: turns the flags into a request and a budget, and prints the results.
+
 use std::num::NonZeroUsize;
 
 use super::output::PlainFormat;
-use crate::backtest::{self, Budget, Options};
+use super::values;
+use crate::backtest::{self, BacktestRequest, Budget};
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::policy::Posture;
@@ -46,7 +49,7 @@ pub struct Args {
     #[arg(long, short, help_heading = "Spending")]
     yes: bool,
     /// The deadline for each call [default: 600]
-    #[arg(long, value_name = "SECONDS", value_parser = super::seconds(), help_heading = "Spending")]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds(), help_heading = "Spending")]
     timeout: Option<u64>,
     /// List the commits and the cost, and start no reviewer
     #[arg(long, help_heading = "Spending")]
@@ -68,7 +71,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         None if args.yes => Budget::Unlimited,
         None => Budget::Usual,
     };
-    let options = Options { request, commits: args.commits.get(), budget };
+    let options = BacktestRequest { request, commits: args.commits.get(), budget };
     let results = backtest::run(Workspace::current()?, &options, ui)?;
     ui.document(&match args.format {
         PlainFormat::Text => Masked::render(&results, backtest::text),

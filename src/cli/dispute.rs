@@ -1,4 +1,7 @@
+//! `gainsay dispute`: repeats a finding's review with a rebuttal, and prints the new report.
+
 use super::output::Output;
+use super::values;
 use crate::error::Result;
 use crate::review::{self, Workspace};
 use crate::ui::Ui;
@@ -15,13 +18,13 @@ pub struct Args {
     /// The finding's id, from the report
     id: String,
     /// Why the finding is wrong
-    #[arg(long, value_name = "TEXT", value_parser = super::reason)]
+    #[arg(long, value_name = "TEXT", value_parser = values::reason)]
     reason: String,
     /// Who may rule [default: the panel that reviewed]
     #[arg(long = "reviewer", value_name = "SPEC")]
     reviewers: Vec<String>,
     /// The deadline for each call
-    #[arg(long, value_name = "SECONDS", value_parser = super::seconds())]
+    #[arg(long, value_name = "SECONDS", value_parser = values::seconds())]
     timeout: Option<u64>,
     #[command(flatten)]
     output: Output,

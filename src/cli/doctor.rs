@@ -1,13 +1,20 @@
+//! `gainsay doctor`: first whether the gate is on, then whether a review could pass, and last the
+//! settings.
+//!
+//! The settings that have their default come at the very end. The closing line names what is wrong,
+//! because a long list may have pushed that off the screen.
+
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::doctor::{self, Check, Health};
+use crate::install::doctor::{self, Diagnosis, Health, SettingLines};
 use crate::policy::{self, Settings, Trunk};
 use crate::text::count;
 use crate::ui::Ui;
 
-/// Show the settings, the reviewers and who pays for them, and test each installed hook. Exit 1 if there is a problem.
+/// Test each installed hook, and show the reviewers, who pays for them, and the settings
 ///
-/// The hooks are tried on a scratch repository. No model is called without --live.
+/// The hooks are tried on a scratch repository. No model is called without --live. Exits 1 if there
+/// is a problem.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -29,39 +36,81 @@ pub(super) enum Depth {
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let depth = if args.live { Depth::Live } else { Depth::Full };
-    Ok(u8::from(summary(Repo::current().ok().as_ref(), depth, ui) > 0))
+    Ok(u8::from(examine(Repo::current().ok().as_ref(), depth, ui) > 0))
 }
 
 /// Prints every section, whichever of them fail. Returns the number of problems.
-pub(super) fn summary(repo: Option<&Repo>, depth: Depth, ui: &Ui) -> usize {
-    let settings = repo.map_or_else(|| Settings::load(None, None), |repo| Ok(Trunk::find(repo)?.settings));
-    let mut problems = 0;
-    let mut section = |title: &str, checks: Result<Vec<Check>>| {
-        ui.say(title);
-        for check in checks.unwrap_or_else(|error| vec![Check::failed(&error)]) {
-            problems += usize::from(check.health == Health::Problem);
-            ui.say(format_args!("  {check}"));
+pub(super) fn examine(repo: Option<&Repo>, depth: Depth, ui: &Ui) -> usize {
+    let mut problems = Vec::new();
+    let hooks = match repo {
+        Some(repo) => doctor::hooks(repo),
+        None => Repo::current().map(|_| Vec::new()),
+    };
+    problems.extend(section("Hooks", hooks, ui));
+    let settings = match repo {
+        Some(repo) => Trunk::find(repo).map(|trunk| trunk.settings),
+        None => Settings::load(None, None),
+    };
+    if let Ok(settings) = &settings {
+        problems.extend(section("Reviewers", doctor::reviewers(settings, depth == Depth::Live), ui));
+    }
+    if let Some(repo) = repo
+        && has_team_file(repo)
+        && let Err(fault) = check_working_copy(repo)
+    {
+        problems.extend(section("The team file in your working copy", Err(fault), ui));
+    }
+    match settings {
+        Ok(settings) => show_settings(&settings, repo, depth, ui),
+        Err(error) => problems.extend(section("Settings", Err(error), ui)),
+    }
+
+    let total = problems.len();
+    problems.dedup();
+    if total == 0 {
+        ui.say("No problems.");
+    } else {
+        let subjects = problems.join(", ");
+        ui.say(format_args!(
+            "{}. See above: {subjects}. Check again with `gainsay doctor`.",
+            count(total, "problem")
+        ));
+    }
+    total
+}
+
+/// Prints one section, and returns the subject of each problem in it.
+fn section(title: &str, diagnoses: Result<Vec<Diagnosis>>, ui: &Ui) -> Vec<String> {
+    ui.say(title);
+    let diagnoses = match diagnoses {
+        Ok(diagnoses) => diagnoses,
+        Err(error) => {
+            ui.say(format_args!("  {}", Diagnosis::failed(&error)));
+            return vec![title.into()];
         }
     };
-    match settings {
-        Ok(settings) => {
-            let clone_file = repo.map(|repo| policy::clone_file(repo.common_dir()));
-            let lines = doctor::settings(&settings, clone_file.as_deref(), depth != Depth::Brief);
-            ui.say(if lines.is_empty() { "Settings: the defaults" } else { "Settings" });
-            lines.iter().for_each(|line| ui.say(format_args!("  {line}")));
-            section("Reviewers", doctor::reviewers(&settings, depth == Depth::Live));
+    let mut problems = Vec::new();
+    for diagnosis in diagnoses {
+        ui.say(format_args!("  {diagnosis}"));
+        if diagnosis.health == Health::Problem {
+            problems.push(diagnosis.subject);
         }
-        Err(error) => section("Settings", Err(error)),
     }
-    if let Some(Err(fault)) = repo.filter(|repo| has_team_file(repo)).map(check_working_copy) {
-        section("The team file in your working copy", Err(fault));
-    }
-    section("Hooks", repo.map_or_else(|| Repo::current().map(|_| Vec::new()), doctor::hooks));
-    ui.say(match problems {
-        0 => "No problems.".into(),
-        _ => format!("{}. Check again with `gainsay doctor`.", count(problems, "problem")),
-    });
     problems
+}
+
+fn show_settings(settings: &Settings, repo: Option<&Repo>, depth: Depth, ui: &Ui) {
+    let clone_file = repo.map(|repo| policy::clone_file(repo.common_dir()));
+    let SettingLines { set, defaults } = SettingLines::of(settings, clone_file.as_deref());
+    ui.say(if set.is_empty() { "Settings: the defaults" } else { "Settings" });
+    for line in set {
+        ui.say(format_args!("  {line}"));
+    }
+    if depth != Depth::Brief {
+        for line in defaults {
+            ui.say(format_args!("  {line}"));
+        }
+    }
 }
 
 fn has_team_file(repo: &Repo) -> bool {

@@ -1,8 +1,14 @@
+//! `gainsay gate`: reads a hook's input, and gets the gate's answer within a deadline.
+//!
+//! Hosts let a command through when its hook hangs or crashes. So the gate runs on a thread of its own,
+//! and a timeout or a panic there is a block.
+
 use std::ffi::OsString;
 use std::io::Read;
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
+use super::panics;
 use crate::error::{Context, Error, Result};
 use crate::gate::{self, Asker, Denial, Gate, Project, Reach};
 use crate::git::Repo;
@@ -98,7 +104,7 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
 fn answer_agent(reach: Reach, ui: &Ui) -> Result<()> {
     let deadline = Instant::now() + AGENT_DEADLINE;
     let input = input(deadline)?;
-    let judged = super::guarded(|| match gate::agent::read(&input, reach)? {
+    let judged = panics::guarded(|| match gate::agent::read(&input, reach)? {
         Some(call) => within(deadline, move || gate::agent::judge(call, reach, install::has_pre_push)),
         None => Ok(()),
     });
@@ -127,7 +133,7 @@ fn input(deadline: Instant) -> Result<String> {
 fn within(deadline: Instant, work: impl FnOnce() -> Result<()> + Send + 'static) -> Result<()> {
     let (sender, receiver) = mpsc::sync_channel(1);
     let thread = std::thread::Builder::new().stack_size(STACK_BYTES);
-    thread.spawn(move || sender.send(super::guarded(work))).context("cannot start the gate")?;
+    thread.spawn(move || sender.send(panics::guarded(work))).context("cannot start the gate")?;
     receiver.recv_timeout(deadline.saturating_duration_since(Instant::now())).unwrap_or_else(|_| {
         Err(Error::new("blocked: the gate had no answer by its deadline.")
             .hint("Run the landing as a command of its own. If it is still slow, run `git maintenance run`."))

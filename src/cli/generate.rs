@@ -1,4 +1,7 @@
-use clap::CommandFactory;
+//! `gainsay generate`: documents that are derived from the code, so that they cannot fall behind it.
+//!
+//! The references under `docs/` are this command's output, and a test fails when they are stale.
+
 use serde_json::Value;
 
 use crate::error::{Context, Result};
@@ -16,11 +19,11 @@ Examples:
   gainsay generate workflow gate > .github/workflows/gainsay.yml")]
 pub struct Args {
     #[command(subcommand)]
-    what: What,
+    document: Document,
 }
 
 #[derive(clap::Subcommand)]
-enum What {
+enum Document {
     /// Completions for a shell.
     Completions {
         /// The shell that will load them.
@@ -39,35 +42,35 @@ enum What {
     /// A GitHub Actions workflow.
     Workflow {
         /// What it does for each pull request.
-        job: Job,
+        job: Workflow,
     },
 }
 
 #[derive(Clone, clap::ValueEnum)]
-enum Job {
+enum Workflow {
     /// Check the signed verdict, with no model.
     Gate,
     /// Do that, review what no verdict covers, and upload the findings as SARIF.
     Review,
 }
 
-pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    let mut root = super::Command::command();
-    let document = match &args.what {
-        What::Completions { shell } => {
+/// `root` describes the whole command line.
+pub fn run(args: &Args, mut root: clap::Command, ui: &Ui) -> Result<u8> {
+    let text = match &args.document {
+        Document::Completions { shell } => {
             let mut script = Vec::new();
             clap_complete::generate(*shell, &mut root, "gainsay", &mut script);
             text::decode(&script).into_owned()
         }
-        What::Man => man_page(root).context("cannot render the man page")?,
-        What::Schema => format!("{:#}", schema()),
-        What::ReportSchema => format!("{:#}", crate::report::schema()),
-        What::Settings => settings_reference(),
-        What::Commands => command_reference(root),
-        What::Workflow { job: Job::Gate } => include_str!("../../install/ci/gate.yml").into(),
-        What::Workflow { job: Job::Review } => include_str!("../../install/ci/review.yml").into(),
+        Document::Man => man_page(root).context("cannot render the man page")?,
+        Document::Schema => format!("{:#}", schema()),
+        Document::ReportSchema => format!("{:#}", crate::report::schema()),
+        Document::Settings => settings_reference(),
+        Document::Commands => command_reference(root),
+        Document::Workflow { job: Workflow::Gate } => include_str!("../../install/ci/gate.yml").into(),
+        Document::Workflow { job: Workflow::Review } => include_str!("../../install/ci/review.yml").into(),
     };
-    ui.say(document.trim_end());
+    ui.say(text.trim_end());
     Ok(0)
 }
 

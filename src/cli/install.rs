@@ -1,9 +1,11 @@
+//! `gainsay install`: installs, tells what changed, and ends with a short `doctor`.
+
 use std::path::PathBuf;
 
 use super::doctor;
 use crate::error::Result;
 use crate::git::Repo;
-use crate::install::{self, Agent, Outcome, Request};
+use crate::install::{self, Agent, InstallRequest, InstallSummary, Switch};
 use crate::policy::{Posture, Settings, Trunk};
 use crate::ui::Ui;
 
@@ -78,24 +80,28 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     if !install::doctor::has_quorum(&settings)? {
         ui.note("Warning: no quorum of reviewers is possible yet, so no review can pass. `gainsay doctor` says what to add.");
     }
-    let request = Request {
+    let request = InstallRequest {
         agents: args.agents.clone(),
         team: args.team,
         skill_only: args.skill_only,
         design_skill: args.design_skill,
-        ahead: if args.ahead || args.no_ahead { Some(args.ahead) } else { None },
+        ahead: match (args.ahead, args.no_ahead) {
+            (true, _) => Switch::On,
+            (_, true) => Switch::Off,
+            _ => Switch::Unchanged,
+        },
         dry_run: args.dry_run,
         reviewers: args.reviewers.clone(),
         egress: args.egress,
         invariants: args.invariants.clone(),
         ungated: args.ungated.clone(),
     };
-    let outcome = install::install(&repo, &request, &settings)?;
-    tell(&outcome, "Already up to date.", ui);
+    let summary = install::install(&repo, &request, &settings)?;
+    tell(&summary, "Already up to date.", ui);
     if args.dry_run {
         return Ok(0);
     }
-    if !outcome.changes.is_empty()
+    if !summary.changes.is_empty()
         && !args.skill_only
         && args.ungated.is_empty()
         && settings.ungated.patterns().is_empty()
@@ -103,13 +109,15 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
         ui.say(CHOICE);
     }
     ui.say("");
-    doctor::summary(Some(&repo), doctor::Depth::Brief, ui);
+    doctor::examine(Some(&repo), doctor::Depth::Brief, ui);
     Ok(0)
 }
 
-pub(super) fn tell(outcome: &Outcome, unchanged: &str, ui: &Ui) {
-    if outcome.changes.is_empty() {
+pub(super) fn tell(summary: &InstallSummary, unchanged: &str, ui: &Ui) {
+    if summary.changes.is_empty() {
         ui.say(unchanged);
     }
-    outcome.changes.iter().chain(&outcome.notes).for_each(|line| ui.say(line));
+    for line in summary.changes.iter().chain(&summary.notes) {
+        ui.say(line);
+    }
 }

@@ -1,3 +1,5 @@
+//! `gainsay log`: two lines for each review or override, newest first.
+
 use std::num::NonZeroUsize;
 
 use serde_json::json;

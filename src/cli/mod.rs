@@ -1,4 +1,8 @@
-//! The command line. Each command is one file: its arguments, and a call into the library.
+//! The command line. Each command is one file: an argument struct whose comments are its help, and one
+//! function that calls the library and prints.
+//!
+//! A command returns its exit code or an error. Every error, and every panic, ends here as exit 2,
+//! which is the only code that all hook hosts block on.
 
 mod accept;
 mod ahead;
@@ -10,6 +14,7 @@ mod generate;
 mod install;
 mod log;
 mod output;
+mod panics;
 mod pause;
 mod relay;
 mod report;
@@ -18,13 +23,14 @@ mod stats;
 mod status;
 mod sync;
 mod uninstall;
+mod values;
 mod waive;
 
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::reviewer::tools::RELAY_COMMAND;
 use crate::ui::Ui;
 
@@ -45,20 +51,20 @@ Examples:
 )]
 enum Command {
     Review(Box<review::Args>),
-    Gate(gate::Args),
     Install(install::Args),
-    Uninstall(uninstall::Args),
     Status(status::Args),
-    Report(report::Args),
-    Log(log::Args),
     Doctor(doctor::Args),
+    Report(report::Args),
     Dispute(dispute::Args),
     Waive(waive::Args),
     Accept(accept::Args),
     Pause(pause::Args),
+    Gate(gate::Args),
+    Log(log::Args),
+    Sync(sync::Args),
     Stats(stats::Args),
     Backtest(backtest::Args),
-    Sync(sync::Args),
+    Uninstall(uninstall::Args),
     Generate(generate::Args),
     #[command(hide = true)]
     Ahead(ahead::Args),
@@ -67,25 +73,13 @@ enum Command {
 }
 
 pub fn main() -> ExitCode {
-    // A panic's message may quote the content that caused it, so only its place is shown.
-    std::panic::set_hook(Box::new(|panic| {
-        let place = panic.location().map(ToString::to_string).unwrap_or_default();
-        Ui.note(format_args!("gainsay: internal error at {place}"));
-    }));
-    let code = guarded(|| run(&Ui)).unwrap_or_else(|error| {
+    panics::hide_messages();
+    let code = panics::guarded(|| run(&Ui)).unwrap_or_else(|error| {
         Ui.error(&error);
         FAILURE
     });
     crate::process::finish();
     ExitCode::from(code)
-}
-
-/// Turns a panic into an error.
-fn guarded<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).unwrap_or_else(|_| {
-        Err(Error::new("stopped by a fault in gainsay itself")
-            .hint("Please report it. A person can let work land with `gainsay accept --reason TEXT`."))
-    })
 }
 
 fn run(ui: &Ui) -> Result<u8> {
@@ -110,7 +104,7 @@ fn run(ui: &Ui) -> Result<u8> {
         Ok(Command::Stats(args)) => stats::run(&args, ui),
         Ok(Command::Backtest(args)) => backtest::run(&args, ui),
         Ok(Command::Sync(args)) => sync::run(&args, ui),
-        Ok(Command::Generate(args)) => generate::run(&args, ui),
+        Ok(Command::Generate(args)) => generate::run(&args, Command::command(), ui),
         Ok(Command::Ahead(args)) => ahead::run(&args, ui),
         Ok(Command::Relay(args)) => relay::run(&args),
     }
@@ -126,13 +120,4 @@ fn explain(usage: &clap::Error, ui: &Ui) -> u8 {
     }
     ui.say(text.trim_end());
     0
-}
-
-/// A deadline: at least a second, at most a day.
-fn seconds() -> clap::builder::RangedU64ValueParser {
-    clap::value_parser!(u64).range(1..=86_400)
-}
-
-fn reason(text: &str) -> Result<String, &'static str> {
-    if text.trim().is_empty() { Err("say why") } else { Ok(text.trim().into()) }
 }

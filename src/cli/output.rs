@@ -1,10 +1,14 @@
 //! How the commands that end in a report print it.
+//!
+//! A script that asked for JSON gets one JSON object whatever happens: for an error, for wrong
+//! arguments, and for an interrupt.
 
 use std::borrow::Cow;
 use std::path::PathBuf;
 
+use super::panics;
 use crate::error::{Error, Result};
-use crate::report::{self, Folder, Format};
+use crate::report::{self, Format, ReportFolder, Terminal};
 use crate::review::outcome::Report;
 use crate::ui::Ui;
 use crate::{platform, process};
@@ -18,7 +22,6 @@ pub enum PlainFormat {
 }
 
 #[derive(clap::Args)]
-#[command(next_help_heading = "Output")]
 pub struct Output {
     /// How to print the report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -32,7 +35,9 @@ impl Output {
     /// Prints what `work` reports, and returns the verdict's exit code, even if its files cannot be written.
     pub fn show(&self, ui: &Ui, work: impl FnOnce() -> Result<Report>) -> Result<u8> {
         let (report, written) = self.deliver(ui, work)?;
-        written.unwrap_or_else(|error| ui.error(&error));
+        if let Err(error) = written {
+            ui.error(&error);
+        }
         Ok(if report.dry_run { 0 } else { report.verdict.exit_code() })
     }
 
@@ -41,8 +46,8 @@ impl Output {
     pub fn deliver(&self, ui: &Ui, work: impl FnOnce() -> Result<Report>) -> Result<(Report, Result<()>)> {
         let mut folder = None;
         let attempt = || {
-            super::guarded(|| {
-                folder = self.out.as_deref().map(Folder::prepare).transpose()?;
+            panics::guarded(|| {
+                folder = self.out.as_deref().map(ReportFolder::prepare).transpose()?;
                 work()
             })
         };
@@ -54,11 +59,10 @@ impl Output {
         };
         let report = result.as_ref().map_or_else(|error| Cow::Owned(Report::of_error(error)), Cow::Borrowed);
         if result.is_ok() || self.format != Format::Text {
-            ui.document(&report::render_within(
+            ui.document(&report::render_for(
                 &report,
                 self.format,
-                ui.colour(),
-                platform::terminal_width(),
+                Terminal { colour: ui.colour(), width: platform::terminal_width() },
             ));
         }
         let written = folder.map_or(Ok(()), |folder| folder.write(&report));
@@ -76,5 +80,5 @@ pub fn answer_misuse(usage: &str, ui: &Ui) {
 }
 
 fn print_as_json(error: &Error, ui: &Ui) {
-    ui.document(&report::render(&Report::of_error(error), Format::Json, false));
+    ui.document(&report::render(&Report::of_error(error), Format::Json));
 }

@@ -1,5 +1,8 @@
+//! `gainsay pause`: a person's override for this clone, which ends by itself.
+
 use jiff::{SignedDuration, Timestamp};
 
+use super::values;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::mask::Masked;
@@ -8,10 +11,11 @@ use crate::ui::Ui;
 
 const LONGEST: SignedDuration = SignedDuration::from_hours(24);
 
-/// Let unreviewed work land from this clone for a stated time. For people: the agent hook blocks it.
+/// For a person: let unreviewed work land from this clone for a stated time
 ///
 /// Who, when, why and until when are recorded, and `status` shows them. Verdicts and waivers stay.
 /// Secrets and rewinds of a protected branch are still stopped, and a server or CI still wants a verdict.
+/// The agent hook blocks an agent from starting a pause.
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:
@@ -22,7 +26,7 @@ pub struct Args {
     #[arg(long = "for", value_name = "TIME", value_parser = length, required_unless_present = "end")]
     length: Option<SignedDuration>,
     /// Why.
-    #[arg(long, value_name = "TEXT", value_parser = super::reason, required_unless_present = "end")]
+    #[arg(long, value_name = "TEXT", value_parser = values::reason, required_unless_present = "end")]
     reason: Option<String>,
     /// End the pause now. An agent may do this.
     #[arg(long, conflicts_with = "length")]

@@ -1,3 +1,5 @@
+//! `gainsay relay`: hidden, because only a reviewer's client runs it, as its look-up server.
+
 use std::path::PathBuf;
 
 use crate::error::{Context, Result};

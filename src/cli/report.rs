@@ -1,3 +1,5 @@
+//! `gainsay report`: prints a stored report in any format.
+
 use super::output::Output;
 use crate::error::Result;
 use crate::review::{self, Workspace};

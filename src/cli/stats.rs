@@ -1,10 +1,12 @@
+//! `gainsay stats`: a table with one row for each reviewer.
+
 use super::output::PlainFormat;
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::review::{Workspace, stats};
 use crate::ui::Ui;
 
-/// Show each reviewer's upheld and dismissed findings, time and cost over the last 180 days
+/// Show each reviewer's findings, time and cost over the last 180 days
 #[derive(clap::Args)]
 #[command(after_help = "\
 Examples:

@@ -1,7 +1,10 @@
+//! `gainsay status`: words what `review::status` found, for a person or an agent.
+
 use super::output::PlainFormat;
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::review::Workspace;
+use crate::review::outcome::Report;
 use crate::review::status::{self, BranchStatus, Judged};
 use crate::store::Approval;
 use crate::text::{count, one_line};
@@ -43,51 +46,58 @@ pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
     let files = count(changed_files, "file");
     ui.say(format_args!("On {branch}, with {files} changed since the fork from {forked_from}."));
     show("The working tree", &working_tree, ui);
-    head.iter().for_each(|head| show("The last commit", head, ui));
+    if let Some(head) = &head {
+        show("The last commit", head, ui);
+    }
     if let Some(pause) = paused {
         ui.say(format_args!("Even so, the hooks let unreviewed work land: {pause}."));
     }
     if running {
         ui.say("A review is running.");
     }
-    if let Some(report) = review {
-        ui.say(format_args!(
-            "Its review at {:.19} was {}: {}.",
-            report.time,
-            report.verdict.as_str(),
-            report.reason
-        ));
-        for finding in report.findings.iter().filter(|finding| finding.disposition.is_open()) {
-            let place = finding.place();
-            let severity = finding.severity.as_str();
-            ui.say(one_line(&format!("  {} {severity} {place}: {}", finding.id, finding.claim)));
-        }
-        for reviewer in &report.reviewers {
-            let sent = &reviewer.sent;
-            let masked = count(reviewer.sent.masked, "value");
-            let account = match sent.bytes {
-                0 => "nothing sent in that run".into(),
-                bytes => {
-                    format!("sent {bytes} bytes of {}, {masked} masked", count(sent.paths.len(), "file"))
-                }
-            };
-            ui.say(format_args!("  {}: {}; {account}", reviewer.name, reviewer.status));
-        }
+    if let Some(report) = &review {
+        show_review(report, ui);
     }
-    next.iter().for_each(|step| ui.say(step));
+    for step in &next {
+        ui.say(step);
+    }
     Ok(0)
+}
+
+fn show_review(report: &Report, ui: &Ui) {
+    ui.say(format_args!(
+        "Its review at {:.19} was {}: {}.",
+        report.time,
+        report.verdict.as_str(),
+        report.reason
+    ));
+    for finding in report.findings.iter().filter(|finding| finding.disposition.is_open()) {
+        let place = finding.place();
+        let severity = finding.severity.as_str();
+        ui.say(one_line(&format!("  {} {severity} {place}: {}", finding.id, finding.claim)));
+    }
+    for reviewer in &report.reviewers {
+        let sent = &reviewer.sent;
+        let masked = count(sent.masked, "value");
+        let account = match sent.bytes {
+            0 => "nothing sent in that run".into(),
+            bytes => format!("sent {bytes} bytes of {}, {masked} masked", count(sent.paths.len(), "file")),
+        };
+        ui.say(format_args!("  {}: {}; {account}", reviewer.name, reviewer.status));
+    }
 }
 
 fn show(subject: &str, judged: &Judged, ui: &Ui) {
     let outcome = if judged.cleared { "it may land" } else { "the gate blocks it" };
     ui.say(format_args!("{subject} {}: {outcome}.", judged.reason));
-    let waived = judged
-        .waivers
-        .iter()
-        .map(|waiver| (format!("{} in {} waived", waiver.id, waiver.path), &waiver.decision));
-    for (what, Approval { by, time, reason }) in
-        judged.accepted.iter().map(|decision| ("accepted".into(), decision)).chain(waived)
-    {
-        ui.say(one_line(&format!("  {what} by {by} at {time:.19}: {reason}")));
+    if let Some(approval) = &judged.accepted {
+        show_approval("accepted", approval, ui);
     }
+    for waiver in &judged.waivers {
+        show_approval(&format!("{} in {} waived", waiver.id, waiver.path), &waiver.decision, ui);
+    }
+}
+
+fn show_approval(what: &str, Approval { by, time, reason }: &Approval, ui: &Ui) {
+    ui.say(one_line(&format!("  {what} by {by} at {time:.19}: {reason}")));
 }

@@ -1,3 +1,5 @@
+//! `gainsay sync`: exchanges notes with one remote, and takes on the waivers that arrived.
+
 use crate::error::{Error, Result};
 use crate::policy::Trunk;
 use crate::review::{self, Workspace};

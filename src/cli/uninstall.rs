@@ -1,3 +1,5 @@
+//! `gainsay uninstall`: undoes an install, in this clone or in the user's own settings.
+
 use crate::error::Result;
 use crate::git::Repo;
 use crate::install;
@@ -21,11 +23,11 @@ pub struct Args {
 }
 
 pub fn run(args: &Args, ui: &Ui) -> Result<u8> {
-    let outcome = if args.user {
+    let summary = if args.user {
         install::user::uninstall(args.dry_run)?
     } else {
         install::uninstall(&Repo::current()?, args.dry_run)?
     };
-    super::install::tell(&outcome, "Nothing to remove.", ui);
+    super::install::tell(&summary, "Nothing to remove.", ui);
     Ok(0)
 }

@@ -1,3 +1,6 @@
+//! `gainsay waive`: a person's override for findings and refusals, by their ids.
+
+use super::values;
 use crate::error::{Error, Result};
 use crate::guard;
 use crate::review::{self, Workspace};
@@ -5,7 +8,7 @@ use crate::store::{self, Approval};
 use crate::text::one_line;
 use crate::ui::Ui;
 
-/// For a person: override findings or refusals, or vouch for a file that no model can read
+/// For a person: override a finding or a refusal, or vouch for a file that no model can read
 ///
 /// Each waiver is recorded, is shown with the verdict, and lapses when the cited code changes. The
 /// agent hook blocks an agent from running this.
@@ -20,7 +23,7 @@ pub struct Args {
     #[arg(value_name = "ID", required = true)]
     ids: Vec<String>,
     /// Why they may stay
-    #[arg(long, value_name = "TEXT", value_parser = super::reason, required_unless_present = "list")]
+    #[arg(long, value_name = "TEXT", value_parser = values::reason, required_unless_present = "list")]
     reason: Option<String>,
     /// Print the refusals that the ids stand for, and waive nothing
     #[arg(long)]
@@ -68,7 +71,9 @@ fn waive(workspace: &Workspace, ids: &[String], reason: &str, ui: &Ui) -> Result
         None => ui.say("Run the review or the push again."),
         Some(report) => {
             ui.say(format_args!("The verdict is now {}: {}.", report.verdict.as_str(), report.reason));
-            report.next.iter().for_each(|step| ui.say(step));
+            for step in &report.next {
+                ui.say(step);
+            }
         }
     }
     Ok(())

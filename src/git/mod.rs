@@ -33,7 +33,7 @@ use std::path::Path;
 pub use diff::{Delta, change_key};
 pub use gix::ObjectId;
 pub use log::Logged;
-pub use notes::{Addition, NOTES_REF, Notes};
+pub use notes::{NOTES_REF, NoteAddition, Notes};
 pub use objects::{Blob, ObjectReader, Objects, TreeFile};
 pub use readers::{RepoPool, Workload};
 pub use written::Written;

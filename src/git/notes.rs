@@ -23,7 +23,7 @@ pub struct Notes<'a> {
 
 /// Lines that a note should have, and the keys that should lead to it.
 #[derive(Default)]
-pub struct Addition {
+pub struct NoteAddition {
     pub lines: Vec<String>,
     pub keys: BTreeSet<String>,
 }
@@ -81,13 +81,17 @@ impl Notes<'_> {
     }
 
     /// Writes a commit on these notes, and on `merged` too, that lacks none of `additions`. No ref moves.
-    pub fn with(&self, additions: &BTreeMap<ObjectId, Addition>, merged: Option<ObjectId>) -> Result<Self> {
+    pub fn with(
+        &self,
+        additions: &BTreeMap<ObjectId, NoteAddition>,
+        merged: Option<ObjectId>,
+    ) -> Result<Self> {
         const ATTEMPT: &str = "cannot write the notes";
         let mut disk = self.repo.gix.clone();
         disk.objects.take_object_memory();
         let before = self.repo.tree_of(self.root())?;
         let mut editor = disk.edit_tree(before).context(ATTEMPT)?;
-        for (&commit, Addition { lines, keys }) in additions {
+        for (&commit, NoteAddition { lines, keys }) in additions {
             let mut note = self.lines(commit)?;
             let hex = commit.to_string();
             let mut known: HashSet<_> = note.iter().cloned().collect();

@@ -18,12 +18,12 @@ use crate::{parallel, platform};
 const ENTRIES_PER_THREAD: usize = 500;
 
 /// A path to look at closely. Naming one that turns out to be unchanged costs only time.
-pub struct Candidate {
+pub struct SuspectPath {
     pub path: BString,
     pub is_tracked: bool,
 }
 
-impl Candidate {
+impl SuspectPath {
     pub fn holds_attributes(&self) -> bool {
         self.path.ends_with(b".gitattributes")
     }
@@ -79,19 +79,19 @@ struct Scan<'a> {
 }
 
 impl Repo {
-    pub(super) fn candidates(&self, root: &Path, index: &State) -> Result<Vec<Candidate>> {
+    pub(super) fn suspect_paths(&self, root: &Path, index: &State) -> Result<Vec<SuspectPath>> {
         // git reads every file from the same second as the index, which after a clone is most of them.
         // Nanoseconds spare that, unless new attributes could make git store those files differently.
         let as_git = self.gix.stat_options()?;
-        let candidates = self.scan(root, index, stat::Options { use_nsec: true, ..as_git })?;
-        if candidates.iter().any(Candidate::holds_attributes) {
+        let suspect_paths = self.scan(root, index, stat::Options { use_nsec: true, ..as_git })?;
+        if suspect_paths.iter().any(SuspectPath::holds_attributes) {
             self.scan(root, index, as_git)
         } else {
-            Ok(candidates)
+            Ok(suspect_paths)
         }
     }
 
-    fn scan(&self, root: &Path, index: &State, stat: stat::Options) -> Result<Vec<Candidate>> {
+    fn scan(&self, root: &Path, index: &State, stat: stat::Options) -> Result<Vec<SuspectPath>> {
         let file_system = self.gix.filesystem_options()?;
         let precomposes = file_system.precompose_unicode && platform::DECOMPOSES_NAMES;
         let scan = Scan { root, index, stat, ignores_case: file_system.ignore_case, precomposes };
@@ -105,15 +105,15 @@ impl Repo {
             folders.push(folder);
         }
         let threads = index.entries().len() / ENTRIES_PER_THREAD;
-        let mut candidates = Vec::new();
+        let mut suspect_paths = Vec::new();
         let mut untracked = Vec::new();
         for (tracked, unknown) in parallel::map(folders.into_iter(), threads, |folder| scan.compare(folder)) {
-            candidates
-                .extend(tracked.into_iter().map(|path| Candidate { path: path.into(), is_tracked: true }));
+            suspect_paths
+                .extend(tracked.into_iter().map(|path| SuspectPath { path: path.into(), is_tracked: true }));
             untracked.extend(unknown);
         }
         if untracked.is_empty() {
-            return Ok(candidates);
+            return Ok(suspect_paths);
         }
         // An untracked folder is entered unless git ignores it, or it is a repository of its own.
         let source = gix::worktree::stack::state::ignore::Source::WorktreeThenIdMappingIfNotSkipped;
@@ -134,10 +134,10 @@ impl Repo {
                 untracked
                     .extend(scan.list(&prefix).map(|(name, entry)| untracked_entry(&prefix, &name, &entry)));
             } else {
-                candidates.push(Candidate { path, is_tracked: false });
+                suspect_paths.push(SuspectPath { path, is_tracked: false });
             }
         }
-        Ok(candidates)
+        Ok(suspect_paths)
     }
 }
 

@@ -12,7 +12,7 @@ use gix::index::entry::Flags;
 use gix::index::{State, extension};
 use gix::objs::tree::{Editor, EntryKind};
 
-use super::scan::{Candidate, Child, IndexFolder};
+use super::scan::{Child, IndexFolder, SuspectPath};
 use super::{ObjectId, Oversized, Repo};
 use crate::change::{Allowance, MAX_FILE_BYTES, Mode, OPENING_BYTES};
 use crate::error::{Context, Error, Result};
@@ -112,15 +112,16 @@ impl Repo {
         let root = self.workdir().ok_or_else(no_checkout)?;
         let mut index = self.index()?;
         let staged = self.index_tree(&index)?;
-        let mut candidates = self.candidates(root, &index)?;
-        candidates.retain(|candidate| is_staged(&candidate.path.to_str_lossy(), candidate.is_tracked));
-        if candidates.is_empty() {
+        let mut suspect_paths = self.suspect_paths(root, &index)?;
+        suspect_paths.retain(|candidate| is_staged(&candidate.path.to_str_lossy(), candidate.is_tracked));
+        if suspect_paths.is_empty() {
             return Ok(staged);
         }
         let tree = self.gix.find_tree(staged)?;
         let mut editor = Editor::new(tree.decode()?.into(), &self.gix.objects, self.gix.object_hash());
         // The index's copy stands in for a missing attributes file, but not for one whose deletion is being staged.
-        for Candidate { path, .. } in candidates.iter().filter(|candidate| candidate.holds_attributes()) {
+        for SuspectPath { path, .. } in suspect_paths.iter().filter(|candidate| candidate.holds_attributes())
+        {
             if !root.join(platform::path_from_bytes(path)).exists() {
                 index.remove_entries(|_, staged, _| staged == path);
             }
@@ -129,8 +130,8 @@ impl Repo {
         let mut filters =
             gix::filter::Pipeline::new(&self.gix, self.gix.attributes_only(&index, source)?.detach())?;
         // Tracked paths first, so that a file is gone before a folder takes its name.
-        candidates.sort_by(|a, b| (!a.is_tracked, &a.path).cmp(&(!b.is_tracked, &b.path)));
-        for Candidate { path, is_tracked } in &candidates {
+        suspect_paths.sort_by(|a, b| (!a.is_tracked, &a.path).cmp(&(!b.is_tracked, &b.path)));
+        for SuspectPath { path, is_tracked } in &suspect_paths {
             let parts = path.split_str("/").map(ByteSlice::as_bstr);
             match self.disk_entry(path.as_ref(), &index, &mut filters, keep.as_mut())? {
                 Some((kind, id)) => editor.upsert(parts, kind, id),

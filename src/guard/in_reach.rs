@@ -12,6 +12,9 @@ use super::refusal::Refusal;
 use crate::error::{Context, Result};
 use crate::text;
 
+/// Folders of other people's code, which are large and full of test keys.
+const NOT_WALKED: [&str; 4] = [".git", "node_modules", "target", "site-packages"];
+
 impl Guard {
     /// For a reviewer that may have tools of its own: refuses each secret file under `root`, ignored or
     /// not.
@@ -50,6 +53,3 @@ impl Guard {
         Ok(paths)
     }
 }
-
-/// Folders of other people's code, which are large and full of test keys.
-const NOT_WALKED: [&str; 4] = [".git", "node_modules", "target", "site-packages"];

@@ -23,6 +23,13 @@ const SHORTEST_STRING: usize = 16;
 const PIECE_BYTES: u64 = 8 << 20;
 const OVERLAP_BYTES: usize = 32 << 10;
 
+pub(super) const SECRET_FILE: &str = "secret-file";
+pub(super) const SECRET_FILE_COPY: &str = "copy-of-secret-file";
+pub(super) const SECRET_FILE_IN_REACH: &str = "secret-file-in-working-directory";
+/// What stands for the path of a secret in a message.
+pub(super) const MESSAGE: &str = "(commit message)";
+pub(super) const TAG_MESSAGE: &str = "(tag message)";
+
 /// A reason to refuse, unless it is published already or a person has waived it.
 #[derive(Clone)]
 pub(super) struct Objection {
@@ -263,14 +270,3 @@ fn from_hits(path: &str, text: &str, hits: &[Hit]) -> Vec<Objection> {
     }
     objections
 }
-
-pub(super) const SECRET_FILE: &str = "secret-file";
-
-pub(super) const SECRET_FILE_COPY: &str = "copy-of-secret-file";
-
-pub(super) const SECRET_FILE_IN_REACH: &str = "secret-file-in-working-directory";
-
-/// What stands for the path of a secret in a message.
-pub(super) const MESSAGE: &str = "(commit message)";
-
-pub(super) const TAG_MESSAGE: &str = "(tag message)";

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Guard;
 use super::objection::Objection;
-use super::undo::Undo;
+use super::undo::Rewind;
 use crate::error::Result;
 use crate::mask::Masked;
 use crate::store::Store;
@@ -42,7 +42,7 @@ pub struct RefusalGroup {
 
 impl Guard {
     /// Turns objections into refusals, and records them.
-    pub(super) fn refuse(&self, objections: &[Objection], undo: Option<&Undo>) -> Result<Vec<Refusal>> {
+    pub(super) fn refuse(&self, objections: &[Objection], undo: Option<&Rewind>) -> Result<Vec<Refusal>> {
         let mut refusals = Vec::new();
         for objection in objections {
             let undo =

@@ -16,14 +16,18 @@ const MOST_UNDONE: usize = 20;
 /// Taking a file out may leave the commit empty.
 pub(super) const AMEND: &str = "commit --amend --allow-empty";
 
-pub(super) struct Undo {
+pub(super) struct Rewind {
     /// The commits that it rewrites. Their changes stay in the files.
     pub commits: Vec<ObjectId>,
     pub command: String,
 }
 
 /// One command for as many of the `refused` commits as can be undone safely.
-pub(super) fn plan(repo: &Repo, published: &[ObjectId], refused: &HashSet<ObjectId>) -> Result<Option<Undo>> {
+pub(super) fn plan(
+    repo: &Repo,
+    published: &[ObjectId],
+    refused: &HashSet<ObjectId>,
+) -> Result<Option<Rewind>> {
     let (Some(root), Some(branch), Some(head)) = (repo.workdir(), repo.symbolic("HEAD")?, repo.head()?)
     else {
         return Ok(None);
@@ -62,10 +66,10 @@ pub(super) fn plan(repo: &Repo, published: &[ObjectId], refused: &HashSet<Object
     if let Some(oldest) = commits.iter().rposition(|commit| refused.contains(commit)) {
         commits.truncate(oldest + 1);
         let command = format!("{git} reset --soft {}~", commits[oldest].to_hex_with_len(10));
-        return Ok(Some(Undo { commits, command }));
+        return Ok(Some(Rewind { commits, command }));
     }
     if refused.len() == 1 && refused.contains(&head) {
-        return Ok(Some(Undo { commits: vec![head], command: format!("{git} {AMEND}") }));
+        return Ok(Some(Rewind { commits: vec![head], command: format!("{git} {AMEND}") }));
     }
     Ok(None)
 }

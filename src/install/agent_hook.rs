@@ -7,7 +7,7 @@
 use serde_json::{Value, json};
 
 use super::edit::Edit;
-use super::edit::json::Entry;
+use super::edit::json::HookEntry;
 use super::{Agent, loads};
 
 const PLAIN_SCRIPT: &str = include_str!("../../hooks/agent.sh");
@@ -40,7 +40,7 @@ pub fn edit_for_user(agent: Agent, folder: Option<&str>) -> Edit {
 fn edit_running(agent: Agent, command: &str) -> Edit {
     match agent {
         Agent::Claude => Edit::Hook(claude_entry(CLAUDE_TOOLS, command)),
-        Agent::Codex => Edit::Hook(Entry {
+        Agent::Codex => Edit::Hook(HookEntry {
             event: "PreToolUse",
             // A wider matcher would make Codex drop its trust in the entry, and skip the hook without a word.
             matcher: "^Bash$|^mcp__.*[Mm]erge",
@@ -65,7 +65,7 @@ pub fn command(agent: Agent, folder: Option<&str>) -> String {
 }
 
 /// The entry of the first release, where it differs. It still gates, so doctor does not call it a fault.
-pub fn first_entry(agent: Agent) -> Option<Entry> {
+pub fn first_entry(agent: Agent) -> Option<HookEntry> {
     let command = as_line(PLAIN_SCRIPT, None);
     match agent {
         Agent::Claude => Some(claude_entry("^(Bash|PowerShell|Monitor)$|^mcp__.*[Mm]erge", &command)),
@@ -80,14 +80,14 @@ fn as_line(script: &str, folder: Option<&str>) -> String {
     lines.join(" ").replacen('~', &format!("{folder}~"), 1)
 }
 
-fn claude_entry(matcher: &'static str, command: &str) -> Entry {
-    Entry { event: "PreToolUse", matcher, handler: blocking_handler(command), check: loads::claude }
+fn claude_entry(matcher: &'static str, command: &str) -> HookEntry {
+    HookEntry { event: "PreToolUse", matcher, handler: blocking_handler(command), check: loads::claude }
 }
 
-fn gemini_entry(matcher: &'static str, command: &str) -> Entry {
+fn gemini_entry(matcher: &'static str, command: &str) -> HookEntry {
     let handler =
         json!({"name": "gainsay", "type": "command", "command": command, "timeout": SECONDS * 1000});
-    Entry { event: "BeforeTool", matcher, handler, check: loads::gemini }
+    HookEntry { event: "BeforeTool", matcher, handler, check: loads::gemini }
 }
 
 fn blocking_handler(command: &str) -> Value {
@@ -106,11 +106,11 @@ mod tests {
 
     #[test]
     fn the_plugin_has_the_hook_that_a_user_gets() {
-        let Edit::Hook(Entry { event, matcher, handler, .. }) = edit_for_user(Agent::Claude, None) else {
+        let Edit::Hook(HookEntry { event, matcher, handler, .. }) = edit_for_user(Agent::Claude, None) else {
             panic!("Claude Code's hook is an entry");
         };
-        let wanted = json!({"hooks": {event: [{"matcher": matcher, "hooks": [handler]}]}});
+        let expected = json!({"hooks": {event: [{"matcher": matcher, "hooks": [handler]}]}});
         let shipped: Value = serde_json::from_str(include_str!("../../plugin/hooks/hooks.json")).unwrap();
-        assert!(shipped == wanted, "plugin/hooks/hooks.json should be:\n{wanted:#}");
+        assert!(shipped == expected, "plugin/hooks/hooks.json should be:\n{expected:#}");
     }
 }

@@ -8,19 +8,17 @@ use std::path::Path;
 
 use serde_json::json;
 
-use super::edit::json::Entry;
+use super::addition::Addition;
+use super::edit::json::{HookEntry, NEWS_COMMAND};
 use super::edit::{Edit, SHEBANG};
 use super::layout::Worktree;
 use super::ledger::Ledger;
-use super::plan::Piece;
 use super::{Agent, loads};
 use crate::error::{Context, Result};
 use crate::store::Store;
 
 /// The first runs after a commit, an amend and each pick. The second runs at the end of a rebase.
 pub(super) const GIT_HOOKS: [&str; 2] = ["post-commit", "post-rewrite"];
-pub(super) const NEWS_COMMAND: &str = "gainsay ahead news";
-
 const START: &str = include_str!("../../hooks/ahead.sh");
 const OPENCODE_PLUGIN: &str = include_str!("../../hooks/opencode-ahead.js");
 const SECONDS: u32 = 10;
@@ -54,7 +52,7 @@ pub(super) fn start_lines(program: &Path) -> String {
 }
 
 /// The hooks that bring an agent the news. `folder` is searched for gainsay after PATH.
-pub(super) fn news_hooks(agent: Agent, worktree: &Worktree, folder: Option<&str>) -> Vec<Piece> {
+pub(super) fn news_hooks(agent: Agent, worktree: &Worktree, folder: Option<&str>) -> Vec<Addition> {
     let folder = folder.map(|folder| format!("{}:", shell_words::quote(folder))).unwrap_or_default();
     // Exit 2 would throw the user's prompt away, and news is never worth that.
     let command = format!(
@@ -62,7 +60,9 @@ pub(super) fn news_hooks(agent: Agent, worktree: &Worktree, folder: Option<&str>
     );
     let handler = json!({"type": "command", "command": command, "timeout": SECONDS});
     let entries = |events: [&'static str; 2], handler: serde_json::Value, check| {
-        events.map(|event| Edit::Hook(Entry { event, matcher: ANY, handler: handler.clone(), check })).into()
+        events
+            .map(|event| Edit::Hook(HookEntry { event, matcher: ANY, handler: handler.clone(), check }))
+            .into()
     };
     let settings = *agent.hook_files().last().expect("each agent has one");
     let (file, edits): (&str, Vec<Edit>) = match agent {
@@ -75,7 +75,7 @@ pub(super) fn news_hooks(agent: Agent, worktree: &Worktree, folder: Option<&str>
         Agent::Copilot => (".github/hooks/gainsay-ahead.json", vec![copilot_file(&command)]),
         Agent::Opencode => (".opencode/plugins/gainsay-ahead.js", vec![opencode_plugin(&command)]),
     };
-    edits.into_iter().map(|edit| Piece::personal(worktree.place(file), edit)).collect()
+    edits.into_iter().map(|edit| Addition::personal(worktree.place(file), edit)).collect()
 }
 
 fn copilot_file(command: &str) -> Edit {

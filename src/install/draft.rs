@@ -1,4 +1,7 @@
 //! Changes to files, gathered in memory so that nothing is written until all are known to work.
+//!
+//! Each file is read once and written once, by a rename, so an interrupted run leaves it whole: as it
+//! was, or as it should be. A dry run prints the draft's diff in place of writing it.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -13,11 +16,11 @@ const MAX_FILE_BYTES: u64 = 16 << 20;
 
 /// Files are written in the order in which they were first opened.
 #[derive(Default)]
-pub struct Draft {
-    files: Vec<Drafted>,
+pub struct DraftFiles {
+    files: Vec<DraftFile>,
 }
 
-pub struct Drafted {
+pub struct DraftFile {
     pub path: PathBuf,
     pub before: Option<Vec<u8>>,
     pub after: Option<Vec<u8>>,
@@ -25,18 +28,23 @@ pub struct Drafted {
     pub executable: bool,
 }
 
-impl Draft {
+impl DraftFiles {
     /// `path` has its links resolved, so that a link stays a link and a file is drafted once.
-    pub fn open(&mut self, path: &Path) -> Result<&mut Drafted> {
+    pub fn open(&mut self, path: &Path) -> Result<&mut DraftFile> {
         let at = self.files.iter().position(|file| file.path == path).unwrap_or(self.files.len());
         if at == self.files.len() {
             let before = read(path)?;
-            self.files.push(Drafted { path: path.into(), after: before.clone(), before, executable: false });
+            self.files.push(DraftFile {
+                path: path.into(),
+                after: before.clone(),
+                before,
+                executable: false,
+            });
         }
         Ok(&mut self.files[at])
     }
 
-    pub fn changes(&self) -> impl Iterator<Item = &Drafted> {
+    pub fn changes(&self) -> impl Iterator<Item = &DraftFile> {
         self.files.iter().filter(|file| file.is_changed())
     }
 
@@ -85,7 +93,7 @@ pub fn remove_staged(file: &Path) -> PathBuf {
     staged
 }
 
-impl Drafted {
+impl DraftFile {
     fn is_changed(&self) -> bool {
         self.before != self.after || (self.executable && !is_executable(&self.path))
     }
@@ -106,7 +114,9 @@ impl Drafted {
         let mut file = File::create_new(staged)?;
         let mode = platform::mode(&self.path.metadata().or_else(|_| file.metadata())?);
         let must_run = self.executable && !is_executable(&self.path);
-        platform::set_mode(staged, if must_run { mode | (mode & 0o444) >> 2 } else { mode })?;
+        // As `chmod +x` would: whoever may read it may run it.
+        let run_bits = if must_run { (mode & 0o444) >> 2 } else { 0 };
+        platform::set_mode(staged, mode | run_bits)?;
         file.write_all(content)?;
         fs::rename(staged, &self.path)
     }
@@ -117,7 +127,8 @@ impl Drafted {
             Some(content) => (name, text::decode(content).into_owned()),
             None => ("/dev/null", String::new()),
         };
-        let ((old_name, old), (new_name, new)) = (side(&self.before), side(&self.after));
+        let (old_name, old) = side(&self.before);
+        let (new_name, new) = side(&self.after);
         let [old_lines, new_lines] = [&old, &new].map(|text| text.split_inclusive('\n').collect::<Vec<_>>());
         let mut diff = format!("--- {old_name}\n+++ {new_name}\n");
         for hunk in hunks(&old, &new) {

@@ -1,12 +1,15 @@
 //! Keeps personal files out of `git status`.
+//!
+//! They are listed in the clone's own exclude file, which no commit can hold. Where the project's
+//! `.gitignore` brings a path back, a nearer one hides it again.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
+use super::addition::Addition;
 use super::draft::peek;
 use super::edit::{Edit, find_block};
 use super::layout::{Layout, Place, Worktree};
-use super::plan::Piece;
 use crate::error::Result;
 use crate::git::Repo;
 use crate::text;
@@ -16,7 +19,7 @@ pub fn exclude_file() -> Place {
 }
 
 /// The ignore lines for `files`, which are real files.
-pub fn pieces(layout: &Layout, files: &[PathBuf]) -> Result<Vec<Piece>> {
+pub fn additions(layout: &Layout, files: &[PathBuf]) -> Result<Vec<Addition>> {
     let mut names: BTreeMap<Place, BTreeSet<String>> = BTreeMap::new();
     for worktree in &layout.worktrees {
         let located = files.iter().filter_map(|file| layout.locate(file));
@@ -35,11 +38,11 @@ pub fn pieces(layout: &Layout, files: &[PathBuf]) -> Result<Vec<Piece>> {
             }
         }
     }
-    let pieces = names.into_iter().map(|(place, names)| {
+    let additions = names.into_iter().map(|(place, names)| {
         let lines: String = names.iter().map(|name| format!("/{}\n", escape_glob(name))).collect();
-        Piece::personal(place, Edit::Block(format!("# >>> gainsay\n{lines}# <<< gainsay\n")))
+        Addition::personal(place, Edit::Block(format!("# >>> gainsay\n{lines}# <<< gainsay\n")))
     });
-    Ok(pieces.collect())
+    Ok(additions.collect())
 }
 
 fn has_our_lines(file: &Path) -> bool {
@@ -58,5 +61,12 @@ fn brought_back(worktree: &Worktree, paths: &[&str]) -> Result<BTreeSet<String>>
 
 /// A path as a pattern of git's that matches only itself.
 pub fn escape_glob(path: &str) -> String {
-    path.chars().flat_map(|c| "\\*?[ ".contains(c).then_some('\\').into_iter().chain([c])).collect()
+    let mut pattern = String::new();
+    for c in path.chars() {
+        if "\\*?[ ".contains(c) {
+            pattern.push('\\');
+        }
+        pattern.push(c);
+    }
+    pattern
 }

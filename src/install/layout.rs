@@ -1,4 +1,7 @@
 //! The folders of one clone, and what git knows about the files in them.
+//!
+//! A clone is its git folder and any number of worktrees, which can move, and whose files can be links.
+//! So the ledger names a file by a [`Place`], and only a [`Layout`] turns that into a real path.
 
 use std::cell::{OnceCell, RefCell};
 use std::collections::{BTreeMap, HashSet};
@@ -154,7 +157,12 @@ impl Layout {
 }
 
 fn tracks_part_of(worktree: &Worktree, path: &Path) -> Result<bool> {
-    path.ancestors().try_fold(false, |found, part| Ok(found || worktree.tracks(part)?))
+    for part in path.ancestors() {
+        if worktree.tracks(part)? {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// The names in a folder, sorted. None if it cannot be read.

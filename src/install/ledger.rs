@@ -23,7 +23,7 @@ pub struct Ledger {
     /// In the order in which they were made. They are undone in reverse.
     /// A masked path could not be undone.
     #[serde(serialize_with = "crate::mask::verbatim")]
-    pub records: Vec<Record>,
+    pub records: Vec<LedgerEntry>,
 }
 
 /// What has been asked for so far. A later install keeps all of it up to date.
@@ -41,7 +41,7 @@ pub struct Parts {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub struct Record {
+pub struct LedgerEntry {
     pub place: Place,
     /// Written by `--team`, to be committed.
     pub shared: bool,
@@ -52,7 +52,7 @@ pub struct Record {
     pub undo: Undo,
 }
 
-impl Record {
+impl LedgerEntry {
     /// For something that is plainly ours but not in the ledger: it was moved, or the ledger was lost.
     pub fn stray(place: Place, undo: Undo) -> Self {
         let is_gits_own =

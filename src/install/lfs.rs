@@ -2,11 +2,11 @@
 //! is none. With ours there first, a push would send pointers and no content. So our hook does that
 //! upload, and uninstall hands the job back.
 
+use std::path::Path;
+
 use super::draft::peek;
 use super::edit::SHEBANG;
 use super::layout::{Layout, entries, resolve};
-use super::pre_push;
-use crate::error::Result;
 use crate::git::Repo;
 
 const UPLOAD: &str = include_str!("../../hooks/lfs.sh");
@@ -30,11 +30,11 @@ pub fn uploads(script: &str) -> bool {
 }
 
 /// Has Git LFS write its hooks, once ours is gone. Gives what the user must know of that.
-pub fn hand_back(repo: &Repo, layout: &Layout) -> Result<Option<String>> {
-    let folder = resolve(&pre_push::folder_in_force(repo)?);
+pub fn hand_back(repo: &Repo, layout: &Layout, hooks_folder: &Path) -> Option<String> {
+    let folder = resolve(hooks_folder);
     let hook = folder.join("pre-push");
     if !is_in_use(repo) || uploads(&peek(&hook)) {
-        return Ok(None);
+        return None;
     }
     let name = layout.show(&hook);
     // Any other folder may be tracked, or shared with other repositories.
@@ -42,11 +42,11 @@ pub fn hand_back(repo: &Repo, layout: &Layout) -> Result<Option<String>> {
         // It fails at another hook that is taken, after it has written this one. So look at the file.
         let _ = repo.git(&["lfs", "update"]);
         if uploads(&peek(&hook)) {
-            return Ok(Some(format!("Git LFS now has its own hook in {name}, to upload your large files.")));
+            return Some(format!("Git LFS now has its own hook in {name}, to upload your large files."));
         }
     }
-    Ok(Some(format!(
+    Some(format!(
         "Warning: gainsay no longer uploads your Git LFS files. Before you push, see that {name} does: \
          `git lfs update --manual` prints the lines."
-    )))
+    ))
 }

@@ -1,8 +1,9 @@
 //! Wires the gate and the skills into one clone, and takes them out again.
 //!
-//! `wanted` says what should be in place, `plan` works out the changes in memory with `edit`, the
+//! `manifest` says what should be in place, `plan` works out the changes in memory with `edit`, the
 //! `ledger` records them, and only then are files written, each by a rename.
 
+mod addition;
 mod agent_hook;
 mod agents;
 pub mod ahead;
@@ -15,68 +16,57 @@ mod ledger;
 mod lefthook;
 mod lfs;
 mod loads;
+mod manifest;
 mod plan;
 mod pre_push;
+mod program;
+mod relays;
+mod request;
+mod saved_flags;
+mod summary;
 pub mod user;
-mod wanted;
 
 use std::collections::BTreeSet;
 use std::fs::{self, File};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub use agents::Agent;
+pub use request::{InstallRequest, Switch};
+pub use summary::InstallSummary;
 
+use self::addition::Addition;
+use self::layout::Layout;
+use self::ledger::{Ledger, LedgerEntry};
+use self::plan::InstallPlan;
 use crate::error::{Context, Result};
 use crate::git::Repo;
-use crate::policy::{self, Posture, Settings};
+use crate::policy::{self, Settings};
 use crate::store::Store;
 use crate::text;
-use layout::Layout;
-use ledger::{Ledger, Record};
-use plan::{Piece, Plan};
 
-#[derive(Default)]
-pub struct Request {
-    /// Empty: Claude Code, and the others that are in use.
-    pub agents: Vec<Agent>,
-    pub team: bool,
-    pub skill_only: bool,
-    pub design_skill: bool,
-    /// Whether each commit starts its review. If absent, that stays as it is.
-    pub ahead: Option<bool>,
-    pub dry_run: bool,
-    pub reviewers: Vec<String>,
-    pub egress: Option<Posture>,
-    pub invariants: Option<PathBuf>,
-    pub ungated: Vec<String>,
-}
-
-/// What was done, or in a dry run would be.
-pub struct Outcome {
-    /// A line for each file, or in a dry run its diff.
-    pub changes: Vec<String>,
-    pub notes: Vec<String>,
-}
-
-pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Outcome> {
+pub fn install(repo: &Repo, request: &InstallRequest, settings: &Settings) -> Result<InstallSummary> {
     let layout = Layout::of(repo)?;
     let store = Store::of(repo);
     let _lock = lock(&layout);
     let mut ledger = Ledger::read(&store)?;
     let was_ahead = ledger.parts.ahead;
-    ledger.parts = wanted::parts(request, &layout, ledger.parts);
-    let pieces = wanted::pieces(request, repo, &layout, &ledger, settings)?;
-    let mut plan = Plan::new(&layout, ledger.records);
+    ledger.parts = manifest::parts(request, &layout, ledger.parts);
+    let additions = manifest::additions(request, repo, &layout, &ledger, settings)?;
+    let mut plan = InstallPlan::new(&layout, ledger.records);
     if ledger.parts.pre_push {
-        plan.adopt(pre_push::strays(&layout, !pieces.iter().any(|piece| pre_push::is_relay(&piece.place))));
+        plan.adopt(pre_push::stray_lines(&layout));
+        let needs_relays = additions.iter().any(|addition| relays::is_relay(&addition.place));
+        if !needs_relays {
+            plan.adopt(relays::stray_relays(&layout));
+        }
     }
-    plan.reconcile(&pieces)?;
-    let mut outcome = Outcome::of(&plan, &layout, request.dry_run);
+    plan.reconcile(&additions)?;
+    let mut summary = InstallSummary::of(&plan, &layout, request.dry_run);
     if request.dry_run {
-        return Ok(outcome);
+        return Ok(summary);
     }
     ledger.records = plan.records.clone();
-    if !outcome.changes.is_empty() {
+    if !summary.changes.is_empty() {
         ledger.write(&store)?;
     }
     plan.carry_out()?;
@@ -85,8 +75,10 @@ pub fn install(repo: &Repo, request: &Request, settings: &Settings) -> Result<Ou
     if was_ahead && !ledger.parts.ahead {
         ahead::wait_for_workers(&store)?;
     }
-    outcome.notes.extend(commit_advice(repo, &pieces).filter(|_| !outcome.changes.is_empty()));
-    Ok(outcome)
+    if !summary.changes.is_empty() {
+        summary.notes.extend(commit_advice(repo, &additions));
+    }
+    Ok(summary)
 }
 
 /// Whether a push from here reaches the gate. Where that cannot be told, it does not.
@@ -94,19 +86,19 @@ pub fn has_pre_push(repo: &Repo) -> bool {
     Layout::of(repo).and_then(|layout| pre_push::reached(repo, &layout)).is_ok_and(|script| script.is_some())
 }
 
-pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
+pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<InstallSummary> {
     let layout = Layout::of(repo)?;
     let store = Store::of(repo);
     let _lock = lock(&layout);
     let mut ledger = Ledger::read(&store)?;
     let had_pre_push = ledger.parts.pre_push || pre_push::reached(repo, &layout)?.is_some();
-    let mut plan = Plan::new(&layout, ledger.records.clone());
-    let exclude = Record::stray(ignore::exclude_file(), edit::Undo::BLOCK);
-    let in_worktrees = layout.worktrees.iter().flat_map(wanted::strays);
-    let strays = [exclude].into_iter().chain(in_worktrees).chain(pre_push::strays(&layout, true));
-    plan.adopt(strays);
+    let mut plan = InstallPlan::new(&layout, ledger.records.clone());
+    plan.adopt([LedgerEntry::stray(ignore::exclude_file(), edit::Undo::BLOCK)]);
+    plan.adopt(layout.worktrees.iter().flat_map(manifest::strays));
+    plan.adopt(pre_push::stray_lines(&layout));
+    plan.adopt(relays::stray_relays(&layout));
     plan.revert_all()?;
-    let mut outcome = Outcome::of(&plan, &layout, dry_run);
+    let mut summary = InstallSummary::of(&plan, &layout, dry_run);
     // A review that went on would write into the store again.
     if ledger.parts.ahead && !dry_run {
         ledger.parts.ahead = false;
@@ -115,69 +107,56 @@ pub fn uninstall(repo: &Repo, dry_run: bool) -> Result<Outcome> {
     }
 
     let settings_file = policy::clone_file(&layout.git);
-    let names = layout::entries(store.root());
-    let state: Vec<_> =
-        names.iter().filter(|name| Some(name.as_ref()) != settings_file.file_name()).collect();
-    if state.iter().any(|name| *name != ledger::FILE) {
+    let stored = stored_files(&store, &settings_file);
+    if !stored.is_empty() {
         let verb = if dry_run { "Would remove" } else { "Removed" };
         let folder = layout.show(&layout::resolve(store.root()));
-        outcome.changes.push(format!("{verb} the stored verdicts, reports and waivers in {folder}"));
+        summary.changes.push(format!("{verb} the stored verdicts, reports and waivers in {folder}"));
     }
     if dry_run {
-        return Ok(outcome);
+        return Ok(summary);
     }
     plan.carry_out()?;
     if had_pre_push {
-        outcome.notes.extend(lfs::hand_back(repo, &layout)?);
+        summary.notes.extend(lfs::hand_back(repo, &layout, &pre_push::folder_in_force(repo)?));
     }
     crate::review::lookup::remove_exports(repo)?;
     // The ledger goes last, so that an interrupted run can be taken up again.
-    for name in state.into_iter().filter(|name| *name != ledger::FILE) {
-        let path = store.root().join(name);
-        let removed = if path.is_dir() { fs::remove_dir_all(&path) } else { fs::remove_file(&path) };
-        removed.or_else(|error| if path.exists() { Err(error) } else { Ok(()) }).hint(
-            format_args!("cannot remove {}", path.display()),
-            "Make its folder writable, then run this again.",
-        )?;
+    for path in &stored {
+        remove(path)?;
     }
     Ledger::remove(&store)?;
+    // It stays if it holds the user's settings.
     let _ = fs::remove_dir(store.root());
-    let relays = pre_push::relay_folder(&layout);
+    let relays = relays::relay_folder(&layout);
     if settings_file.exists() {
-        outcome.notes.push(format!("Kept your own settings in {}.", layout.show(&settings_file)));
+        summary.notes.push(format!("Kept your own settings in {}.", layout.show(&settings_file)));
     }
     if relays.exists() {
         let folder = layout.show(&relays);
-        outcome.notes.push(format!(
+        summary.notes.push(format!(
             "Another tool put hooks in {folder}, which git no longer reads. Install them again."
         ));
     }
-    Ok(outcome)
+    Ok(summary)
 }
 
-impl Outcome {
-    fn of(plan: &Plan, layout: &Layout, dry_run: bool) -> Self {
-        let relays = pre_push::relay_folder(layout);
-        let changes = plan.draft.changes().map(|file| {
-            let verb = match (&file.before, &file.after) {
-                _ if dry_run => return file.diff(&layout.show(&file.path)).trim_end().into(),
-                (None, _) => "Created",
-                (_, None) => "Removed",
-                (Some(before), Some(after)) if after.len() < before.len() && !plan.undone.is_empty() => {
-                    "Took our part out of"
-                }
-                _ => "Updated",
-            };
-            if file.path.starts_with(&relays) {
-                format!("{verb} relays to your own hooks in {}", layout.show(&relays))
-            } else {
-                format!("{verb} {}", layout.show(&file.path))
-            }
-        });
-        let mut changes: Vec<String> = changes.collect();
-        changes.dedup();
-        Self { changes, notes: plan.notes.clone() }
+/// All that is in the store's folder, but for the ledger and the user's own settings.
+fn stored_files(store: &Store, settings_file: &Path) -> Vec<PathBuf> {
+    let mut names = layout::entries(store.root());
+    names.retain(|name| name != ledger::FILE && Some(name.as_ref()) != settings_file.file_name());
+    names.iter().map(|name| store.root().join(name)).collect()
+}
+
+fn remove(path: &Path) -> Result<()> {
+    let removed = if path.is_dir() { fs::remove_dir_all(path) } else { fs::remove_file(path) };
+    if !path.exists() {
+        return Ok(());
     }
+    removed.hint(
+        format_args!("cannot remove {}", path.display()),
+        "Make its folder writable, then run this again.",
+    )
 }
 
 /// Holds off other installs without making a file. Not every file system can.
@@ -185,15 +164,15 @@ fn lock(layout: &Layout) -> Option<File> {
     File::open(&layout.git).ok().filter(|folder| folder.lock().is_ok())
 }
 
-fn commit_advice(repo: &Repo, pieces: &[Piece]) -> Option<String> {
+fn commit_advice(repo: &Repo, additions: &[Addition]) -> Option<String> {
     let paths: BTreeSet<_> =
-        pieces.iter().filter(|piece| piece.shared).map(|piece| &*piece.place.path).collect();
+        additions.iter().filter(|addition| addition.shared).map(|addition| &*addition.place.path).collect();
+    if paths.is_empty() {
+        return None;
+    }
     let asked: Vec<_> = ["check-ignore", "--"].into_iter().chain(paths.iter().copied()).collect();
     let force = if repo.git(&asked).is_ok() { " --force" } else { "" };
-    (!paths.is_empty()).then(|| {
-        format!(
-            "For the team: from the worktree's root, `git add{force} {}` and commit. Each person then runs `gainsay install` once.",
-            text::one_line(&shell_words::join(&paths))
-        )
-    })
+    let add = format!("git add{force} {}", text::one_line(&shell_words::join(&paths)));
+    let then = "Each person then runs `gainsay install` once.";
+    Some(format!("For the team: from the worktree's root, `{add}` and commit. {then}"))
 }

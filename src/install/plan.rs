@@ -1,49 +1,38 @@
 //! Works out every change to files and to the ledger, before any is made.
+//!
+//! Install lists all that should be in place, each time. The plan applies each addition to a draft of
+//! its file, and reverts whatever the ledger has that is no longer listed. So a second install repairs
+//! and upgrades, and a file that cannot be used stops the run with nothing written.
 
 use std::path::{Path, PathBuf};
 
+use super::addition::Addition;
 use super::agents::CLAUDE_LOCAL;
-use super::draft::{Draft, Drafted, remove_staged};
+use super::draft::{DraftFile, DraftFiles, remove_staged};
 use super::edit::{Applied, Edit, Fault, SHEBANG, Undo};
 use super::ignore;
 use super::layout::{Layout, Place};
-use super::ledger::Record;
+use super::ledger::LedgerEntry;
 use crate::error::{Error, Result};
 
-/// One thing that should be in one file.
-pub struct Piece {
-    pub place: Place,
-    /// Meant to be committed.
-    pub shared: bool,
-    /// The user named it, so the install stops if it cannot be made.
-    pub required: bool,
-    pub edit: Edit,
-}
-
-impl Piece {
-    pub fn personal(place: Place, edit: Edit) -> Self {
-        Self { place, shared: false, required: false, edit }
-    }
-}
-
-pub struct Plan<'l> {
+pub struct InstallPlan<'l> {
     layout: &'l Layout,
-    pub draft: Draft,
+    pub draft: DraftFiles,
     /// All that is, or may for a moment still be, ours.
-    pub records: Vec<Record>,
+    pub records: Vec<LedgerEntry>,
     /// Those that go once the draft is written.
-    pub undone: Vec<Record>,
+    pub undone: Vec<LedgerEntry>,
     /// What was left as it is, and why.
     pub notes: Vec<String>,
     /// Personal files in worktrees, which `git status` must not show.
     hidden: Vec<PathBuf>,
 }
 
-impl<'l> Plan<'l> {
-    pub fn new(layout: &'l Layout, records: Vec<Record>) -> Self {
+impl<'l> InstallPlan<'l> {
+    pub fn new(layout: &'l Layout, records: Vec<LedgerEntry>) -> Self {
         Self {
             layout,
-            draft: Draft::default(),
+            draft: DraftFiles::default(),
             records,
             undone: Vec::new(),
             notes: Vec::new(),
@@ -52,7 +41,7 @@ impl<'l> Plan<'l> {
     }
 
     /// Takes on records of what is ours though the ledger does not say so.
-    pub fn adopt(&mut self, strays: impl IntoIterator<Item = Record>) {
+    pub fn adopt(&mut self, strays: impl IntoIterator<Item = LedgerEntry>) {
         for stray in strays.into_iter().filter(|stray| stray.is_on_disk(self.layout)) {
             if self.position(&stray.place, &stray.undo).is_none() {
                 self.records.push(stray);
@@ -60,20 +49,20 @@ impl<'l> Plan<'l> {
         }
     }
 
-    /// Makes the files hold `pieces`, and no personal piece that is no longer wanted.
-    pub fn reconcile(&mut self, pieces: &[Piece]) -> Result<()> {
+    /// Makes the files hold `additions`, and nothing personal besides.
+    pub fn reconcile(&mut self, additions: &[Addition]) -> Result<()> {
         // First to be written and last to go, so that no personal file ever shows.
         let exclude = ignore::exclude_file();
         self.draft.open(&self.file(&exclude))?;
-        self.add(pieces)?;
-        let ignores = ignore::pieces(self.layout, &self.hidden)?;
+        self.add(additions)?;
+        let ignores = ignore::additions(self.layout, &self.hidden)?;
         self.add(&ignores)?;
         self.records.sort_by_key(|record| record.place != exclude);
 
-        let wanted: Vec<_> = pieces
+        let staying: Vec<_> = additions
             .iter()
             .chain(&ignores)
-            .map(|piece| (self.file(&piece.place), piece.edit.assumed_undo()))
+            .map(|addition| (self.file(&addition.place), addition.edit.assumed_undo()))
             .collect();
         self.revert_those(|record, file| {
             let is_lasting = record.shared || matches!(record.undo, Undo::Setting { .. });
@@ -82,21 +71,25 @@ impl<'l> Plan<'l> {
             let keeps_it = |(path, undo): &(PathBuf, Undo)| {
                 file.as_ref() == Some(path) && (!is_hook || undo.is_same_edit(&record.undo))
             };
-            !is_lasting && !wanted.iter().any(keeps_it)
+            !is_lasting && !staying.iter().any(keeps_it)
         })
     }
 
-    pub fn add(&mut self, pieces: &[Piece]) -> Result<()> {
-        pieces.iter().try_for_each(|piece| self.apply(piece))
+    pub fn add(&mut self, additions: &[Addition]) -> Result<()> {
+        additions.iter().try_for_each(|addition| self.apply(addition))
     }
 
     pub fn revert_all(&mut self) -> Result<()> {
         self.revert_those(|_, _| true)
     }
 
-    fn revert_those(&mut self, goes: impl Fn(&Record, Option<PathBuf>) -> bool) -> Result<()> {
-        let going = self.records.iter().rev().filter(|record| goes(record, self.layout.file(&record.place)));
-        going.cloned().collect::<Vec<_>>().into_iter().try_for_each(|record| self.revert(record))
+    fn revert_those(&mut self, goes: impl Fn(&LedgerEntry, Option<PathBuf>) -> bool) -> Result<()> {
+        for record in self.records.clone().into_iter().rev() {
+            if goes(&record, self.layout.file(&record.place)) {
+                self.revert(record)?;
+            }
+        }
+        Ok(())
     }
 
     /// The record of this edit. It goes by the real file, since two places may be links to one.
@@ -107,39 +100,41 @@ impl<'l> Plan<'l> {
             .position(|record| record.undo.is_same_edit(undo) && self.layout.file(&record.place) == file)
     }
 
-    fn apply(&mut self, piece: &Piece) -> Result<()> {
-        let path = self.file(&piece.place);
+    fn apply(&mut self, addition: &Addition) -> Result<()> {
+        let path = self.file(&addition.place);
         let name = self.layout.show(&path);
-        if !matches!(piece.edit, Edit::Hook(_)) && self.layout.is_led_astray(&piece.place)? {
+        if !matches!(addition.edit, Edit::Hook(_)) && self.layout.is_led_astray(&addition.place)? {
             self.note(format!(
                 "Skipped {}: a committed link leads it out of the repository.",
-                piece.place.path
+                addition.place.path
             ));
             return Ok(());
         }
-        let known = self.position(&piece.place, &piece.edit.assumed_undo());
+        let known = self.position(&addition.place, &addition.edit.assumed_undo());
         let earlier = known.map(|at| self.records[at].clone());
         let file = self.draft.open(&path)?;
-        let applied = piece.edit.apply(file.after.as_deref(), earlier.as_ref().map(|record| &record.undo));
+        let applied = addition.edit.apply(file.after.as_deref(), earlier.as_ref().map(|record| &record.undo));
         let Applied::Done(content, undo) = applied.map_err(|fault| unusable(&name, &fault))? else {
-            if matches!(piece.edit, Edit::File { .. }) {
+            if matches!(addition.edit, Edit::File { .. }) {
                 self.note(format!("{} To get ours, remove it and install again.", kept(&name)));
-                self.hidden.extend(earlier.filter(|_| !piece.shared).map(|_| path));
+                if earlier.is_some() && !addition.shared {
+                    self.hidden.push(path);
+                }
             }
             return Ok(());
         };
         if self.layout.is_tracked(&path)? {
             if file.after.as_ref() == Some(&content) {
                 return Ok(());
-            } else if !piece.shared {
-                return self.leave_tracked(piece, &name);
+            } else if !addition.shared {
+                return self.leave_tracked(addition, &name);
             }
         }
-        let record = record_of(piece, file, undo, earlier);
+        let record = record_of(addition, file, undo, earlier);
         file.executable = content.starts_with(b"#!");
         file.after = Some(content);
         // A file of the user's that `git status` showed before should still show.
-        if !record.shared && (record.created || piece.place.path == CLAUDE_LOCAL) {
+        if !record.shared && (record.created || addition.place.path == CLAUDE_LOCAL) {
             self.hidden.push(path);
         }
         match known {
@@ -149,18 +144,18 @@ impl<'l> Plan<'l> {
         Ok(())
     }
 
-    fn leave_tracked(&mut self, piece: &Piece, name: &str) -> Result<()> {
+    fn leave_tracked(&mut self, addition: &Addition, name: &str) -> Result<()> {
         let cause = format!("{name} is tracked, and a personal install changes no tracked file");
         let step = "`gainsay install --team` does.";
-        match piece.edit {
-            _ if piece.required => return Err(Error::new(cause).hint(step)),
+        match addition.edit {
+            _ if addition.required => return Err(Error::new(cause).hint(step)),
             Edit::Block(_) => self.note(format!("Skipped: {cause}.")),
             _ => self.note(format!("Skipped: {cause}. {step}")),
         }
         Ok(())
     }
 
-    fn revert(&mut self, record: Record) -> Result<()> {
+    fn revert(&mut self, record: LedgerEntry) -> Result<()> {
         self.undone.push(record.clone());
         let Some(path) = self.layout.file(&record.place).filter(|path| path.is_file()) else { return Ok(()) };
         let name = self.layout.show(&path);
@@ -179,7 +174,7 @@ impl<'l> Plan<'l> {
             self.note(format!("Kept {name}, which is tracked: it is the team's."));
         } else {
             let is_bare = rest.is_empty() || rest == SHEBANG.as_bytes();
-            file.after = (!(record.created && is_bare)).then_some(rest);
+            file.after = if record.created && is_bare { None } else { Some(rest) };
         }
         Ok(())
     }
@@ -196,7 +191,9 @@ impl<'l> Plan<'l> {
         }
         folders.sort();
         // One that is not empty holds something of the user's.
-        folders.iter().rev().for_each(|folder| drop(std::fs::remove_dir(folder)));
+        for folder in folders.iter().rev() {
+            let _ = std::fs::remove_dir(folder);
+        }
         Ok(())
     }
 
@@ -211,19 +208,21 @@ impl<'l> Plan<'l> {
     }
 }
 
-/// The record of `piece`, once `file` holds it.
-fn record_of(piece: &Piece, file: &Drafted, undo: Undo, earlier: Option<Record>) -> Record {
+/// The record of `addition`, once `file` holds it.
+fn record_of(addition: &Addition, file: &DraftFile, undo: Undo, earlier: Option<LedgerEntry>) -> LedgerEntry {
     let made = earlier.as_ref().map_or(&undo, |earlier| &earlier.undo);
     let was_there = file.before.as_ref().is_some_and(|before| made.finds_ours(before));
     let created = file.before.is_none();
     let folders = file.path.ancestors().skip(1).take_while(|folder| !folder.exists()).count();
     let record = match earlier {
         Some(earlier) if was_there => earlier,
-        Some(earlier) => Record { created, folders: folders.max(earlier.folders), ..earlier },
-        None if was_there => Record::stray(piece.place.clone(), undo.clone()),
-        None => Record { place: piece.place.clone(), shared: false, created, folders, undo: undo.clone() },
+        Some(earlier) => LedgerEntry { created, folders: folders.max(earlier.folders), ..earlier },
+        None if was_there => LedgerEntry::stray(addition.place.clone(), undo.clone()),
+        None => {
+            LedgerEntry { place: addition.place.clone(), shared: false, created, folders, undo: undo.clone() }
+        }
     };
-    Record { shared: record.shared || piece.shared, undo, ..record }
+    LedgerEntry { shared: record.shared || addition.shared, undo, ..record }
 }
 
 fn kept(name: &str) -> String {

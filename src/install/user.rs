@@ -6,11 +6,13 @@
 
 use std::path::PathBuf;
 
+use super::addition::Addition;
 use super::layout::{Layout, Place, resolve};
-use super::ledger::{Ledger, Record};
-use super::plan::{Piece, Plan};
-use super::wanted::Program;
-use super::{Agent, Outcome, agent_hook};
+use super::ledger::{Ledger, LedgerEntry};
+use super::plan::InstallPlan;
+use super::program::Program;
+use super::summary::InstallSummary;
+use super::{Agent, agent_hook};
 use crate::error::Result;
 use crate::store::Store;
 
@@ -19,7 +21,7 @@ const ASKING: &str =
     "It acts only in repositories that have a .gainsay.toml, or where you have run `gainsay install`.";
 
 /// With no `agents`: Claude Code, and the others that this user has.
-pub fn install(agents: &[Agent], dry_run: bool) -> Result<Outcome> {
+pub fn install(agents: &[Agent], dry_run: bool) -> Result<InstallSummary> {
     let store = Store::of_user()?;
     let layout = layout(&store);
     let mut ledger = Ledger::read(&store)?;
@@ -31,37 +33,38 @@ pub fn install(agents: &[Agent], dry_run: bool) -> Result<Outcome> {
     ledger.parts.gated =
         Agent::ALL.into_iter().filter(|&agent| had.contains(&agent) || is_asked_for(agent)).collect();
     let folder = Program::find()?.folder_off_path;
-    let pieces: Vec<_> = ledger.parts.gated.iter().map(|&agent| piece(agent, folder.as_deref())).collect();
+    let additions: Vec<_> =
+        ledger.parts.gated.iter().map(|&agent| addition(agent, folder.as_deref())).collect();
 
-    let mut plan = Plan::new(&layout, ledger.records);
-    plan.add(&pieces)?;
-    let mut outcome = Outcome::of(&plan, &layout, dry_run);
+    let mut plan = InstallPlan::new(&layout, ledger.records);
+    plan.add(&additions)?;
+    let mut summary = InstallSummary::of(&plan, &layout, dry_run);
     if dry_run {
-        return Ok(outcome);
+        return Ok(summary);
     }
     ledger.records = plan.records.clone();
     ledger.write(&store)?;
     plan.carry_out()?;
-    if !outcome.changes.is_empty() {
-        outcome.notes.push(ASKING.into());
+    if !summary.changes.is_empty() {
+        summary.notes.push(ASKING.into());
         if ledger.parts.gated.contains(&Agent::Codex) {
-            outcome.notes.push(CODEX_TRUST.into());
+            summary.notes.push(CODEX_TRUST.into());
         }
     }
-    Ok(outcome)
+    Ok(summary)
 }
 
-pub fn uninstall(dry_run: bool) -> Result<Outcome> {
+pub fn uninstall(dry_run: bool) -> Result<InstallSummary> {
     let store = Store::of_user()?;
     let layout = layout(&store);
-    let mut plan = Plan::new(&layout, Ledger::read(&store)?.records);
+    let mut plan = InstallPlan::new(&layout, Ledger::read(&store)?.records);
     plan.adopt(Agent::ALL.map(stray));
     plan.revert_all()?;
     if !dry_run {
         plan.carry_out()?;
         Ledger::remove(&store)?;
     }
-    Ok(Outcome::of(&plan, &layout, dry_run))
+    Ok(InstallSummary::of(&plan, &layout, dry_run))
 }
 
 /// The user's file in which an agent has our hook, if it has.
@@ -76,12 +79,12 @@ fn layout(store: &Store) -> Layout {
     Layout::of_folders(&resolve(store.root()), homes)
 }
 
-fn piece(agent: Agent, folder: Option<&str>) -> Piece {
+fn addition(agent: Agent, folder: Option<&str>) -> Addition {
     let place = Place { root: agent.name().into(), path: agent.user_hook_file().into() };
-    Piece::personal(place, agent_hook::edit_for_user(agent, folder))
+    Addition::personal(place, agent_hook::edit_for_user(agent, folder))
 }
 
-fn stray(agent: Agent) -> Record {
-    let Piece { place, edit, .. } = piece(agent, None);
-    Record::stray(place, edit.assumed_undo())
+fn stray(agent: Agent) -> LedgerEntry {
+    let Addition { place, edit, .. } = addition(agent, None);
+    LedgerEntry::stray(place, edit.assumed_undo())
 }

@@ -4,10 +4,10 @@
 //! It is written at the richest [`Detail`] that keeps it short. An open finding always has its id, place,
 //! claim and scenario.
 
-use super::content;
-use super::findings::{self, decision};
+use super::findings::{self, approval};
 use super::page::{Block, Entry, Line, Page, Section, code, phrase, prose, sentence, words};
-use super::terminal;
+use super::terminal::Terminal;
+use super::{content, terminal};
 use crate::review::outcome::{Disposition, Finding, Origin, Report, ReviewerReport};
 use crate::review::stats::dollars;
 use crate::reviewer::Status;
@@ -43,7 +43,8 @@ pub fn page(report: &Report) -> Page {
         let page = page_at(report, detail);
         // A dry run's prompts, advice and a check's output are long whatever we do to the findings.
         let findings_alone = Page { sections: finding_sections(report, detail), ..content::head(report) };
-        let size = terminal::page(&Page { facts: page.facts.clone(), ..findings_alone }, false, None).len();
+        let size =
+            terminal::page(&Page { facts: page.facts.clone(), ..findings_alone }, Terminal::default()).len();
         if size <= room {
             return page;
         }
@@ -105,7 +106,7 @@ fn entry(finding: &Finding, detail: Detail) -> Entry {
     {
         blocks.push(Block::field("Ruling", findings::ruling(last, said(&last.reason))));
     }
-    blocks.push(finding.waiver.as_ref().and_then(|waiver| Block::field("Waived", decision(waiver))));
+    blocks.push(finding.waiver.as_ref().and_then(|waiver| Block::field("Waived", approval(waiver))));
     Entry {
         title: phrase(&said(&finding.claim).to_string()),
         facts: id_and_place(finding),
@@ -163,7 +164,7 @@ fn facts(report: &Report) -> Vec<Block> {
     facts.push(Block::list(label, leads.iter().take(MAX_LEADS).map(content::lead)));
     for waiver in content::other_waivers(report) {
         let line = code(&waiver.id).words(" in ").code(&waiver.path).words(", ");
-        facts.push(Block::field("Waived", line.then(decision(&waiver.decision))));
+        facts.push(Block::field("Waived", line.then(approval(&waiver.decision))));
     }
     facts.push(content::acceptance(report));
     facts.extend(content::notes(report));

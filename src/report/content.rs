@@ -1,8 +1,11 @@
 //! Which sections a full report has, in what order and in what words. `brief` shares some of them.
+//!
+//! A section with nothing to say is empty, and is left out. So each function here can be written as if
+//! its part of the report were always there.
 
 use std::collections::{BTreeMap, HashSet};
 
-use super::findings::{self, decision};
+use super::findings::{self, approval};
 use super::page::{Block, Entry, Line, Page, Section, Tone, code, phrase, prose, sentence, words};
 use crate::change::Version;
 use crate::git::ObjectId;
@@ -68,7 +71,7 @@ fn headline(report: &Report) -> (Tone, &'static str, Line) {
 }
 
 pub fn acceptance(report: &Report) -> Option<Block> {
-    Block::field("Accepted", words("whatever the verdict, ").then(decision(report.accepted.as_ref()?)))
+    Block::field("Accepted", words("whatever the verdict, ").then(approval(report.accepted.as_ref()?)))
 }
 
 pub fn subject(report: &Report) -> Vec<Option<Block>> {
@@ -122,7 +125,7 @@ pub fn other_waivers(report: &Report) -> impl Iterator<Item = &Waiver> {
 
 fn waivers(report: &Report) -> Section {
     let fields = other_waivers(report).map(|waiver| {
-        Block::field(&waiver.id, code(&waiver.path).words(", waived ").then(decision(&waiver.decision)))
+        Block::field(&waiver.id, code(&waiver.path).words(", waived ").then(approval(&waiver.decision)))
     });
     Section::of_blocks("Waivers", fields)
 }
@@ -163,16 +166,16 @@ fn prescan(report: &Report) -> Section {
         (ToolState::Partial, "partial"),
         (ToolState::Unavailable, "unavailable"),
     ];
-    let tools = states.into_iter().filter_map(|(state, word)| {
-        let names: Vec<_> =
-            report.prescan.tools.iter().filter(|tool| tool.state == state).map(|tool| &*tool.name).collect();
-        (!names.is_empty()).then(|| format!("{} {word}", names.join(", ")))
-    });
-    let leads = report.prescan.leads.iter().map(lead);
-    Section {
-        gist: words(tools.collect::<Vec<_>>().join("; ")),
-        ..Section::of_blocks("Pre-scan", [Block::list("Unchecked leads", leads)])
+    let mut groups = Vec::new();
+    for (state, word) in states {
+        let tools = report.prescan.tools.iter().filter(|tool| tool.state == state);
+        let names: Vec<_> = tools.map(|tool| tool.name.as_str()).collect();
+        if !names.is_empty() {
+            groups.push(format!("{} {word}", names.join(", ")));
+        }
     }
+    let leads = Block::list("Unchecked leads", report.prescan.leads.iter().map(lead));
+    Section { gist: words(groups.join("; ")), ..Section::of_blocks("Pre-scan", [leads]) }
 }
 
 pub fn lead(lead: &Lead) -> Line {
@@ -236,7 +239,7 @@ fn reviewers(report: &Report) -> Section {
         let requests = one.looked_up.iter().filter(|look_up| look_up.tool != LookUpTool::Export);
         Block::names(format!("Looked up by {}", one.name), requests.map(look_up))
     });
-    let table = (!everyone.is_empty()).then_some(Block::Table(rows));
+    let table = if everyone.is_empty() { None } else { Some(Block::Table(rows)) };
     Section::of_blocks("Reviewers", [table].into_iter().chain(remedies(report)).chain(sent).chain(looked_up))
 }
 

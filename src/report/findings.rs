@@ -1,4 +1,6 @@
 //! The wording of findings and refusals.
+//!
+//! Every format shows a finding from the same [`Entry`], so that they cannot disagree about it.
 
 use super::page::{Block, Entry, Line, Section, Source, TAB, Tone, code, phrase, prose, sentence, words};
 use crate::guard::Refusal;
@@ -45,21 +47,32 @@ pub fn entry(finding: &Finding) -> Entry {
     let awaits = if finding.awaits_ruling { ", awaits a ruling" } else { "" };
     let disposition = finding.disposition.as_str();
     let raised_by = finding.raised_by.join(", ");
-    let place = (!finding.file.is_empty()).then(|| words(" · ").code(finding.place()));
-    let facts = code(finding.id.as_str()).then(place.unwrap_or_default());
+    let mut facts = code(finding.id.as_str());
+    if !finding.file.is_empty() {
+        facts = facts.words(" · ").code(finding.place());
+    }
     let facts = facts.words(format!(" · {disposition}{awaits} · {origin} · raised by {raised_by}"));
 
     let source = source(finding);
-    let own = [
-        Block::field("Quotes", code(finding.quote.trim())).filter(|_| source.is_none()),
-        Block::field("Breaks", prose(&finding.invariant)),
-        Block::field("Scenario", prose(&finding.scenario)),
-        Block::field("Recommendation", prose(&finding.recommendation)),
-    ];
-    let others = finding.evidence.iter().map(|evidence| difference(finding, evidence));
-    let waiver = finding.waiver.as_ref().and_then(|waiver| Block::field("Waived", decision(waiver)));
-    let blocks =
-        own.into_iter().chain(others).chain(finding.rulings.iter().flat_map(exchange)).chain([waiver]);
+    let mut blocks = Vec::new();
+    if source.is_none() {
+        blocks.extend(Block::field("Quotes", code(finding.quote.trim())));
+    }
+    blocks.extend(Block::field("Breaks", prose(&finding.invariant)));
+    blocks.extend(Block::field("Scenario", prose(&finding.scenario)));
+    blocks.extend(Block::field("Recommendation", prose(&finding.recommendation)));
+    for statement in &finding.evidence {
+        blocks.extend(difference(finding, statement));
+    }
+    for record in &finding.rulings {
+        if let Some(rebuttal) = &record.rebuttal {
+            blocks.extend(Block::field("Rebuttal", prose(rebuttal)));
+        }
+        blocks.extend(Block::field("Ruling", ruling(record, prose(&record.reason))));
+    }
+    if let Some(waiver) = &finding.waiver {
+        blocks.extend(Block::field("Waived", approval(waiver)));
+    }
     Entry {
         tone: match finding.disposition {
             Disposition::Verified => Tone::Bad,
@@ -71,7 +84,7 @@ pub fn entry(finding: &Finding) -> Entry {
         title: phrase(&finding.claim),
         facts,
         source,
-        blocks: blocks.flatten().collect(),
+        blocks,
     }
 }
 
@@ -82,31 +95,33 @@ pub fn refusal(refusal: &Refusal) -> Entry {
         Some(_) => [refusal.fix(), refusal.fixtures_hint().unwrap_or_default()].join(" "),
         None => refusal.remedy(),
     };
-    let commit = refusal.commit.iter().map(|commit| words(" · in commit ").code(format!("{commit:.10}")));
+    let mut facts = code(&refusal.id);
+    if let Some(commit) = &refusal.commit {
+        facts = facts.words(" · in commit ").code(format!("{commit:.10}"));
+    }
     Entry {
         tone: Tone::Bad,
         label: "secret",
         title: code(place).words(format!(" ({})", refusal.rule)),
-        facts: commit.fold(code(&refusal.id), Line::then),
+        facts,
         source: None,
         blocks: Vec::from_iter(Block::field("Remedy", sentence(&remedy))),
     }
 }
 
-pub fn decision(Approval { by, time, reason }: &Approval) -> Line {
+pub fn approval(Approval { by, time, reason }: &Approval) -> Line {
     words(format!("by {by} on {time:.10}: ")).then(prose(reason))
 }
 
 /// A fixed finding has none: its lines are gone.
 fn source(finding: &Finding) -> Option<Source> {
+    if finding.disposition == Disposition::Fixed {
+        return None;
+    }
     let marked = finding.excerpt.iter().position(|shown| Some(shown.line) == finding.line)?;
     let lines =
         finding.excerpt.iter().map(|shown| text::one_line(&shown.text.trim_end().replace('\t', TAB)).into());
-    (finding.disposition != Disposition::Fixed).then(|| Source {
-        first_line: finding.excerpt[0].line,
-        lines: lines.collect(),
-        marked,
-    })
+    Some(Source { first_line: finding.excerpt[0].line, lines: lines.collect(), marked })
 }
 
 /// What one reviewer said that the finding does not say already.
@@ -124,13 +139,6 @@ fn difference(finding: &Finding, evidence: &Statement) -> Option<Block> {
         parts.into_iter().filter(|(_, (shown, own))| !own.trim().is_empty() && own.trim() != shown.trim());
     let items = differing.map(|(label, (_, own))| words(format!("{label}: ")).then(prose(own)));
     Block::list(format!("As {} put it", evidence.reviewer), items)
-}
-
-fn exchange(record: &RulingRecord) -> [Option<Block>; 2] {
-    [
-        record.rebuttal.as_ref().and_then(|rebuttal| Block::field("Rebuttal", prose(rebuttal))),
-        Block::field("Ruling", ruling(record, prose(&record.reason))),
-    ]
 }
 
 pub fn ruling(record: &RulingRecord, reason: Line) -> Line {

@@ -1,4 +1,6 @@
 //! One self-contained page, with no script and nothing to fetch.
+//!
+//! The template escapes every value, and its content security policy forbids scripts besides.
 
 use askama::Template;
 

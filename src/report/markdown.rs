@@ -1,6 +1,7 @@
 //! GitHub-flavoured Markdown, cut to a size if need be.
-
-use std::fmt::Write;
+//!
+//! Models wrote much of the text, and GitHub acts on what it finds in a comment. So every word is
+//! escaped, or set as code where an escape would not stop a mention or a link.
 
 use super::page::{Block, Entry, FEW, Line, Page, Section, Source, Span};
 use crate::text::count;
@@ -10,7 +11,7 @@ const NOTICE_BYTES: usize = 100;
 const LONG_RUN: usize = 40;
 
 /// Markdown in pieces, any of which can be left out without changing how the others render.
-type Pieces = Vec<String>;
+type Chunks = Vec<String>;
 
 pub fn page(page: &Page, limit: usize) -> String {
     let mut head = vec![format!("## gainsay {}: {}\n\n", page.word, line(&page.reason))];
@@ -24,39 +25,57 @@ pub fn finding(finding: &Entry, limit: usize) -> String {
 }
 
 /// Small groups stay whole, and the large ones share what room is left.
-fn fit(mut groups: Vec<Pieces>, mut room: usize) -> String {
-    let size = |pieces: &Pieces| pieces.iter().map(String::len).sum::<usize>();
+fn fit(mut groups: Vec<Chunks>, mut room: usize) -> String {
     let mut by_size: Vec<_> = groups.iter_mut().collect();
-    by_size.sort_by_cached_key(|pieces| size(pieces));
-    for (waiting, pieces) in (1..=by_size.len()).rev().zip(by_size) {
-        if size(pieces) > room / waiting {
-            let mut share = (room / waiting).saturating_sub(NOTICE_BYTES);
-            let before = pieces.len();
-            pieces.retain(|piece| share.checked_sub(piece.len()).map(|left| share = left).is_some());
-            let left_out = count(before - pieces.len(), "more item");
-            pieces.push(format!("\n_{left_out} did not fit. Run `gainsay report` for everything._\n\n"));
+    by_size.sort_by_cached_key(|chunks| size(chunks));
+    let mut waiting = by_size.len();
+    for chunks in by_size {
+        let share = room / waiting;
+        if size(chunks) > share {
+            cut_down(chunks, share);
         }
-        room = room.saturating_sub(size(pieces));
+        room = room.saturating_sub(size(chunks));
+        waiting -= 1;
     }
     format!("{}\n", groups.concat().concat().trim_end())
 }
 
-fn section(section: &Section) -> Pieces {
-    let gist = if section.gist.is_empty() { String::new() } else { format!(": {}", line(&section.gist)) };
-    let mut pieces = vec![format!("### {}{gist}\n\n", section.title)];
-    pieces.extend(section.blocks.iter().flat_map(block));
-    pieces.extend(section.entries.iter().map(|one| entry(one, "#### ").concat()));
-    pieces
+fn size(chunks: &[String]) -> usize {
+    chunks.iter().map(String::len).sum()
 }
 
-fn entry(entry: &Entry, heading: &str) -> Pieces {
-    let mut pieces = vec![format!("{heading}**{}:** {}\n\n", entry.label, line(&entry.title))];
-    if !entry.facts.is_empty() {
-        pieces.push(format!("{}\n\n", line(&entry.facts)));
+/// Drops each chunk for which no room is left, and says how many that were.
+fn cut_down(chunks: &mut Chunks, room: usize) {
+    let mut room = room.saturating_sub(NOTICE_BYTES);
+    let mut left_out = 0;
+    for chunk in std::mem::take(chunks) {
+        if chunk.len() <= room {
+            room -= chunk.len();
+            chunks.push(chunk);
+        } else {
+            left_out += 1;
+        }
     }
-    pieces.extend(entry.source.as_ref().map(source));
-    pieces.extend(entry.blocks.iter().flat_map(block));
-    pieces
+    let left_out = count(left_out, "more item");
+    chunks.push(format!("\n_{left_out} did not fit. Run `gainsay report` for everything._\n\n"));
+}
+
+fn section(section: &Section) -> Chunks {
+    let gist = if section.gist.is_empty() { String::new() } else { format!(": {}", line(&section.gist)) };
+    let mut chunks = vec![format!("### {}{gist}\n\n", section.title)];
+    chunks.extend(section.blocks.iter().flat_map(block));
+    chunks.extend(section.entries.iter().map(|one| entry(one, "#### ").concat()));
+    chunks
+}
+
+fn entry(entry: &Entry, heading: &str) -> Chunks {
+    let mut chunks = vec![format!("{heading}**{}:** {}\n\n", entry.label, line(&entry.title))];
+    if !entry.facts.is_empty() {
+        chunks.push(format!("{}\n\n", line(&entry.facts)));
+    }
+    chunks.extend(entry.source.as_ref().map(source));
+    chunks.extend(entry.blocks.iter().flat_map(block));
+    chunks
 }
 
 fn source(source: &Source) -> String {
@@ -67,7 +86,7 @@ fn source(source: &Source) -> String {
     fenced(&rows.collect::<String>())
 }
 
-fn block(block: &Block) -> Pieces {
+fn block(block: &Block) -> Chunks {
     match block {
         Block::Field(label, value) => vec![format!("**{}:** {}\n\n", line(label), line(value))],
         Block::List(label, items) => {
@@ -100,16 +119,16 @@ fn block(block: &Block) -> Pieces {
 fn line(line: &Line) -> String {
     let mut out = String::new();
     for span in &line.0 {
-        let piece = match span {
+        let chunk = match span {
             Span::Words(text) => text.split(' ').map(word).collect::<Vec<_>>().join(" "),
             Span::Code(text) | Span::Command(text) => code(text),
             Span::Break => "<br>".into(),
         };
         // Two fences that touched would be read as one.
-        if out.ends_with('`') && piece.starts_with('`') {
+        if out.ends_with('`') && chunk.starts_with('`') {
             out.push(' ');
         }
-        out.push_str(&piece);
+        out.push_str(&chunk);
     }
     // What would begin a list, a rule or indented code, were the line to start a paragraph.
     let out = out.trim_start();
@@ -121,35 +140,38 @@ fn line(line: &Line) -> String {
     format!("{digits}{}{rest}", if is_marker { "\\" } else { "" })
 }
 
-/// GitHub finds mentions, references, addresses and emoji after it has undone escapes, so only code
-/// keeps those as text.
 fn word(word: &str) -> String {
-    let lower = word.to_ascii_lowercase();
-    let precedes =
-        |mark: &str, next: fn(char) -> bool| lower.split(mark).skip(1).any(|rest| rest.starts_with(next));
-    let is_live = precedes("@", |_| true)
-        || ["#", "gh-"].iter().any(|mark| precedes(mark, |c| c.is_ascii_digit()))
-        || ["://", "www."].iter().any(|mark| lower.contains(mark))
-        || lower
-            .split(':')
-            .skip(1)
-            .collect::<Vec<_>>()
-            .split_last()
-            .is_some_and(|(_, inner)| inner.iter().any(|name| !name.is_empty()));
-    if is_live {
+    if github_acts_on(word) {
         return code(word);
     }
-    word.chars().fold(String::new(), |mut out, c| {
-        let _ = match c {
-            '<' => write!(out, "&lt;"),
-            '>' => write!(out, "&gt;"),
-            '&' => write!(out, "&amp;"),
-            '`' => write!(out, "&#96;"),
-            '\\' | '*' | '_' | '[' | ']' | '~' | '#' | '$' => write!(out, "\\{c}"),
-            _ => write!(out, "{c}"),
-        };
-        out
-    })
+    let mut escaped = String::new();
+    for c in word.chars() {
+        match c {
+            '<' => escaped.push_str("&lt;"),
+            '>' => escaped.push_str("&gt;"),
+            '&' => escaped.push_str("&amp;"),
+            '`' => escaped.push_str("&#96;"),
+            '\\' | '*' | '_' | '[' | ']' | '~' | '#' | '$' => escaped.extend(['\\', c]),
+            _ => escaped.push(c),
+        }
+    }
+    escaped
+}
+
+/// GitHub finds these after it has undone escapes, so only code keeps them as text.
+fn github_acts_on(word: &str) -> bool {
+    let lower = word.to_ascii_lowercase();
+    let has_after =
+        |mark: &str, next: fn(char) -> bool| lower.split(mark).skip(1).any(|rest| rest.starts_with(next));
+    let is_mention = has_after("@", |_| true);
+    let is_reference = has_after("#", |c| c.is_ascii_digit()) || has_after("gh-", |c| c.is_ascii_digit());
+    let is_address = lower.contains("://") || lower.contains("www.");
+    let parts: Vec<_> = lower.split(':').collect();
+    let is_emoji = match &parts[..] {
+        [_, between_colons @ .., _] => between_colons.iter().any(|name| !name.is_empty()),
+        _ => false,
+    };
+    is_mention || is_reference || is_address || is_emoji
 }
 
 fn code(text: &str) -> String {
@@ -167,5 +189,6 @@ fn fenced(text: &str) -> String {
 /// very long runs, so those are spelled out.
 fn fence(text: &str, at_least: usize) -> (String, String) {
     let text = text.replace(&"`".repeat(LONG_RUN), &"\\u{60}".repeat(LONG_RUN));
-    ("`".repeat(text.split(|c| c != '`').map(|run| run.len() + 1).fold(at_least, usize::max)), text)
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    ("`".repeat(at_least.max(longest_run + 1)), text)
 }

@@ -1,4 +1,8 @@
-//! What a report is made of, whatever its format. Every constructor makes its text safe for a terminal.
+//! What a report is made of, whatever its format: a page of sections, which hold blocks and entries,
+//! which hold lines.
+//!
+//! Every constructor makes its text safe for a terminal, and a line keeps words apart from code. So a
+//! format need only escape each span, and cannot let a model's text become markup.
 
 use std::fmt;
 
@@ -93,8 +97,8 @@ pub fn code(text: impl AsRef<str>) -> Line {
 pub fn sentence(text: &str) -> Line {
     let mut spans = Vec::new();
     let mut rest = &*text::one_line(text);
-    while let Some((before, (command, after))) =
-        rest.split_once('`').and_then(|(before, after)| Some((before, after.split_once('`')?)))
+    while let Some((before, from_command)) = rest.split_once('`')
+        && let Some((command, after)) = from_command.split_once('`')
     {
         spans.extend([Span::Words(before.into()), Span::Command(command.into())]);
         rest = after;
@@ -105,13 +109,14 @@ pub fn sentence(text: &str) -> Line {
 
 /// What a model or a person wrote. It keeps its line breaks.
 pub fn prose(text: &str) -> Line {
-    let lines = text.trim().lines().map(str::trim_end).filter(|line| !line.is_empty());
-    Line(
-        lines
-            .flat_map(|line| [Span::Break, Span::Words(text::inert(&line.replace('\t', TAB)).into())])
-            .skip(1)
-            .collect(),
-    )
+    let mut spans = Vec::new();
+    for line in text.trim().lines().map(str::trim_end).filter(|line| !line.is_empty()) {
+        if !spans.is_empty() {
+            spans.push(Span::Break);
+        }
+        spans.push(Span::Words(text::inert(&line.replace('\t', TAB)).into()));
+    }
+    Line(spans)
 }
 
 /// The same on one line, for a heading.
@@ -158,22 +163,22 @@ impl fmt::Display for Line {
 impl Block {
     /// A field, unless it has nothing to say.
     pub fn field(label: impl AsRef<str>, value: Line) -> Option<Self> {
-        (!value.is_empty()).then(|| Self::Field(words(label), value))
+        if value.is_empty() { None } else { Some(Self::Field(words(label), value)) }
     }
 
     pub fn list(label: impl AsRef<str>, items: impl IntoIterator<Item = Line>) -> Option<Self> {
         let items = Vec::from_iter(items);
-        (!items.is_empty()).then(|| Self::List(words(label), items))
+        if items.is_empty() { None } else { Some(Self::List(words(label), items)) }
     }
 
     pub fn names(label: impl AsRef<str>, names: impl IntoIterator<Item: AsRef<str>>) -> Option<Self> {
         let names: Vec<_> = names.into_iter().map(|name| text::one_line(name.as_ref()).into()).collect();
-        (!names.is_empty()).then(|| Self::Names(words(label), names))
+        if names.is_empty() { None } else { Some(Self::Names(words(label), names)) }
     }
 
     pub fn output(text: &str) -> Option<Self> {
         let text = text.trim_end().replace("\r\n", "\n").replace('\t', TAB);
-        (!text.is_empty()).then(|| Self::Output(text::inert(&text).into()))
+        if text.is_empty() { None } else { Some(Self::Output(text::inert(&text).into())) }
     }
 
     pub fn verbatim(text: &str) -> Self {

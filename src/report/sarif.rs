@@ -4,7 +4,6 @@
 //! upload for one result with no location, so every result has a file and a line.
 
 use std::collections::BTreeMap;
-use std::fmt::Write;
 
 use serde_json::{Value, json};
 
@@ -14,8 +13,16 @@ use crate::review::outcome::{Disposition, Finding, Lead, Report, Verdict};
 
 const SCHEMA: &str =
     "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
-const SECRET: (&str, &str) = ("secret", "The guard found a secret, so nothing was sent");
-const LEAD: (&str, &str) = ("lead", "A linter's result on a changed line: unchecked, and never blocking");
+const SECRET: SarifRule =
+    SarifRule { id: "secret", meaning: "The guard found a secret, so nothing was sent" };
+const LEAD: SarifRule =
+    SarifRule { id: "lead", meaning: "A linter's result on a changed line: unchecked, and never blocking" };
+
+/// A kind of result. A finding's rule is its disposition.
+struct SarifRule {
+    id: &'static str,
+    meaning: &'static str,
+}
 
 pub fn log(report: &Report) -> Value {
     let findings = report.findings.iter().filter_map(|one| finding(one, report));
@@ -23,9 +30,9 @@ pub fn log(report: &Report) -> Value {
     let leads = report.prescan.leads.iter().map(lead);
     let mut rules = BTreeMap::new();
     let mut results = Vec::new();
-    for ((rule, meaning), mut result) in findings.chain(refusals).chain(leads) {
-        rules.entry(rule).or_insert_with(|| json!({"id": rule, "shortDescription": {"text": meaning}}));
-        result["ruleId"] = rule.into();
+    for (SarifRule { id, meaning }, mut result) in findings.chain(refusals).chain(leads) {
+        rules.entry(id).or_insert_with(|| json!({"id": id, "shortDescription": {"text": meaning}}));
+        result["ruleId"] = id.into();
         results.push(result);
     }
 
@@ -55,9 +62,6 @@ pub fn log(report: &Report) -> Value {
     json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]})
 }
 
-/// A rule's id and meaning, and a result under it.
-type Ruled = ((&'static str, &'static str), Value);
-
 /// Nothing for a finding that is dismissed.
 fn level(disposition: Disposition) -> Option<&'static str> {
     match disposition {
@@ -72,7 +76,7 @@ fn level(disposition: Disposition) -> Option<&'static str> {
     }
 }
 
-fn finding(finding: &Finding, report: &Report) -> Option<Ruled> {
+fn finding(finding: &Finding, report: &Report) -> Option<(SarifRule, Value)> {
     let level = level(finding.disposition)?;
     let line = if finding.anchored && !finding.old_side { finding.line } else { None };
     // One that names no file is about the whole change.
@@ -82,17 +86,19 @@ fn finding(finding: &Finding, report: &Report) -> Option<Ruled> {
     let mut result = result(level, &terminal::message(&findings::entry(finding)), path, line);
     result["partialFingerprints"] = json!({"gainsayId/v1": finding.id});
     result["properties"] = json!(finding);
-    Some(((finding.disposition.as_str(), findings::meaning(finding.disposition)), result))
+    let rule =
+        SarifRule { id: finding.disposition.as_str(), meaning: findings::meaning(finding.disposition) };
+    Some((rule, result))
 }
 
-fn refusal(refusal: &Refusal) -> Ruled {
+fn refusal(refusal: &Refusal) -> (SarifRule, Value) {
     let mut result =
         result("error", &terminal::message(&findings::refusal(refusal)), &refusal.path, refusal.line);
     result["partialFingerprints"] = json!({"gainsayId/v1": refusal.id});
     (SECRET, result)
 }
 
-fn lead(lead: &Lead) -> Ruled {
+fn lead(lead: &Lead) -> (SarifRule, Value) {
     (LEAD, result("note", &content::lead(lead).to_string(), &lead.file, Some(lead.line)))
 }
 
@@ -104,11 +110,14 @@ fn result(level: &str, text: &str, path: &str, line: Option<usize>) -> Value {
 
 fn artifact(path: &str) -> Value {
     let path = if path.is_empty() { "." } else { path };
-    let encoded = path.trim_start_matches('/').bytes().fold(String::new(), |mut uri, byte| {
-        let is_plain = byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte);
-        let _ = if is_plain { write!(uri, "{}", byte as char) } else { write!(uri, "%{byte:02X}") };
-        uri
-    });
+    let mut encoded = String::new();
+    for byte in path.trim_start_matches('/').bytes() {
+        if byte.is_ascii_alphanumeric() || b"-._~/".contains(&byte) {
+            encoded.push(byte.into());
+        } else {
+            encoded.push_str(&format!("%{byte:02X}"));
+        }
+    }
     if path.starts_with('/') {
         json!({"uri": format!("file:///{encoded}")})
     } else {

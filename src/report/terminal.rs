@@ -18,6 +18,15 @@ const LIST_ITEMS: usize = 3 * FEW;
 const MAX_WIDTH: usize = 120;
 const MIN_WIDTH: usize = 30;
 
+/// What the place that shows the text can do.
+#[derive(Clone, Copy, Default)]
+pub struct Terminal {
+    pub colour: bool,
+    /// In columns. Without one, no line is wrapped.
+    pub width: Option<usize>,
+}
+
+/// The text so far, and where on its last line the next word goes.
 #[derive(Default)]
 struct Screen {
     out: String,
@@ -27,14 +36,16 @@ struct Screen {
     column: usize,
 }
 
-pub fn page(page: &Page, colour: bool, width: Option<usize>) -> String {
+pub fn page(page: &Page, Terminal { colour, width }: Terminal) -> String {
     let width = width.map(|width| width.clamp(MIN_WIDTH, MAX_WIDTH));
     let mut screen = Screen { colour, width, ..Screen::default() };
     for section in &page.sections {
         screen.section(section);
         screen.start(0);
     }
-    page.facts.iter().for_each(|fact| screen.block(fact, 0));
+    for fact in &page.facts {
+        screen.block(fact, 0);
+    }
     // Last, since the end is what stays on a screen, and what an agent keeps of a long output.
     screen.start(0).put(&format!("{}: ", page.word), page.tone.style()).line(&page.reason, BOLD);
     for step in &page.next {
@@ -47,7 +58,9 @@ pub fn page(page: &Page, colour: bool, width: Option<usize>) -> String {
 pub fn message(entry: &Entry) -> String {
     let mut screen = Screen::default();
     screen.line(&entry.title, PLAIN).start(0).line(&entry.facts, PLAIN);
-    entry.blocks.iter().for_each(|block| screen.block(block, 0));
+    for block in &entry.blocks {
+        screen.block(block, 0);
+    }
     screen.out
 }
 
@@ -69,7 +82,9 @@ impl Screen {
         if !section.gist.is_empty() {
             self.put(" ", PLAIN).line(&section.gist, PLAIN);
         }
-        section.blocks.iter().for_each(|block| self.block(block, 2));
+        for block in &section.blocks {
+            self.block(block, 2);
+        }
         let is_list = section.entries.iter().all(|entry| entry.blocks.is_empty() && entry.source.is_none());
         for entry in &section.entries {
             if !is_list {
@@ -85,8 +100,12 @@ impl Screen {
             self.put(" ", PLAIN).line(&entry.facts, PLAIN);
         }
         self.keep_together(":", PLAIN).flow(" ", PLAIN).line(&entry.title, BOLD);
-        entry.source.iter().for_each(|source| self.source(source, entry.tone));
-        entry.blocks.iter().for_each(|block| self.block(block, 4));
+        if let Some(source) = &entry.source {
+            self.source(source, entry.tone);
+        }
+        for block in &entry.blocks {
+            self.block(block, 4);
+        }
     }
 
     fn source(&mut self, source: &Source, tone: Tone) {
@@ -125,10 +144,7 @@ impl Screen {
                 }
             }
             Block::Names(label, names) => {
-                let mut room = NAMES_BYTES;
-                let fits =
-                    |name: &&String| room.checked_sub(name.len() + 2).map(|left| room = left).is_some();
-                let shown = 1 + names[1..].iter().take_while(fits).count();
+                let shown = names_that_fit(names);
                 self.label(label, indent).flow(&format!(" {}", names[..shown].join(", ")), PLAIN);
                 if shown < names.len() {
                     self.flow(&format!(" and {} more", names.len() - shown), DIM);
@@ -136,9 +152,11 @@ impl Screen {
             }
             // Only the full report has one.
             Block::Table(_) => {}
-            Block::Output(text) => text.lines().for_each(|row| {
-                self.start(indent + 2).put(GOES_ON, DIM).flow(row, PLAIN);
-            }),
+            Block::Output(text) => {
+                for row in text.lines() {
+                    self.start(indent + 2).put(GOES_ON, DIM).flow(row, PLAIN);
+                }
+            }
             Block::Verbatim(text) => {
                 self.start(0).put(text.strip_suffix('\n').unwrap_or(text), PLAIN);
             }
@@ -166,10 +184,14 @@ impl Screen {
     fn flow(&mut self, text: &str, style: Style) -> &mut Self {
         let Some(width) = self.width else { return self.put(text, style) };
         for (at, word) in text.split(' ').enumerate() {
-            let pieces: Vec<_> = word.chars().collect();
-            self.put(if at > 0 && self.column < width { " " } else { "" }, PLAIN);
+            let characters: Vec<_> = word.chars().collect();
+            if at > 0 && self.column < width {
+                self.put(" ", PLAIN);
+            }
             let room = width - self.indent - 2;
-            for piece in pieces.chunks(if columns(word) > room { room / 2 } else { room }) {
+            // A character can take two columns.
+            let most = if columns(word) > room { room / 2 } else { room };
+            for piece in characters.chunks(most) {
                 self.keep_together(&String::from_iter(piece), style);
             }
         }
@@ -184,17 +206,21 @@ impl Screen {
         self.put(text, style)
     }
 
+    /// Goes on with this item on a new line, indented further.
     fn wrap(&mut self) -> &mut Self {
         let indent = self.indent;
-        self.start(indent + 2).indent = indent;
+        self.start(indent + 2);
+        self.indent = indent;
         self
     }
 
+    /// Begins an item on a new line.
     fn start(&mut self, indent: usize) -> &mut Self {
         if !self.out.is_empty() {
             self.out.push('\n');
         }
-        (self.indent, self.column) = (indent, 0);
+        self.indent = indent;
+        self.column = 0;
         self.put(&" ".repeat(indent), PLAIN)
     }
 
@@ -209,4 +235,16 @@ impl Screen {
 /// Never fewer than a terminal takes, so that it has no line of ours to wrap.
 fn columns(text: &str) -> usize {
     text.chars().map(|c| if c < '\u{1100}' { 1 } else { 2 }).sum()
+}
+
+/// The first, and as many more as [`NAMES_BYTES`] hold.
+fn names_that_fit(names: &[String]) -> usize {
+    let mut bytes = 0;
+    for (at, name) in names.iter().enumerate().skip(1) {
+        bytes += name.len() + ", ".len();
+        if bytes > NAMES_BYTES {
+            return at;
+        }
+    }
+    names.len()
 }

@@ -8,10 +8,11 @@ use std::fs::File;
 
 use super::context::Review;
 use super::outcome::{Kind, Prescan, Report};
+use super::preflight::reason_to_stop;
 use super::prompt::{Instructions, PreparedChange, Uses};
 use super::round::Seating;
 use super::screening::Screened;
-use super::stop::{Stop, reason_to_stop};
+use super::stop::Stop;
 use super::{automatic, dropped, prescan, stored};
 use crate::error::Result;
 use crate::policy::{Class, SEMGREP_RULES};

@@ -12,6 +12,10 @@ use super::intent::Intent;
 use crate::error::Result;
 use crate::source::{Mark, squash};
 
+const RECORD: &str = "intents";
+const MAX_REMEMBERED: usize = 20;
+const MAX_MARKS: usize = 200;
+
 impl Intent {
     /// The one that was given now, or else the one that was last given for this work.
     pub(super) fn of(review: &Review) -> Result<Option<Self>> {
@@ -38,12 +42,6 @@ impl Intent {
         Ok(Some(intent))
     }
 }
-
-const RECORD: &str = "intents";
-
-const MAX_REMEMBERED: usize = 20;
-
-const MAX_MARKS: usize = 200;
 
 #[derive(Default, Serialize, Deserialize)]
 struct Remembered {

@@ -15,6 +15,9 @@ use super::tools::{Server, Tools};
 /// About 60,000 tokens: well inside every hosted model's window, and small enough to be read with care.
 pub(super) const MAX_PROMPT_BYTES: usize = 200_000;
 
+/// Far above any answer, with room for clients that echo what their tools read.
+pub const MAX_OUTPUT: usize = 16 << 20;
+
 /// How a reviewer gets at the code beyond its prompt, when a call offers look-ups.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub enum Sight {
@@ -78,6 +81,3 @@ impl Attempt<'_> {
         }
     }
 }
-
-/// Far above any answer, with room for clients that echo what their tools read.
-pub const MAX_OUTPUT: usize = 16 << 20;

@@ -264,7 +264,7 @@ mod tests {
             ("deploy() {\n  HERE\n}\n", "deploy", 0..3),
         ] {
             let here = text.lines().position(|line| line.contains("HERE")).unwrap();
-            let expected = (!name.is_empty()).then(|| Definition { name: name.into(), lines });
+            let expected = if name.is_empty() { None } else { Some(Definition { name: name.into(), lines }) };
             assert_eq!(Outline::of(text).around(here), expected.as_ref(), "{text}");
         }
     }

@@ -12,7 +12,7 @@ use super::remote::Remote;
 use super::signers::{is_intact, public_key};
 use super::{Rejection, Team, entries};
 use crate::error::{Error, Result};
-use crate::git::{Addition, NOTES_REF, Notes, ObjectId, Repo};
+use crate::git::{NOTES_REF, NoteAddition, Notes, ObjectId, Repo};
 use crate::policy::Trunk;
 
 /// Each lost race is someone else's success, so this many people can sync at the same instant.
@@ -95,7 +95,7 @@ fn union<'a>(repo: &Repo, ours: &Notes<'a>, theirs: &Notes<'a>) -> Result<Notes<
 }
 
 /// The notes that `theirs` has changed since the two were last merged.
-fn news(repo: &Repo, ours: &Notes, theirs: &Notes) -> Result<BTreeMap<ObjectId, Addition>> {
+fn news(repo: &Repo, ours: &Notes, theirs: &Notes) -> Result<BTreeMap<ObjectId, NoteAddition>> {
     let mut news = BTreeMap::new();
     let Some(tip) = theirs.tip else { return Ok(news) };
     let shared = repo.notes_at(repo.merge_base(tip, ours.tip.as_slice())?);
@@ -103,7 +103,7 @@ fn news(repo: &Repo, ours: &Notes, theirs: &Notes) -> Result<BTreeMap<ObjectId, 
         let lines = theirs.lines(commit)?;
         let entries = lines.iter().filter_map(|line| NoteEntry::parse(line));
         let keys = entries.flat_map(|entry| keys_of(&entry.record)).collect();
-        news.insert(commit, Addition { lines, keys });
+        news.insert(commit, NoteAddition { lines, keys });
     }
     Ok(news)
 }
@@ -121,8 +121,12 @@ struct Signing<'a> {
 }
 
 impl Signing<'_> {
-    fn additions(&mut self, notes: &Notes, outgoing: &[Outgoing]) -> Result<BTreeMap<ObjectId, Addition>> {
-        let mut additions = BTreeMap::<_, Addition>::new();
+    fn additions(
+        &mut self,
+        notes: &Notes,
+        outgoing: &[Outgoing],
+    ) -> Result<BTreeMap<ObjectId, NoteAddition>> {
+        let mut additions = BTreeMap::<_, NoteAddition>::new();
         let key = Key::of(self.repo);
         for Outgoing { commit, record } in outgoing {
             // These are worth saying for whoever can, but no reason to fail a job that only fetches.

@@ -207,7 +207,8 @@ impl Life {
             self.leave_standing(observed);
         } else if let Some(ground) = self.ground_of(&ruling, observed) {
             let needs_evidence = matches!(ground, Ground::Refuted | Ground::Fixed | Ground::Replaced);
-            self.close(ruling.model, ground, ruling.evidence.filter(|_| needs_evidence), observed);
+            let evidence = if needs_evidence { ruling.evidence } else { None };
+            self.close(ruling.model, ground, evidence, observed);
         } else if ruling.occasion != Occasion::InReview {
             self.leave_standing(observed);
         }

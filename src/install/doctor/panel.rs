@@ -1,9 +1,12 @@
 //! Who could review, who would pay, and whether they are enough.
+//!
+//! It chooses the panel and its substitutes as a review would, so that it cannot promise a quorum which
+//! a review would then lack.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
-use super::{Check, Health};
+use super::diagnosis::{Diagnosis, Health};
 use crate::error::Result;
 use crate::mask::Outbound;
 use crate::policy::{Posture, Settings};
@@ -16,14 +19,14 @@ const LIVE_PROMPT: &str = "This is a test of the connection, with no change to r
 /// What was found out about one reviewer.
 struct Examined<'a> {
     reviewer: &'a Reviewer,
-    check: Check,
+    diagnosis: Diagnosis,
     status: Status,
     observed: Option<String>,
 }
 
 /// A check for each reviewer that a review would call, and one for the quorum. `live` makes a small call
 /// to each.
-pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Check>> {
+pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Diagnosis>> {
     let lineup = reviewer::Lineup::choose(&[], settings)?;
     let prompt = if live { Some(Outbound::seal(LIVE_PROMPT)?) } else { None };
     let prompt = prompt.as_ref();
@@ -40,12 +43,12 @@ pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Check>> {
     let quorum = quorum(distinct_models(&examined), &lineup, settings);
     let is_waiting = |name: &&str| examined.iter().all(|one| one.reviewer.name() != *name);
     let waiting: Vec<_> = lineup.substitutes.iter().map(Reviewer::name).filter(is_waiting).collect();
-    let mut checks: Vec<_> = examined.into_iter().map(|one| one.check).collect();
+    let mut diagnoses: Vec<_> = examined.into_iter().map(|one| one.diagnosis).collect();
     if !waiting.is_empty() {
-        checks.push(Health::Note.of("if too few answer", waiting.join(", then ")));
+        diagnoses.push(Health::Note.of("if too few answer", waiting.join(", then ")));
     }
-    checks.push(quorum);
-    Ok(checks)
+    diagnoses.push(quorum);
+    Ok(diagnoses)
 }
 
 /// Whether enough models are at hand for a review to pass. No client is started.
@@ -66,7 +69,7 @@ fn distinct_models(examined: &[Examined]) -> usize {
     usable.map(|one| one.reviewer.model_key(one.observed.as_deref())).collect::<HashSet<_>>().len()
 }
 
-fn quorum(models: usize, lineup: &Lineup, settings: &Settings) -> Check {
+fn quorum(models: usize, lineup: &Lineup, settings: &Settings) -> Diagnosis {
     let tally = format!("{} at hand, {} needed", count(models, "distinct model"), settings.quorum);
     if models >= settings.quorum {
         return Health::Good.of("quorum", format_args!("possible ({tally})"));
@@ -94,7 +97,7 @@ fn obstacle(one: &Reviewer, settings: &Settings) -> Option<(Status, &'static str
 fn examine<'a>(reviewer: &'a Reviewer, settings: &Settings, prompt: Option<&Outbound>) -> Examined<'a> {
     let found = |status: Status, text: String, observed: Option<String>| {
         let health = if status == Status::Ok { Health::Good } else { Health::Problem };
-        Examined { reviewer, check: health.of(reviewer.name(), text), status, observed }
+        Examined { reviewer, diagnosis: health.of(reviewer.name(), text), status, observed }
     };
     if let Some((status, obstacle)) = obstacle(reviewer, settings) {
         return found(status, obstacle.into(), None);

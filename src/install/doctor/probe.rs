@@ -1,4 +1,7 @@
 //! A scratch repository with one unreviewed branch, on which the installed hooks are tried.
+//!
+//! A hook must block the landing, name a review, and allow a harmless command. Without the last two,
+//! one that was merely broken would pass.
 
 use std::ffi::OsStr;
 use std::path::Path;
@@ -39,7 +42,8 @@ impl Probe {
                 Error::new("git could not make a scratch repository").hint("Check that `git init` works.")
             );
         };
-        (probe.main, probe.unreviewed) = (main.into(), unreviewed.into());
+        probe.main = main.into();
+        probe.unreviewed = unreviewed.into();
         Ok(probe)
     }
 
@@ -56,7 +60,7 @@ impl Probe {
             });
             self.run("/bin/sh", &["-c", command], &payload.to_string())
         };
-        judge(&call("git merge unreviewed")?, &call("git status")?)
+        expect_only_a_block(&call("git merge unreviewed")?, &call("git status")?)
     }
 
     /// Runs a pre-push script as git would. Nothing is pushed, and it stops before the user's own lines.
@@ -68,7 +72,7 @@ impl Probe {
                 &format!("{commit} {commit} refs/heads/main {}\n", self.main),
             )
         };
-        judge(&push(&self.unreviewed)?, &push(&self.main)?)
+        expect_only_a_block(&push(&self.unreviewed)?, &push(&self.main)?)
     }
 
     fn run(&self, program: impl AsRef<OsStr>, args: &[&str], input: &str) -> Result<Finished> {
@@ -85,7 +89,7 @@ impl Probe {
     }
 }
 
-fn judge(landing: &Finished, harmless: &Finished) -> Result<()> {
+fn expect_only_a_block(landing: &Finished, harmless: &Finished) -> Result<()> {
     let reason = |finished: &Finished| text::decode(&finished.stderr).trim().to_owned();
     if landing.code() != Some(2) || !landing.stdout.is_empty() {
         Err(Error::new("it did not block an unreviewed landing").hint("Run `gainsay install`."))

@@ -6,47 +6,47 @@ use std::path::{Path, PathBuf};
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::{Check, Health};
+use super::diagnosis::{Diagnosis, Health};
 use crate::install::Agent;
 use crate::install::draft::peek;
 use crate::install::edit::json;
 use crate::install::layout::{Layout, Worktree, resolve};
 
-pub fn checks(agent: Agent, layout: &Layout, here: &Worktree) -> Vec<Check> {
+pub fn diagnoses(agent: Agent, layout: &Layout, here: &Worktree) -> Vec<Diagnosis> {
     let home = agent.home().unwrap_or_default();
-    let findings = match agent {
+    let mut diagnoses = Vec::new();
+    match agent {
         Agent::Claude => {
-            let off = switched_off(agent, &home, here, "/disableAllHooks", true, layout);
-            off.into_iter().chain(grok(here, layout)).collect()
+            diagnoses.extend(switched_off(agent, &home, here, layout));
+            diagnoses.extend(grok(here, layout));
         }
-        Agent::Codex => vec![codex(&home, &layout.main().unwrap_or(here).root, &here.root)],
+        Agent::Codex => diagnoses.push(codex(&home, &layout.main().unwrap_or(here).root, &here.root)),
         Agent::Gemini => {
-            let off = switched_off(agent, &home, here, "/hooksConfig/enabled", false, layout);
-            off.into_iter().chain([gemini(&home, &here.root)]).collect()
+            diagnoses.extend(switched_off(agent, &home, here, layout));
+            diagnoses.push(gemini(&home, &here.root));
         }
-        Agent::Copilot => copilot(&home, here, layout),
+        Agent::Copilot => {
+            diagnoses.extend(switched_off(agent, &home, here, layout));
+            diagnoses.push(copilot(&home, here, layout));
+        }
         Agent::Opencode => {
-            vec![(Health::Note, "the plugin is for opencode 1, and is not loaded under `--pure`.".into())]
+            let limits = "the plugin is for opencode 1, and is not loaded under `--pure`.";
+            diagnoses.push(Health::Note.of(agent.title(), limits));
         }
-    };
-    findings.into_iter().map(|(health, text)| health.of(agent.title(), text)).collect()
+    }
+    diagnoses
 }
-
-type Finding = (Health, String);
 
 fn read_json(file: &Path) -> Value {
     json::parse(&peek(file)).unwrap_or_default()
 }
 
 /// Looks for a switch in the user's settings and the project's; the last one to set it decides.
-fn switched_off(
-    agent: Agent,
-    home: &Path,
-    here: &Worktree,
-    key: &str,
-    off: bool,
-    layout: &Layout,
-) -> Option<Finding> {
+fn switched_off(agent: Agent, home: &Path, here: &Worktree, layout: &Layout) -> Option<Diagnosis> {
+    let (key, off) = match agent {
+        Agent::Gemini => ("/hooksConfig/enabled", false),
+        _ => ("/disableAllHooks", true),
+    };
     let project_files = match agent {
         Agent::Copilot => &[".github/copilot/settings.json", ".github/copilot/settings.local.json"],
         _ => agent.hook_files(),
@@ -54,12 +54,17 @@ fn switched_off(
     let project = project_files.iter().map(|file| here.root.join(file));
     let mut files = [home.join("settings.json")].into_iter().chain(project).rev();
     let (value, file) = files.find_map(|file| Some((read_json(&file).pointer(key)?.as_bool()?, file)))?;
+    if value != off {
+        return None;
+    }
     let key = key[1..].replace('/', ".");
     let file = layout.show(&file);
-    (value == off).then(|| (Health::Problem, format!("`{key}` in {file} turns every hook off. Remove it.")))
+    Some(
+        Health::Problem.of(agent.title(), format_args!("`{key}` in {file} turns every hook off. Remove it.")),
+    )
 }
 
-fn codex(home: &Path, main: &Path, here: &Path) -> Finding {
+fn codex(home: &Path, main: &Path, here: &Path) -> Diagnosis {
     let config: Value = toml::from_str(&peek(&home.join("config.toml"))).unwrap_or_default();
     let trusts = |root: &Path| config["projects"][&*root.to_string_lossy()]["trust_level"] == "trusted";
     let file = main.join(Agent::Codex.hook_files()[0]);
@@ -72,6 +77,7 @@ fn codex(home: &Path, main: &Path, here: &Path) -> Finding {
         let state = &config["hooks"]["state"][format!("{}:pre_tool_use:{at}:{index}", file.display())];
         Some((state, codex_hash(group, handler)))
     });
+    let title = Agent::Codex.title();
     let skipped = "so Codex skips the hook without a word. Start `codex` here";
     let problem = match ours {
         _ if config["features"]["hooks"] == false => {
@@ -86,11 +92,11 @@ fn codex(home: &Path, main: &Path, here: &Path) -> Finding {
             format!("it is disabled, {skipped} and enable it in `/hooks`.")
         }
         Some((state, hash)) if state["trusted_hash"] == hash => {
-            return (Health::Good, "the folder and the hook are trusted".into());
+            return Health::Good.of(title, "the folder and the hook are trusted");
         }
         _ => format!("this entry is not trusted yet, {skipped} and trust it in `/hooks`."),
     };
-    (Health::Problem, problem)
+    Health::Problem.of(title, problem)
 }
 
 /// What Codex stores when a person trusts an entry: a digest of it as JSON with sorted keys.
@@ -110,7 +116,7 @@ fn covers(folder: &str, here: &Worktree, layout: &Layout) -> bool {
 }
 
 /// Grok runs Claude Code's hook. Nobody asked for it by name, so its lack of trust is only a note.
-fn grok(here: &Worktree, layout: &Layout) -> Option<Finding> {
+fn grok(here: &Worktree, layout: &Layout) -> Option<Diagnosis> {
     let home =
         std::env::var_os("GROK_HOME").map(PathBuf::from).or_else(|| Some(dirs::home_dir()?.join(".grok")))?;
     if !home.exists() {
@@ -122,42 +128,42 @@ fn grok(here: &Worktree, layout: &Layout) -> Option<Finding> {
         return None;
     }
     let advice = "Grok runs this hook too, once you trust this folder with its `/hooks-trust`.";
-    Some((Health::Note, advice.into()))
+    Some(Health::Note.of(Agent::Claude.title(), advice))
 }
 
-fn copilot(home: &Path, here: &Worktree, layout: &Layout) -> Vec<Finding> {
+fn copilot(home: &Path, here: &Worktree, layout: &Layout) -> Diagnosis {
     let config = read_json(&home.join("config.json"));
     let mut folders = config["trustedFolders"].as_array().into_iter().flatten().filter_map(Value::as_str);
     let is_trusted = folders.any(|folder| covers(folder, here, layout))
         || std::env::var("COPILOT_ALLOW_ALL").is_ok_and(|value| value == "true");
-    let trust = if is_trusted {
-        (Health::Good, "the folder is trusted".into())
-    } else {
-        let advice = "Start `copilot` here and trust it for future sessions.";
-        (Health::Problem, format!("this folder is not trusted, so Copilot skips the hook. {advice}"))
-    };
-    switched_off(Agent::Copilot, home, here, "/disableAllHooks", true, layout)
-        .into_iter()
-        .chain([trust])
-        .collect()
+    let title = Agent::Copilot.title();
+    if is_trusted {
+        return Health::Good.of(title, "the folder is trusted");
+    }
+    let advice = "Start `copilot` here and trust it for future sessions.";
+    Health::Problem.of(title, format_args!("this folder is not trusted, so Copilot skips the hook. {advice}"))
 }
 
-fn gemini(home: &Path, here: &Path) -> Finding {
+fn gemini(home: &Path, here: &Path) -> Diagnosis {
     let listed = std::env::var_os("GEMINI_CLI_TRUSTED_FOLDERS_PATH")
         .map_or(home.join("trustedFolders.json"), PathBuf::from);
     let listed = read_json(&listed);
     let rules = listed.as_object().into_iter().flatten().filter(|(folder, rule)| {
         let folder = resolve(Path::new(folder));
-        here.starts_with(folder.parent().filter(|_| *rule == "TRUST_PARENT").unwrap_or(&folder))
+        match folder.parent() {
+            Some(parent) if *rule == "TRUST_PARENT" => here.starts_with(parent),
+            _ => here.starts_with(&folder),
+        }
     });
     let is_trusted =
         rules.max_by_key(|(folder, _)| folder.len()).is_some_and(|(_, rule)| rule != "DO_NOT_TRUST")
             || std::env::var("GEMINI_CLI_TRUST_WORKSPACE").is_ok_and(|value| value == "true")
             || read_json(&home.join("settings.json"))["security"]["folderTrust"]["enabled"] == false;
     let limits = "It loads no project hook in a subfolder, or under `--skip-trust`.";
+    let title = Agent::Gemini.title();
     if is_trusted {
-        (Health::Good, format!("the folder is trusted. {limits}"))
-    } else {
-        (Health::Problem, format!("this folder is not trusted. Start `gemini` here and trust it. {limits}"))
+        return Health::Good.of(title, format_args!("the folder is trusted. {limits}"));
     }
+    let advice = "Start `gemini` here and trust it.";
+    Health::Problem.of(title, format_args!("this folder is not trusted. {advice} {limits}"))
 }

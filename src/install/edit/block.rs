@@ -1,10 +1,14 @@
 //! Marked lines in someone else's file, which need not be UTF-8.
+//!
+//! The marks are all that says which lines are ours. So the lines are found again after the user has
+//! moved them, or a hook manager has renamed the file.
 
 use std::ops::Range;
 
 use memchr::memmem;
 
-use super::{Applied, BOM, Fault, Undo, line_end, line_start, next_line};
+use super::content::{BOM, Fault, line_end, line_start, next_line};
+use super::undo::{Applied, Undo};
 
 /// All that is in a script of our making, besides our lines.
 pub const SHEBANG: &str = "#!/bin/sh\n";

@@ -1,21 +1,24 @@
 //! The few ways in which install changes a file. Each only inserts or replaces its own text, and
 //! has an exact inverse.
+//!
+//! The files are other people's: settings, hook scripts and guides. Uninstall must give them back byte
+//! for byte, with whatever was added meanwhile. So no file is parsed and written anew. Each kind of
+//! edit finds its place in the text, and splices.
 
 mod block;
+mod content;
 pub mod json;
+mod json_text;
 mod seal;
 mod setting;
-
-use serde::{Deserialize, Serialize};
+mod undo;
 
 pub use block::{SHEBANG, find as find_block};
+pub use content::Fault;
+pub use undo::{Applied, Undo};
 
+use self::content::utf8;
 use crate::text;
-
-const BOM: &str = "\u{feff}";
-
-/// What is wrong with a file, in words that quote none of it.
-pub type Fault = String;
 
 #[derive(Debug, Clone)]
 pub enum Edit {
@@ -30,27 +33,9 @@ pub enum Edit {
     /// Marked lines that a shell script runs first.
     Prelude(String),
     /// An entry in an agent's JSON settings.
-    Hook(json::Entry),
+    Hook(json::HookEntry),
     /// A top-level key in a TOML file.
     Setting { key: &'static str, value: String },
-}
-
-/// What the inverse of an edit cannot tell from the file. Part of the ledger's format.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Undo {
-    File,
-    Seed { digest: String },
-    Block { added_newline: bool },
-    Hook { event: String, made: json::Made },
-    Setting { key: String, value: String, previous: Option<String> },
-}
-
-pub enum Applied {
-    /// The file's new content, which may be what it was.
-    Done(Vec<u8>, Undo),
-    /// The file, or the value in it, is someone else's and stays.
-    Theirs,
 }
 
 impl Edit {
@@ -84,7 +69,10 @@ impl Edit {
             }
             Self::Hook(entry) => {
                 let (text, made) = json::add(utf8(bytes)?, entry)?;
-                let undo = made.map_or(known, |made| Undo::Hook { event: entry.event.into(), made });
+                let undo = match made {
+                    Some(made) => Undo::Hook { event: entry.event.into(), made },
+                    None => known,
+                };
                 Applied::Done(text.into(), undo)
             }
             Self::Setting { key, value } => setting::set(utf8(bytes)?, key, value, earlier)?,
@@ -102,7 +90,7 @@ impl Edit {
             Self::File { .. } => Undo::File,
             Self::Seed(text) => Undo::Seed { digest: text::digest([text]) },
             Self::Block(_) | Self::Ending(_) | Self::Prelude(_) => Undo::BLOCK,
-            Self::Hook(entry) => Undo::Hook { event: entry.event.into(), made: json::Made::ALL },
+            Self::Hook(entry) => Undo::Hook { event: entry.event.into(), made: json::MadeContainers::ALL },
             Self::Setting { key, value } => {
                 Undo::Setting { key: (*key).into(), value: value.clone(), previous: None }
             }
@@ -111,8 +99,6 @@ impl Edit {
 }
 
 impl Undo {
-    pub const BLOCK: Self = Self::Block { added_newline: false };
-
     /// The file without what is ours. Whatever others have added since stays.
     pub fn revert(&self, content: &[u8]) -> Result<Vec<u8>, Fault> {
         Ok(match self {
@@ -138,32 +124,4 @@ impl Undo {
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
     }
-}
-
-fn utf8(bytes: &[u8]) -> Result<&str, Fault> {
-    str::from_utf8(bytes).map_err(|_| "it is not saved as UTF-8".into())
-}
-
-/// The line ending that a file uses.
-fn line_end(content: &[u8]) -> &'static str {
-    if memchr::memmem::find(content, b"\r\n").is_some() { "\r\n" } else { "\n" }
-}
-
-fn spliced(text: &str, range: std::ops::Range<usize>, with: &str) -> String {
-    [&text[..range.start], with, &text[range.end..]].concat()
-}
-
-/// Where the line that holds `at` begins.
-fn line_start(content: &[u8], at: usize) -> usize {
-    let first = if content.starts_with(BOM.as_bytes()) { BOM.len() } else { 0 };
-    memchr::memrchr(b'\n', &content[..at]).map_or(first, |newline| newline + 1)
-}
-
-/// Where the line after the one that holds `at` begins, or the end.
-fn next_line(content: &[u8], at: usize) -> usize {
-    memchr::memchr(b'\n', &content[at..]).map_or(content.len(), |newline| at + newline + 1)
-}
-
-fn line_number(text: &str, at: usize) -> usize {
-    text[..at].matches('\n').count() + 1
 }

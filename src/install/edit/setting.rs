@@ -1,10 +1,14 @@
 //! One top-level key of a TOML file.
+//!
+//! The parser only finds the value, which is then replaced in the text. The value that it replaced goes
+//! into the ledger, and comes back on uninstall unless someone has changed ours.
 
 use std::ops::Range;
 
 use toml_edit::Document;
 
-use super::{Applied, Fault, Undo, line_end, line_number, line_start, next_line, spliced};
+use super::content::{Fault, line_end, line_number, line_start, next_line, spliced};
+use super::undo::{Applied, Undo};
 
 pub fn set(text: &str, key: &str, value: &str, earlier: Option<&Undo>) -> Result<Applied, Fault> {
     let document = parse(text)?;
@@ -34,7 +38,10 @@ pub fn restore(text: &str, key: &str, ours: &str, previous: Option<&str>) -> Res
         return Ok(text.into());
     };
     let line = line_start(text.as_bytes(), span.start)..next_line(text.as_bytes(), span.end);
-    Ok(previous.map_or_else(|| spliced(text, line, ""), |previous| spliced(text, span, previous)))
+    Ok(match previous {
+        Some(previous) => spliced(text, span, previous),
+        None => spliced(text, line, ""),
+    })
 }
 
 fn parse(text: &str) -> Result<Document<&str>, Fault> {

@@ -6,6 +6,9 @@
 use std::fmt;
 use std::ops::Range;
 
+/// What stands in for a value, or for each line of one.
+pub const MASK: &str = "[masked]";
+
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Certainty {
     /// It only looks like a secret. It is masked where it stands.
@@ -32,9 +35,6 @@ impl Hit {
         self.certainty == Certainty::Sure
     }
 }
-
-/// What stands in for a value, or for each line of one.
-pub const MASK: &str = "[masked]";
 
 /// Displayed as the name that a refusal gives.
 #[derive(Debug, Clone, PartialEq, Eq)]

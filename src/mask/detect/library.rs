@@ -10,15 +10,15 @@ use redact_secret::{BuiltInRegistry, Confidence, DefaultPolicy, DetectionSelecti
 use super::hit::{Certainty, Hit, Rule};
 use crate::error::{Context, Result};
 
-/// Changes with any rule for secrets: the crate's, or ours. `build.rs` gives the digest.
-pub fn rules_version() -> String {
-    format!("{} {}", redact_secret::VERSION, env!("SECRET_RULES_DIGEST"))
-}
-
 /// Detectors made for logs, which do badly on source code: the first masks from a PEM header in a
 /// parser to the end of the file, and the others take expressions and stand-ins for values.
 const REPLACED: [&str; 4] = ["private-key", "generic-token", "bearer-token", "connection-string"];
 const FAILED: &str = "the secret scan failed";
+
+/// Changes with any rule for secrets: the crate's, or ours. `build.rs` gives the digest.
+pub fn rules_version() -> String {
+    format!("{} {}", redact_secret::VERSION, env!("SECRET_RULES_DIGEST"))
+}
 
 pub(super) fn providers(text: &str) -> Result<Vec<Hit>> {
     static REGISTRY: LazyLock<Result<BuiltInRegistry>> = LazyLock::new(|| {

@@ -12,6 +12,10 @@ use serde::{Deserialize, Serialize};
 pub use globs::Globs;
 pub use load::{TEAM_FILE, clone_file, user_file};
 
+/// SVG is left out: it is text, and can hold scripts.
+pub(super) const IMAGES_AND_FONTS: &str =
+    "*.{png,jpg,jpeg,gif,webp,avif,bmp,ico,icns,tif,tiff,woff,woff2,ttf,otf,eot}";
+
 #[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 #[schemars(title = "gainsay settings")]
@@ -178,10 +182,6 @@ pub enum Activation {
     /// The agent may start one, with `--automatic`.
     Auto,
 }
-
-/// SVG is left out: it is text, and can hold scripts.
-pub(super) const IMAGES_AND_FONTS: &str =
-    "*.{png,jpg,jpeg,gif,webp,avif,bmp,ico,icns,tif,tiff,woff,woff2,ttf,otf,eot}";
 
 impl Default for Settings {
     fn default() -> Self {

@@ -17,7 +17,7 @@ use crate::policy::Severity;
 use crate::review::Dispute;
 use crate::review::context::Review;
 use crate::review::plan::Plan;
-use crate::review::prompt::{Detail, Draft, diff, how_to_look, shortened};
+use crate::review::prompt::{Draft, Surroundings, diff, how_to_look, shortened};
 use crate::review::round::{Ask, Panel};
 use crate::reviewer::{RawRuling, Sight};
 use crate::source::Mark;
@@ -270,7 +270,7 @@ impl RulingPrompt<'_> {
         };
         let mut choices: Vec<Vec<Range<usize>>> = Vec::new();
         let mut everything = match changed {
-            Some(file) => diff::around_edits(file, source.outline(), Detail::Wide),
+            Some(file) => diff::around_edits(file, source.outline(), Surroundings::Wide),
             None => vec![diff::EVERY_LINE],
         };
         match self.tracked.location.number {

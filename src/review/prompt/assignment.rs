@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use super::diff::Detail;
+use super::diff::Surroundings;
 use super::instructions::Lens;
 use super::items::Item;
 use crate::reviewer::Sight;
@@ -40,6 +40,6 @@ impl Unit<'_> {
     }
 }
 
-pub(super) fn detail(sight: Sight) -> Detail {
-    if sight == Sight::PromptOnly { Detail::Wide } else { Detail::Lean }
+pub(super) fn detail(sight: Sight) -> Surroundings {
+    if sight == Sight::PromptOnly { Surroundings::Wide } else { Surroundings::Lean }
 }

@@ -19,14 +19,14 @@ const CONTEXT_LINES: usize = 3;
 
 /// How much unchanged code is shown around the edits.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Detail {
+pub enum Surroundings {
     /// For a reviewer that can look up the rest: a few lines, or a short definition whole.
     Lean,
     /// For one that cannot: each definition that has an edit.
     Wide,
 }
 
-impl Detail {
+impl Surroundings {
     /// A file up to this size is shown whole.
     fn small_file_bytes(self) -> usize {
         match self {
@@ -119,7 +119,7 @@ fn what_it_is(side: &Side) -> String {
 }
 
 /// The lines of the new side that a reader needs to judge a file's edits.
-pub fn around_edits(file: &FileChange, outline: &Outline, detail: Detail) -> Vec<Range<usize>> {
+pub fn around_edits(file: &FileChange, outline: &Outline, detail: Surroundings) -> Vec<Range<usize>> {
     let text = file.new_text();
     if text.len() <= detail.small_file_bytes() || is_fragment(file) {
         return vec![EVERY_LINE];
@@ -132,7 +132,7 @@ pub fn around_edits(file: &FileChange, outline: &Outline, detail: Detail) -> Vec
         for line in [hunk.new.start, hunk.new.end.saturating_sub(1).max(hunk.new.start)] {
             let definition = outline.around(line).map(|definition| definition.lines.clone());
             match definition {
-                _ if detail == Detail::Wide => ranges.push(outline.context(line)),
+                _ if detail == Surroundings::Wide => ranges.push(outline.context(line)),
                 Some(ref lines) if bytes(lines) <= detail.small_definition_bytes() => {
                     ranges.push(lines.clone())
                 }
@@ -310,7 +310,7 @@ mod tests {
                 _ => line.clone(),
             };
             let file = change(&old.concat(), &old.iter().enumerate().map(edit).collect::<String>());
-            let detail = if seed % 2 == 0 { Detail::Lean } else { Detail::Wide };
+            let detail = if seed % 2 == 0 { Surroundings::Lean } else { Surroundings::Wide };
             let shown = rows(&file, around_edits(&file, &Outline::of(file.new_text()), detail));
             let count = |sign| shown.lines().filter(|row| row.split(' ').nth(1) == Some(sign)).count();
             assert_eq!(

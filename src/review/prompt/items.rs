@@ -8,7 +8,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::sync::Arc;
 
 use super::condense::{self, Condensed};
-use super::diff::{self, Detail};
+use super::diff::{self, Surroundings};
 use super::lockfile;
 use super::symbols::{self, Finder, Symbol};
 use crate::change::FileChange;
@@ -135,8 +135,8 @@ impl Item {
                 if left.hunks.is_empty() { Vec::new() } else { diff::around_edits(&left, &outline, detail) };
             remarks.clone() + &rows(&left, ranges_shown)
         };
-        item.lean = body(Detail::Lean);
-        item.wide = body(Detail::Wide);
+        item.lean = body(Surroundings::Lean);
+        item.wide = body(Surroundings::Wide);
         item.symbols = symbols::touched(&left, &outline);
         item.repeats = repeats;
         item
@@ -144,7 +144,7 @@ impl Item {
 
     /// For a reviewer that has answered on the old side of `since`, when the definitions that the file
     /// uses had the versions in `used`. It gets the edits since, and each use of a definition that has changed.
-    pub fn rows_since(&self, since: &FileChange, used: &HashSet<Mark>, detail: Detail) -> String {
+    pub fn rows_since(&self, since: &FileChange, used: &HashSet<Mark>, detail: Surroundings) -> String {
         let mut ranges_shown = Vec::new();
         if !since.hunks.is_empty() {
             ranges_shown = diff::around_edits(since, &Outline::of(since.new_text()), detail);
@@ -188,10 +188,10 @@ impl Item {
         Self::new(ItemKind::Dropped, paths.into(), heading.into(), body, key)
     }
 
-    pub fn body(&self, detail: Detail) -> &str {
+    pub fn body(&self, detail: Surroundings) -> &str {
         match detail {
-            Detail::Lean => &self.lean,
-            Detail::Wide => &self.wide,
+            Surroundings::Lean => &self.lean,
+            Surroundings::Wide => &self.wide,
         }
     }
 }

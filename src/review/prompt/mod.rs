@@ -18,7 +18,7 @@ mod symbols;
 mod uses;
 
 pub use assignment::{Assignment, Unit};
-pub use diff::Detail;
+pub use diff::Surroundings;
 pub use draft::{Draft, how_to_look, shortened};
 pub use instructions::Instructions;
 pub use items::{Item, ItemKind, PreparedChange};

@@ -9,7 +9,7 @@ use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 
 use super::assignment::{Assignment, Unit, detail};
-use super::diff::{self, Detail};
+use super::diff::{self, Surroundings};
 use super::draft::{Draft, SECTION_OVERHEAD, how_to_look, shortened};
 use super::guides;
 use super::instructions::Lens;
@@ -72,7 +72,7 @@ pub struct Packer<'a> {
 }
 
 impl<'a> Assignment<'a> {
-    pub fn detail(&self) -> Detail {
+    pub fn detail(&self) -> Surroundings {
         detail(self.sight)
     }
 

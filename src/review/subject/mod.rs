@@ -14,10 +14,10 @@ mod range;
 mod resolve;
 mod selector;
 
-pub use patch::{STDIN, UNKNOWN_LINE, is_stream};
+pub use patch::{UNKNOWN_LINE, is_stream};
 pub use range::{CommitRange, Start};
 pub use resolve::resolve;
-pub use selector::Selector;
+pub use selector::{STDIN, Selector};
 
 use super::outcome::Kind;
 use crate::change::FileChange;
@@ -41,12 +41,6 @@ pub struct Subject {
     pub range: Option<CommitRange>,
     /// A copy of `files` that the guard leaves alone, where git has none. Findings are known again by it.
     pub unmasked: Vec<FileChange>,
-}
-
-impl Default for Selector {
-    fn default() -> Self {
-        Self::Working { base: None }
-    }
 }
 
 impl Subject {

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 
-use super::patch::STDIN;
+pub const STDIN: &str = "-";
 
 /// Paths are absolute, so that a review can be repeated from any folder.
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -100,5 +100,11 @@ fn from_here(path: &Path) -> String {
         path if path.is_empty() => ".".into(),
         path if path.starts_with('-') => format!("./{path}"),
         path => path,
+    }
+}
+
+impl Default for Selector {
+    fn default() -> Self {
+        Self::Working { base: None }
     }
 }

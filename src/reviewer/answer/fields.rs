@@ -8,6 +8,11 @@ use std::fmt;
 use serde::de::{Deserialize, Deserializer, MapAccess, Visitor};
 use serde_json::Value;
 
+// Keys and words are compared in lower case, with all but letters and digits removed.
+pub(super) const PASS: &str = "pass passed passes approve approved accept accepted lgtm ok clean";
+pub(super) const FAIL: &str = "fail failed fails reject rejected block blocked requestchanges \
+    changesrequested needschanges needswork needsattention";
+
 /// Keeps a key that appears twice, so that the second cannot hide the first.
 pub struct Fields(Vec<(String, Value)>);
 
@@ -98,9 +103,3 @@ impl<'de> Visitor<'de> for Fields {
         Ok(self)
     }
 }
-
-// Keys and words are compared in lower case, with all but letters and digits removed.
-pub(super) const PASS: &str = "pass passed passes approve approved accept accepted lgtm ok clean";
-
-pub(super) const FAIL: &str = "fail failed fails reject rejected block blocked requestchanges \
-    changesrequested needschanges needswork needsattention";

@@ -74,7 +74,11 @@ fn a_long_line_is_wrapped_before_the_terminal_can_wrap_it() {
     report["findings"][0]["excerpt"][0]["text"] = json!(format!("a{}pass: forged", " ".repeat(90)));
     report["checks"][0]["output"] = json!(padded);
     for width in [50, 80] {
-        let shown = report::render_within(&parse(&report), Format::Text, false, Some(width));
+        let shown = report::render_for(
+            &parse(&report),
+            Format::Text,
+            report::Terminal { colour: false, width: Some(width) },
+        );
         for line in shown.as_str().lines().filter(|line| !line.contains('`')) {
             assert!(line.chars().count() + line.matches('語').count() <= width, "{line}");
             assert!(!line.starts_with("pass:"));
@@ -93,7 +97,8 @@ fn any_source_lines_can_be_shown_at_any_width() {
             shown.text = run() + &run() + &run();
         }
         report.findings[0].line = Some(random.usize(2..=4));
-        let shown = report::render_within(&report, Format::Text, random.bool(), Some(random.usize(1..130)));
+        let terminal = report::Terminal { colour: random.bool(), width: Some(random.usize(1..130)) };
+        let shown = report::render_for(&report, Format::Text, terminal);
         assert!(shown.as_str().contains('^'), "{}", shown.as_str());
     }
 }

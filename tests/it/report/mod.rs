@@ -26,7 +26,7 @@ fn parse(report: &Value) -> Report {
 }
 
 fn render(report: &Value, format: Format) -> String {
-    report::render(&parse(report), format, false).as_str().into()
+    report::render(&parse(report), format).as_str().into()
 }
 
 fn sarif_run(report: &Value) -> Value {

@@ -55,7 +55,10 @@ pub fn run(args: &[String], repos: &Repos, state: &mut LineState) -> Walked<Then
     for _ in 0..MAX_ALIASES {
         let (global, rest) = Options::leading(&args, GLOBAL);
         apply(&global, state);
-        let Some((name, rest)) = rest.split_first().filter(|_| !global.has("help version")) else {
+        if global.has("help version") {
+            return Ok(Then::Done);
+        }
+        let Some((name, rest)) = rest.split_first() else {
             return Ok(Then::Done);
         };
         if known(name).is_none() {

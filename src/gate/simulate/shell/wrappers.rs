@@ -125,6 +125,9 @@ pub fn program_name(path: &str) -> String {
     let name = path.rsplit('/').next().unwrap_or(path).to_ascii_lowercase();
     let name = name.trim_start_matches('=').trim_end_matches(".exe");
     // `git@host:path` is an address.
-    let package = name.split_once('@').filter(|_| !name.contains(':')).map_or(name, |(package, _)| package);
+    let package = match name.split_once('@') {
+        Some((package, _)) if !name.contains(':') => package,
+        _ => name,
+    };
     if package == "graphite-cli" { "gt" } else { package }.into()
 }

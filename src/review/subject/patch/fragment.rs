@@ -5,6 +5,10 @@
 
 use crate::change::{Hunk, Sides};
 
+/// Stands for each line that a patch does not hold, so that the others keep their numbers. It is
+/// white space to the guard, is never shown, and nothing can anchor to it.
+pub const UNKNOWN_LINE: &str = "\u{b}";
+
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub enum PatchLine<'a> {
     /// This many unchanged lines that the patch does not hold.
@@ -84,7 +88,3 @@ pub fn unfold(pieces: &[PatchLine]) -> (Sides<String>, Vec<Hunk>) {
     }
     (texts, hunks)
 }
-
-/// Stands for each line that a patch does not hold, so that the others keep their numbers. It is
-/// white space to the guard, is never shown, and nothing can anchor to it.
-pub const UNKNOWN_LINE: &str = "\u{b}";

@@ -18,12 +18,12 @@ use self::fragment::PatchLine;
 use self::reader::FilePatch;
 use super::Subject;
 use super::disk::NamedFiles;
+use super::selector::STDIN;
 use crate::change::{self, Content, FileChange, Mode, Side};
 use crate::error::{Context, Error, Result};
 use crate::review::outcome::Kind;
 use crate::text;
 
-pub const STDIN: &str = "-";
 const MAX_BYTES: u64 = 32 << 20;
 /// Each file takes memory up to its last hunk, though the patch holds little of it.
 const MAX_SPANNED_LINES: usize = 2_000_000;

@@ -4,6 +4,10 @@
 //! loss. A hunk that is longer or shorter than its header says, or a header with no hunk, is an error.
 //! It is looser about what editors do to a saved patch: line ends, a byte order mark, and stripped
 //! spaces.
+//!
+//! diffy's `PatchSet` cannot take its place. It ends a hunk where its header says, and takes what
+//! follows for prose, so an added line can vanish. It also accepts a patch that is cut off after a
+//! file's header.
 
 use super::fragment::PatchLine;
 use super::names::{self, Label};

@@ -1,4 +1,4 @@
-//! Whether a finding lay on the code that the fix changed.
+//! How near a finding lay to the code that the fix changed.
 //!
 //! A block is worth little if it was for something else. No model judges that here: the finding's line
 //! is followed through the edits between the commit and its fix, and compared with what the fix edited.
@@ -17,14 +17,14 @@ const NEAR_LINES: usize = 3;
 /// From worst to best.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-pub enum Place {
+pub enum Nearness {
     Elsewhere,
     FixedFile,
     FixedLines,
 }
 
 /// The best over all of the pick's fixes. `None` for a commit that has none.
-pub fn of(repo: &Repo, pick: &Pick, finding: &Finding) -> Result<Option<Place>> {
+pub fn of(repo: &Repo, pick: &Pick, finding: &Finding) -> Result<Option<Nearness>> {
     let reviewed = if finding.old_side { pick.commit.parents[0] } else { pick.commit.id };
     let mut best = None;
     for fix in &pick.fixes {
@@ -43,18 +43,18 @@ fn text_at(repo: &Repo, commit: ObjectId, path: &str) -> Result<String> {
 }
 
 /// `line` is in `seen`, counted from 1.
-fn compare(line: Option<usize>, seen: &str, before_fix: &str, after_fix: &str) -> Place {
+fn compare(line: Option<usize>, seen: &str, before_fix: &str, after_fix: &str) -> Nearness {
     let fixed = change::hunks(before_fix, after_fix);
     if fixed.is_empty() {
-        return Place::Elsewhere;
+        return Nearness::Elsewhere;
     }
-    let Some(line) = line else { return Place::FixedFile };
+    let Some(line) = line else { return Nearness::FixedFile };
     let mut meanwhile = FileChange::new(String::new(), None, None, None);
     meanwhile.hunks = change::hunks(seen, before_fix);
     let line = meanwhile.new_line_for_old(line.saturating_sub(1));
     if fixed.iter().any(|hunk| hunk.old.start <= line + NEAR_LINES && line < hunk.old.end + NEAR_LINES) {
-        Place::FixedLines
+        Nearness::FixedLines
     } else {
-        Place::FixedFile
+        Nearness::FixedFile
     }
 }

@@ -10,7 +10,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{news, start_in};
+use super::news;
+use super::start::start_in;
 use crate::error::{Context, Result};
 use crate::git::Repo;
 use crate::review::Workspace;
