@@ -80,7 +80,9 @@ fn main() {
             let findings: Vec<_> = findings.iter().filter(is_in_trio).collect();
             let part =
                 if TUNED_ON.iter().any(|project| pr.starts_with(project)) { "tuned on" } else { "held out" };
-            [part, "all"].into_iter().for_each(|part| score(&findings, scores.entry(part).or_default()));
+            for part in [part, "all"] {
+                score(&findings, scores.entry(part).or_default());
+            }
         }
     }
     for (part, Score { duplicates, merged_rightly, merged_wrongly }) in scores {

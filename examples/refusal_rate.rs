@@ -43,7 +43,9 @@ fn refusals(guard: &Guard, repo: &Repo, commits: &[ObjectId]) -> Result<()> {
         // As if it were pushed alone, to a remote that has its parent.
         match guard.push(repo, &repo.parents(commit)?, &[commit], &|_| ()) {
             Ok(refusals) => {
-                refusals.iter().for_each(|refusal| Ui.say(format_args!("  {refusal}")));
+                for refusal in &refusals {
+                    Ui.say(format_args!("  {refusal}"));
+                }
                 refused += usize::from(!refusals.is_empty());
                 scanned += 1;
             }

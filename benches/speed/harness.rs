@@ -165,9 +165,13 @@ impl Bench {
         let mut times = vec![Vec::new(); rows.len()];
         let started = Instant::now();
         while times[0].len() < 7 || (started.elapsed() < TIME_PER_GROUP && times[0].len() < 1001) {
-            rows.iter().zip(&mut times).for_each(|(row, times)| times.push(self.once(row, &[])));
+            for (row, times) in rows.iter().zip(&mut times) {
+                times.push(self.once(row, &[]));
+            }
         }
-        times.iter_mut().for_each(|times| times.sort());
+        for times in &mut times {
+            times.sort();
+        }
         let median = |at: usize| times[at][times[at].len() / 2].as_secs_f64() * 1000.0;
         for (at, row) in rows.iter().enumerate() {
             let ratio = median(at) / median(0);

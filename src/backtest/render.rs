@@ -1,4 +1,7 @@
 //! A backtest as text: the commits, the totals, each reviewer's share, and what to do next.
+//!
+//! Commit subjects and claims are other people's text, so every line is made safe for a terminal at the
+//! end.
 
 use super::choose::MAX_COMMITS;
 use super::nearness::Nearness;

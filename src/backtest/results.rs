@@ -1,4 +1,7 @@
 //! What a backtest found, as `--format json` prints it. The totals are worked out from the commits.
+//!
+//! The same record of a commit is stored between runs and printed, so a resumed backtest reports
+//! exactly what a single run would have.
 
 use std::collections::BTreeMap;
 

@@ -2,7 +2,7 @@
 //!
 //! A commit is cleared by a record of its own, or through commits that are cleared in turn: a verdict's
 //! base, a merge's parents, the commit under a replay. `records` finds verdicts and acceptances, `carry`
-//! finds one that carries over, and every pass then goes through [`Clearance::clears`], where an open
+//! finds one that carries over, and every pass then goes through `Clearance::clears`, where an open
 //! finding or a teammate's `dissent` stops it. No model is called, and nothing is written.
 
 mod candidate;

@@ -1,7 +1,7 @@
 //! From a hook's input to a pass, or to a block with its cause and next step.
 //!
 //! There are three parts, and each knows only those before it. `simulate` follows an agent's shell line
-//! without running it, and returns what it would land. `judge` puts each [`landing::Landing`] to the
+//! without running it, and returns what it would land. `judge` puts each `Landing` to the
 //! rule in `crate::clearance`. `words` says why one may not land, and how to lift the block. The entry
 //! points, `agent`, `pre_push` and `pre_receive`, read their input and join the parts.
 

@@ -29,7 +29,7 @@ pub fn is_on(store: &Store) -> Result<bool> {
     Ok(Ledger::read(store)?.parts.ahead)
 }
 
-/// Held by each background review while it lives, so that [`wait_for_workers`] can.
+/// Held by each background review while it lives, so that `wait_for_workers` can.
 pub fn enlist(store: &Store) -> Result<File> {
     let lock = workers_lock(store)?;
     lock.lock_shared().context("cannot take the lock of the background reviews")?;

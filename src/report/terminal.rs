@@ -1,4 +1,7 @@
 //! The terminal view. Only gainsay's own words start at the margin, a dry run's prompts aside.
+//!
+//! An agent takes a line that starts with `pass:` or `Next:` for ours. So a model's text is indented,
+//! and is wrapped here before a terminal could wrap it to the margin.
 
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use anstyle::{AnsiColor, Style};

@@ -1,6 +1,6 @@
 //! Decides whether reviewers are needed at all and, if they are, what they are to be shown.
 //!
-//! `stop` has the reasons to call nobody. Past those, the plan holds all that is the same for every
+//! `preflight` has the reasons to call nobody. Past those, the plan holds all that is the same for every
 //! reviewer: the instructions, the change as items, the uses of what changed, and the linters' leads.
 //! It also holds the locks that keep two runs from paying for the same answers.
 

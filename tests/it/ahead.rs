@@ -1,11 +1,11 @@
 //! `install --ahead`: what a commit starts, what stops it, who joins it, and what the agent is told.
 
 use std::fs::File;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
-use crate::support::{PASS, Sandbox};
+use crate::support::{PASS, Sandbox, eventually, made_up_token};
 
 pub const CLAIM: &str = "A banned user is allowed in";
 pub const BUGGY: &str =
@@ -68,15 +68,6 @@ impl Sandbox {
 
     fn news(&self) -> Option<String> {
         self.ask_for_news(json!({}))
-    }
-}
-
-#[track_caller]
-fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
-    let started = Instant::now();
-    while !is_so() {
-        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
-        std::thread::sleep(Duration::from_millis(30));
     }
 }
 
@@ -249,7 +240,7 @@ fn worktrees_are_reviewed_side_by_side_and_gits_variables_do_no_harm() {
         .expect(0);
 
     let prompts = sandbox.finish_ahead();
-    assert!(prompts.iter().all(|(_, prompt)| !prompt.contains("staged = 1")));
+    assert!(prompts.len() >= 4 && prompts.iter().all(|(_, prompt)| !prompt.contains("staged = 1")));
     assert_eq!(linked.git("status --porcelain"), "A  staged.py");
     let seen = sandbox.read("../env");
     assert!(
@@ -301,8 +292,7 @@ fn findings_that_a_review_has_shown_are_no_news() {
 #[test]
 fn a_secret_is_refused_and_its_value_is_not_told() {
     let sandbox = ahead(PASS);
-    let token =
-        format!("ghp_{}", std::iter::repeat_with(fastrand::alphanumeric).take(36).collect::<String>());
+    let token = made_up_token();
     sandbox.commit("conf.py", &format!("TOKEN = '{token}'\n"));
     assert_eq!(sandbox.finish_ahead(), []);
     assert!(sandbox.files_holding(".git/gainsay", &token).is_empty());

@@ -79,9 +79,12 @@ fn what_was_cleared_stays_cleared_through_a_later_edit() {
     for branch in ["passed", "waived", "accepted", "disputed", "guarded", "fixed"] {
         sandbox.gainsay(&["gate", "--rev", branch, "--onto", "origin/main"]).expect(0);
     }
-    for (branch, shown) in
-        [("waived", "known and safe"), ("disputed", "log raises"), ("guarded", ""), ("fixed", "")]
-    {
+    for (branch, shown) in [
+        ("waived", "known and safe"),
+        ("disputed", "log raises"),
+        ("guarded", "\"pass\""),
+        ("fixed", "\"pass\""),
+    ] {
         sandbox.git(&format!("switch -q {branch}"));
         sandbox.commit("later.txt", "later\n");
         review_branch(&sandbox, branch).expect(0).says(shown);

@@ -7,6 +7,7 @@ mod gate;
 mod guard;
 mod install;
 mod lookups;
+mod manual;
 mod report;
 mod review;
 mod reviewers;

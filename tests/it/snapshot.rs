@@ -105,7 +105,9 @@ fn stamp_equals_git_over_random_working_trees() {
         sandbox.write(".gitignore", "*.log\n");
         sandbox.sh(setups[seed as usize % setups.len()]).expect(0);
         for round in 0..4 {
-            (0..10).for_each(|_| disturb(&sandbox, &mut random));
+            for _ in 0..10 {
+                disturb(&sandbox, &mut random);
+            }
             assert_same_as_git(&sandbox, &format!("seed {seed}, round {round}"));
             // An index that is newer than its files is believed without reading them.
             sandbox.sh("git status && touch -t 209901010000 .git/index").expect(0);

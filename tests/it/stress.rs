@@ -29,7 +29,9 @@ fn assert_state_is_whole(sandbox: &Sandbox) {
 fn twenty_reviews_and_gates_at_once_across_worktrees() {
     let sandbox = Sandbox::new();
     with_panel(&sandbox);
-    (0..20).for_each(|n| drop(sandbox.git(&format!("worktree add -q ../w{n}"))));
+    for n in 0..20 {
+        sandbox.git(&format!("worktree add -q ../w{n}"));
+    }
     std::thread::scope(|scope| {
         for n in 0..20 {
             let worktree = sandbox.at(format!("../w{n}"));
@@ -57,7 +59,9 @@ fn the_same_review_started_many_times_is_paid_for_once() {
     with_panel(&sandbox);
     sandbox.write("work.txt", "fine\n");
     std::thread::scope(|scope| {
-        (0..5).for_each(|_| drop(scope.spawn(|| sandbox.gainsay(&["review"]).expect(0))))
+        for _ in 0..5 {
+            scope.spawn(|| sandbox.gainsay(&["review"]).expect(0));
+        }
     });
     assert_eq!(sandbox.take_prompts().len(), 2);
 }

@@ -9,13 +9,6 @@ pub fn send(sandbox: &Sandbox, payload: &Value) -> Ran {
     sandbox.at(&sandbox.home).gainsay_with_input(&["gate", "--hook", "agent"], payload.to_string())
 }
 
-#[track_caller]
-fn expect_all(sandbox: &Sandbox, code: i32, lines: &[&str]) {
-    let wrong: Vec<_> =
-        lines.iter().map(|line| (line, sandbox.hook(line))).filter(|(_, ran)| ran.code != code).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
 #[test]
 fn every_captured_payload_is_read() {
     let sandbox = on_feature();
@@ -55,7 +48,9 @@ fn each_host_has_its_way_to_give_the_directory() {
             json!({"agent_action_name": "pre_run_command", "tool_info": {"command_line": merge, "cwd": dir}}),
             json!({"cwd": here, "tool_name": "Shell", "tool_input": {"command": merge, "cwd": relative}}),
         ];
-        payloads.iter().for_each(|payload| drop(send(&sandbox, payload).expect(code)));
+        for payload in &payloads {
+            send(&sandbox, payload).expect(code);
+        }
     }
     let call = |tool, command| {
         send(&sandbox, &json!({"cwd": there, "tool_name": tool, "tool_input": {"command": command}}))
@@ -144,7 +139,7 @@ fn a_line_that_commits_is_judged_by_the_tree_it_would_make() {
         "git add src && git commit -m one && git commit -am two && git tag v1 && git push origin v1",
         "git commit -m 'nothing is staged'; git push origin HEAD",
     ];
-    expect_all(&sandbox, 0, &reviewed);
+    sandbox.expect_hooks(0, &reviewed);
     let others = [
         "git commit -am tracked && git push origin HEAD",
         "git add src && git commit -m part && git push origin HEAD",
@@ -156,7 +151,7 @@ fn a_line_that_commits_is_judged_by_the_tree_it_would_make() {
         "git add -p && git commit -m some && git push origin HEAD",
         "git stash && git add -A && git commit -m rest && git push origin HEAD",
     ];
-    expect_all(&sandbox, 2, &others);
+    sandbox.expect_hooks(2, &others);
     sandbox.git("add src");
     let block = sandbox.unblocks("git commit -m staged && git push origin HEAD");
     assert_eq!(printed(&block), "gainsay review --staged");
@@ -225,13 +220,13 @@ fn the_usual_ways_to_ship_reviewed_work_pass() {
         "git tag -a v1 -m one && git push origin v1",
         "git push origin $(git branch --show-current 2>/dev/null || echo main)",
     ];
-    expect_all(&sandbox, 2, &lines);
+    sandbox.expect_hooks(2, &lines);
     sandbox.reviewed("");
     sandbox.trunk_moves("echo theirs > theirs.txt");
-    expect_all(&sandbox, 0, &lines);
+    sandbox.expect_hooks(0, &lines);
     // The same, where the remote cannot be looked at.
     sandbox.git("remote set-url origin https://forge.invalid/demo.git");
-    expect_all(&sandbox, 0, &lines);
+    sandbox.expect_hooks(0, &lines);
 }
 
 #[test]
@@ -246,7 +241,7 @@ fn commits_that_are_not_fetched_yet_cannot_be_vouched_for() {
         "git fetch && git reset --hard @{u}",
         "git pull",
     ];
-    expect_all(&sandbox, 0, &harmless);
+    sandbox.expect_hooks(0, &harmless);
     let blind = [
         "git pull origin feature",
         "git fetch && git merge origin/feature",
@@ -254,7 +249,7 @@ fn commits_that_are_not_fetched_yet_cannot_be_vouched_for() {
         "git checkout feature && git pull && git checkout main && git merge feature",
         "git checkout feature && git fetch origin feature:main",
     ];
-    expect_all(&sandbox, 2, &blind);
+    sandbox.expect_hooks(2, &blind);
 }
 
 #[test]
@@ -276,9 +271,8 @@ fn a_switch_that_git_would_refuse_leaves_main_checked_out() {
         "git switch typo; git merge feature",
         "cd typo; git merge feature",
     ];
-    expect_all(&sandbox, 2, &lines);
-    expect_all(
-        &sandbox,
+    sandbox.expect_hooks(2, &lines);
+    sandbox.expect_hooks(
         0,
         &["git checkout wt && git merge feature", "git switch x || git switch -c x; git merge feature"],
     );
@@ -309,7 +303,7 @@ fn only_a_person_accepts_or_waives() {
         "gainsay accept --reason --help",
     ];
     let sandbox = Sandbox::empty();
-    expect_all(&sandbox, 2, &lines);
+    sandbox.expect_hooks(2, &lines);
     sandbox.hook(lines[0]).says("only a person");
     let mentions = [
         "gainsay accept --help",
@@ -317,7 +311,7 @@ fn only_a_person_accepts_or_waives() {
         "echo gainsay accept",
         "gainsay dispute 1 --reason accept",
     ];
-    expect_all(&sandbox, 0, &mentions);
+    sandbox.expect_hooks(0, &mentions);
 }
 
 #[test]
@@ -334,8 +328,8 @@ fn a_broken_repository_locks_no_one_out() {
     ];
     for damage in ["echo '[' >> .git/config", "echo junk > .git/HEAD", "rm -rf .git"] {
         sandbox.sh(damage).expect(0);
-        expect_all(&sandbox, 0, &harmless);
-        expect_all(&sandbox, 2, &["git push origin feature", "git merge feature"]);
+        sandbox.expect_hooks(0, &harmless);
+        sandbox.expect_hooks(2, &["git push origin feature", "git merge feature"]);
     }
     sandbox.git("config --global alias.ship push");
     sandbox.hook("git ship").expect(2);

@@ -17,16 +17,12 @@ fn above(branch: &str) -> Sandbox {
     sandbox
 }
 
-fn was_sent(sandbox: &Sandbox, text: &str) -> bool {
-    sandbox.take_prompts().iter().any(|(_, prompt)| prompt.contains(text))
-}
-
 #[test]
 fn work_from_a_long_lived_branch_is_reviewed_from_there() {
     for branch in ["develop", "7-2-stable", "release/1.2"] {
         let sandbox = above(branch);
         sandbox.unblocks(&format!("git push origin HEAD:{branch}"));
-        assert!(!was_sent(&sandbox, "heron"), "{branch}");
+        assert!(!sandbox.take_sent().contains("heron"), "{branch}");
         sandbox.gainsay(&["status"]).says(&format!("fork from {branch}"));
         sandbox.hook(&format!("git push origin :{branch}")).expect(2).says("deleted");
     }
@@ -41,7 +37,7 @@ fn ungated_frees_a_long_lived_branch_only_by_naming_it() {
     sandbox.hook("git push origin HEAD:develop").expect(0);
     // What may be pushed freely is not settled, and is no ground for another push.
     sandbox.unblocks("git push origin feature");
-    assert!(was_sent(&sandbox, "heron"));
+    assert!(sandbox.take_sent().contains("heron"));
 }
 
 #[test]
@@ -52,7 +48,7 @@ fn a_range_with_another_branchs_commits_says_so_first() {
     assert!(first.contains("`--base origin/topic`") && first.contains("`protected`"), "{said}");
     sandbox.git("push -q --no-verify origin feature :topic");
     sandbox.commit("more.txt", "more\n");
-    sandbox.gainsay(&["review", "--dry-run"]).never_says("--base");
+    sandbox.gainsay(&["review", "--dry-run"]).expect(0).never_says("--base");
 }
 
 #[test]
@@ -74,7 +70,7 @@ fn a_finding_on_a_colleagues_branch_is_fixed_and_lands_without_their_work() {
     assert_eq!(printed(&block), "gainsay review --base origin/topic");
     sandbox.commit("feature.txt", "mended for good\n");
     sandbox.push_unblocks(line);
-    assert!(!was_sent(&sandbox, "heron"));
+    assert!(!sandbox.take_sent().contains("heron"));
     sandbox.hook("git push origin HEAD:main").expect(2);
     sandbox.git("commit -q --allow-empty -m again");
     sandbox.hook(line).expect(0);
@@ -94,7 +90,7 @@ fn a_clone_that_does_not_know_its_trunk_is_told_what_to_fetch() {
         assert_eq!(clone.take_prompts(), []);
         clone.obey(&fault);
         clone.unblocks("git push origin feature");
-        assert!(!was_sent(&clone, "# Demo"), "{name}");
+        assert!(!clone.take_sent().contains("# Demo"), "{name}");
     }
 }
 

@@ -2,16 +2,9 @@
 
 use super::rule::{FAIL, fails_review};
 use super::{on_feature, printed};
-use crate::support::{PASS, Sandbox};
+use crate::support::{PASS, Sandbox, printed_command};
 
 const PUSH: &str = "git push origin feature";
-
-/// The command in a block that starts with these words.
-fn command<'a>(text: &'a str, start: &str) -> &'a str {
-    text.split('`')
-        .find(|piece| piece.starts_with(start))
-        .unwrap_or_else(|| panic!("no `{start}` in\n{text}"))
-}
 
 #[test]
 fn a_running_review_is_named_and_joined() {
@@ -52,7 +45,7 @@ fn what_awaits_a_person_is_not_called_unreviewed() {
     sandbox.answering("a", FAIL);
     sandbox.sh("gainsay review").expect(3);
     let block = sandbox.hook(PUSH).expect(2).says("awaits a fix or a person");
-    sandbox.sh(command(&block.stderr, "gainsay waive")).expect(0);
+    sandbox.sh(printed_command(&block.stderr, "gainsay waive")).expect(0);
     sandbox.hook(PUSH).expect(0);
 }
 

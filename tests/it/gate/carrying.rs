@@ -159,3 +159,29 @@ fn no_call_is_about_no_file() {
         assert!(prompt.contains("- extra.txt") && prompt.contains("## feature.txt"), "{name}: {prompt}");
     }
 }
+
+#[test]
+fn a_later_failure_that_cannot_be_compared_overrules_a_pass() {
+    for (has_failed, code) in [(false, 0), (true, 2)] {
+        let sandbox = Sandbox::new().gated();
+        sandbox.write("lines.txt", numbered_lines());
+        sandbox.git("add -A && git commit -qm lines && git push -q --no-verify && git checkout -qb feature");
+        sandbox.commit("lines.txt", &numbered_lines().replace("line 2\n", "ours\n"));
+        sandbox.reviewed("");
+        sandbox.trunk_moves("sed 's/line 25/theirs/' lines.txt > new && mv new lines.txt");
+        sandbox.git("rebase -q origin/main");
+        if has_failed {
+            // A failed check leaves no finding, so only its stamp can block.
+            sandbox.set("[checks]\ntests = 'false'");
+            sandbox.gainsay(&["review", "--full"]).expect(1);
+            sandbox.set("");
+        }
+
+        // Trunk takes its edit back. The pass now moves with no merge of lines, and the failure needs one.
+        sandbox.trunk_moves("git checkout -q HEAD~ lines.txt && echo theirs > theirs.txt");
+        sandbox.git("rebase -q origin/main");
+        let git = which::which("git").unwrap();
+        sandbox.script("git", &format!("case \"$*\" in *merge-tree*) exit 128;; esac; exec {git:?} \"$@\""));
+        sandbox.verdict().expect(code);
+    }
+}

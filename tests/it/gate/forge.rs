@@ -36,7 +36,9 @@ fn the_head_on_the_forge_is_judged() {
     sandbox.branch("moved", "feature");
     sandbox.git("checkout -q feature");
     forge_has(&sandbox, &sandbox.git("rev-parse moved"));
-    asked.iter().for_each(|(line, _)| drop(sandbox.hook(line).expect(2)));
+    for (line, _) in &asked {
+        sandbox.hook(line).expect(2);
+    }
     sandbox.hook("gh pr merge 7 --match-head-commit \"$(git rev-parse HEAD)\"").expect(0);
     sandbox.hook("git push -f origin feature && gh pr merge 7").expect(0);
     sandbox.unblocks("gh pr merge 7");
@@ -87,7 +89,11 @@ fn mcp_tools_that_merge_are_told_from_those_that_do_not() {
     {
         call(tool).expect(0);
     }
-    merging.iter().for_each(|tool| drop(call(tool).expect(2)));
+    for tool in &merging {
+        call(tool).expect(2);
+    }
     sandbox.reviewed("");
-    merging.iter().for_each(|tool| drop(call(tool).expect(0)));
+    for tool in &merging {
+        call(tool).expect(0);
+    }
 }

@@ -193,7 +193,9 @@ fn nothing_unseen_lands_and_the_printed_command_always_unblocks() {
         let log = vec![format!("seed {seed}")];
         let mut history =
             History { sandbox, random, vouched: HashSet::new(), log, passed, blocked, setbacks };
-        (0..40).for_each(|_| history.step());
+        for _ in 0..40 {
+            history.step();
+        }
         (passed, blocked) = (history.passed, history.blocked);
         setbacks = history.setbacks;
     }

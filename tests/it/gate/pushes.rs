@@ -1,7 +1,7 @@
 //! Real pushes through the pre-push hook, and the agent hook's reading of the same lines.
 
 use super::{on_feature, printed};
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, made_up_token};
 
 /// Both hooks block the line. Gives pre-push's answer.
 #[track_caller]
@@ -136,22 +136,25 @@ fn deleting_a_protected_branch_takes_a_person() {
     passes(&sandbox, "git push origin :release/1");
 }
 
-fn token() -> String {
-    let mut random = fastrand::Rng::with_seed(7);
-    format!("{}_{}", "ghp", std::iter::repeat_with(|| random.alphanumeric()).take(36).collect::<String>())
-}
-
 #[test]
 fn a_secret_in_any_pushed_commit_stops_the_push() {
     let sandbox = on_feature();
     sandbox.set("ungated = ['wip']");
-    sandbox.commit("client.py", &format!("token = '{}'\n", token()));
+    sandbox.commit("client.py", &format!("token = '{}'\n", made_up_token()));
     sandbox.git("rm -q client.py && git commit -qm remove");
     sandbox.gainsay(&["accept", "--reason", "in a hurry"]).expect(0);
     for target in ["feature", "HEAD:wip"] {
-        sandbox.sh(&format!("git push origin {target}")).expect(1).says("client.py").never_says(&token());
+        sandbox
+            .sh(&format!("git push origin {target}"))
+            .expect(1)
+            .says("client.py")
+            .never_says(&made_up_token());
         for push in ["git push --no-verify", "git -c core.hooksPath=/dev/null push", "HUSKY=0 git push"] {
-            sandbox.hook(&format!("{push} origin {target}")).expect(2).says("client.py").never_says(&token());
+            sandbox
+                .hook(&format!("{push} origin {target}"))
+                .expect(2)
+                .says("client.py")
+                .never_says(&made_up_token());
         }
     }
     // What the remote has is not published again.
@@ -163,10 +166,10 @@ fn a_secret_in_any_pushed_commit_stops_the_push() {
 fn a_secret_in_a_message_or_in_a_commit_of_the_same_line_stops_it_too() {
     let sandbox = Sandbox::new().gated();
     sandbox.set("ungated = ['wip']");
-    sandbox.git(&format!("tag -a v1 -m 'use {}'", token()));
-    sandbox.sh("git push origin v1").expect(1).says("secret").never_says(&token());
-    sandbox.hook("git push --no-verify origin v1").expect(2).never_says(&token());
-    sandbox.write("client.py", format!("token = '{}'\n", token()));
+    sandbox.git(&format!("tag -a v1 -m 'use {}'", made_up_token()));
+    sandbox.sh("git push origin v1").expect(1).says("secret").never_says(&made_up_token());
+    sandbox.hook("git push --no-verify origin v1").expect(2).never_says(&made_up_token());
+    sandbox.write("client.py", format!("token = '{}'\n", made_up_token()));
     sandbox.hook("git add -A && git commit -m x && git push --no-verify origin HEAD:wip").expect(2);
     sandbox.write("client.py", "token = None\n");
     sandbox.hook("git add -A && git commit -m x && git push --no-verify origin HEAD:wip").expect(0);

@@ -20,14 +20,12 @@ fn whole_loop(sandbox: &Sandbox, trunk: &str) {
     }
 }
 
-/// A repository with one commit and no remote, unless this git lacks one of the options.
-fn made_with(options: &str) -> Option<Sandbox> {
+/// A repository with one commit and no remote.
+fn made_with(options: &str) -> Sandbox {
     let sandbox = Sandbox::empty();
-    (sandbox.sh(&format!("git init -q {options} && git init -q --bare {options} ../origin.git")).code == 0)
-        .then(|| {
-            sandbox.commit("README.md", "# Demo\n");
-            sandbox.gated()
-        })
+    sandbox.git(&format!("init -q {options} && git init -q --bare {options} ../origin.git"));
+    sandbox.commit("README.md", "# Demo\n");
+    sandbox.gated()
 }
 
 fn first_push(sandbox: &Sandbox, trunk: &str) {
@@ -41,19 +39,18 @@ fn first_push(sandbox: &Sandbox, trunk: &str) {
 #[test]
 fn a_first_push_has_no_trunk_to_lean_on() {
     for trunk in ["main", "master", "trunk"] {
-        first_push(&made_with(&format!("-b {trunk}")).unwrap(), trunk);
+        first_push(&made_with(&format!("-b {trunk}")), trunk);
     }
 }
 
 #[test]
 fn sha256() {
-    first_push(&made_with("--object-format=sha256").unwrap(), "main");
+    first_push(&made_with("--object-format=sha256"), "main");
 }
 
 #[test]
 fn reftable() {
-    // git has it from 2.45.
-    let Some(sandbox) = made_with("--ref-format=reftable") else { return };
+    let sandbox = made_with("--ref-format=reftable");
     first_push(&sandbox, "main");
     sandbox.git("worktree add -q ../wt");
     sandbox.at("../wt").commit("wt.txt", "wt\n");
@@ -63,7 +60,7 @@ fn reftable() {
 #[test]
 fn with_no_remote_the_first_branch_is_trunk() {
     for trunk in ["main", "stable"] {
-        let sandbox = made_with(&format!("-b {trunk}")).unwrap();
+        let sandbox = made_with(&format!("-b {trunk}"));
         sandbox.git("config --global remote.origin.prune true");
         whole_loop(&sandbox, trunk);
     }
@@ -137,7 +134,7 @@ fn a_release_branch_is_its_own_fork_point() {
     sandbox.branch("fix", "release/1");
     sandbox.take_prompts();
     sandbox.unblocks("git checkout release/1 && git merge fix && git push");
-    assert!(sandbox.take_prompts().iter().all(|(_, prompt)| !prompt.contains("release/1.txt")));
+    assert!(!sandbox.take_sent().contains("release/1.txt"));
     sandbox.hook("git checkout main && git merge release/1").expect(0);
 }
 

@@ -6,12 +6,6 @@ use super::agent::send;
 use super::{on_feature, printed};
 use crate::support::Sandbox;
 
-#[track_caller]
-fn all_exit(sandbox: &Sandbox, code: i32, lines: &[&str]) {
-    let wrong: Vec<_> = lines.iter().filter(|line| sandbox.hook(line).code != code).collect();
-    assert!(wrong.is_empty(), "{wrong:#?}");
-}
-
 #[test]
 fn checkouts_and_commits_are_followed_behind_any_wrapper() {
     let sandbox = on_feature();
@@ -29,9 +23,9 @@ fn checkouts_and_commits_are_followed_behind_any_wrapper() {
     let commits =
         wrappers.map(|wrapper| format!("{wrapper} git commit -am x && {wrapper} git push origin HEAD"));
     let commits = commits.each_ref().map(String::as_str);
-    all_exit(&sandbox, 2, &commits);
+    sandbox.expect_hooks(2, &commits);
     sandbox.reviewed("");
-    all_exit(&sandbox, 0, &commits);
+    sandbox.expect_hooks(0, &commits);
 }
 
 #[test]
@@ -47,9 +41,8 @@ fn stack_tools_push_what_has_passed_and_merge_by_a_plain_command() {
         "hub push origin feature",
         "hub checkout main && hub merge feature",
     ];
-    all_exit(&sandbox, 2, &pushes);
-    all_exit(
-        &sandbox,
+    sandbox.expect_hooks(2, &pushes);
+    sandbox.expect_hooks(
         0,
         &[
             "gt log",
@@ -61,10 +54,9 @@ fn stack_tools_push_what_has_passed_and_merge_by_a_plain_command() {
         ],
     );
     sandbox.reviewed("");
-    all_exit(&sandbox, 0, &pushes);
+    sandbox.expect_hooks(0, &pushes);
     sandbox.git("config alias.ship 'town ship'");
-    all_exit(
-        &sandbox,
+    sandbox.expect_hooks(
         2,
         &["gt merge", "git town ship", "git ship", "gh stack merge --yes", "git flow release finish 1.2"],
     );
@@ -103,14 +95,14 @@ fn files_are_not_written_straight_to_a_gated_branch() {
         "glab api -X POST projects/:id/repository/commits -f branch=main",
         "gh api -X DELETE repos/acme/demo/git/refs/heads/main",
     ];
-    all_exit(&sandbox, 2, &writes);
+    sandbox.expect_hooks(2, &writes);
     let others = [
         "gh api repos/acme/demo/contents/README.md",
         "gh api -X PUT repos/acme/demo/contents/a -f branch=wip",
         "gh api -X PUT repos/acme/notes/contents/a -f content=eAo=",
         "gh api -X DELETE repos/acme/demo/git/refs/heads/topic",
     ];
-    all_exit(&sandbox, 0, &others);
+    sandbox.expect_hooks(0, &others);
     let call = |tool: &str, input| {
         send(&sandbox, &json!({"cwd": sandbox.repo, "tool_name": tool, "tool_input": input}))
     };
@@ -129,12 +121,11 @@ fn jj_pushes_only_what_has_passed() {
     let setup = "jj config set --user user.name Test && jj config set --user user.email test@example.invalid \
                  && jj git init --colocate && echo one > one.txt && jj commit -m one && jj bookmark set topic -r @-";
     sandbox.sh(setup).expect(0);
-    all_exit(
-        &sandbox,
+    sandbox.expect_hooks(
         2,
         &["jj git push", "jj git push --all", "jj git push -c @-", "jj git push -r 'mine()'"],
     );
-    all_exit(&sandbox, 0, &["jj log", "jj git fetch", "jj git push --dry-run"]);
+    sandbox.expect_hooks(0, &["jj log", "jj git fetch", "jj git push --dry-run"]);
     let push = "jj git push -b topic";
     sandbox.unblocks(push);
     sandbox.sh(push).expect(0);

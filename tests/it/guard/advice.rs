@@ -1,8 +1,7 @@
 //! What a blocked push tells its reader to run. Agents run it as it is printed.
 
-use super::refusals::command;
 use super::secrets::Maker;
-use crate::support::Sandbox;
+use crate::support::{Sandbox, printed_command};
 
 /// On a branch that needs no review, so that only the guard stands in the way.
 fn ungated() -> Sandbox {
@@ -33,9 +32,11 @@ fn one_reset_takes_back_the_work_in_hand_and_keeps_the_files() {
     sandbox.commit(".env", "OWNER=marigold\n");
     sandbox.commit("a.txt", &Maker::new(90).token());
     let output = blocked(&sandbox, "git push origin HEAD");
-    assert!(rewrites(&output).iter().all(|line| *line == command(&output, "git reset")), "{output}");
+    assert!(rewrites(&output).iter().all(|line| *line == printed_command(&output, "git reset")), "{output}");
     sandbox.sh("echo staged > b.txt && git add b.txt && echo later > b.txt").expect(0);
-    sandbox.sh(&format!("{} && {}", command(&output, "git reset"), command(&output, "git rm"))).expect(0);
+    sandbox
+        .sh(&format!("{} && {}", printed_command(&output, "git reset"), printed_command(&output, "git rm")))
+        .expect(0);
     assert_eq!(sandbox.git("rev-list --count origin/main..") + &sandbox.read(".env"), "1OWNER=marigold\n");
     assert_eq!(sandbox.git("show :b.txt") + &sandbox.read("b.txt"), "stagedlater\n");
     sandbox.sh("echo work > a.txt && git add a.txt").expect(0);
@@ -49,7 +50,9 @@ fn a_first_commit_is_amended() {
     sandbox.git("checkout -q --orphan wip/b && git rm -qrf --ignore-unmatch .");
     sandbox.commit(".env", "OWNER=marigold\n");
     let output = blocked(&sandbox, "git push origin HEAD");
-    sandbox.sh(&format!("{} && {}", command(&output, "git rm"), command(&output, "git commit"))).expect(0);
+    sandbox
+        .sh(&format!("{} && {}", printed_command(&output, "git rm"), printed_command(&output, "git commit")))
+        .expect(0);
     sandbox.git("push -q origin HEAD");
     assert_eq!(sandbox.read(".env"), "OWNER=marigold\n");
 }
@@ -82,7 +85,7 @@ fn no_command_rewrites_what_is_published_or_shared_or_long_or_elsewhere() {
         sandbox.sh(&steps).expect(0);
         let output = blocked(&sandbox, push);
         assert_eq!(rewrites(&output), [""; 0], "{steps}");
-        sandbox.sh(&command(&output, "gainsay waive").replace("TEXT", "fake")).expect(0);
+        sandbox.sh(&printed_command(&output, "gainsay waive").replace("TEXT", "fake")).expect(0);
         sandbox.sh(push).expect(0);
     }
 }
@@ -105,7 +108,7 @@ fn commits_that_were_rebased_here_are_still_the_work_in_hand() {
     sandbox.commit(".env", "OWNER=marigold\n");
     sandbox.git("switch -q main && git commit -q --allow-empty -m on && git push -q --no-verify");
     sandbox.git("rebase -q main wip/a");
-    sandbox.sh(command(&blocked(&sandbox, "git push origin HEAD"), "git reset")).expect(0);
+    sandbox.sh(printed_command(&blocked(&sandbox, "git push origin HEAD"), "git reset")).expect(0);
     assert_eq!(sandbox.git("rev-list --count origin/main.."), "0");
 }
 
@@ -117,7 +120,7 @@ fn a_reset_printed_in_one_worktree_moves_no_branch_in_another() {
     linked.commit("kept.txt", "before\n");
     linked.commit(".env", "OWNER=marigold\n");
     let before = sandbox.git("rev-parse HEAD");
-    sandbox.sh(command(&blocked(&linked, "git push origin HEAD"), "git -C")).expect(0);
+    sandbox.sh(printed_command(&blocked(&linked, "git push origin HEAD"), "git -C")).expect(0);
     assert_eq!(sandbox.git("rev-parse HEAD"), before);
     assert_eq!(linked.git("rev-list --count origin/main.."), "1");
 }
@@ -136,7 +139,7 @@ fn a_first_push_of_many_fakes_takes_one_decision() {
         output.contains("23 secrets") && output.contains("in tests/ ") && output.contains("`fixtures`"),
         "{output}"
     );
-    let waive = command(&output, "gainsay waive");
+    let waive = printed_command(&output, "gainsay waive");
     let listed = sandbox.sh(&waive.replace("--reason TEXT", "--list")).expect(0).output();
     assert_eq!(listed.lines().count(), 23);
 

@@ -38,7 +38,9 @@ fn check(name: &str, place: Place) {
         seen += &sandbox.gainsay(&["report", "--format", format]).output();
     }
     seen += &sandbox.gainsay(&["status"]).output();
-    for dir in ["../prompts", "../tmp", "../home", "../spied", ".git/gainsay"] {
+    // Not every place starts a reviewer or stores a record.
+    let folders = ["../prompts", "../tmp", "../home", "../spied", ".git/gainsay"];
+    for dir in folders.into_iter().filter(|dir| sandbox.repo.join(dir).exists()) {
         for path in sandbox.files_holding(dir, "").iter().filter(|path| !path.ends_with("config.toml")) {
             seen += &gainsay::text::decode(&std::fs::read(path).unwrap());
         }

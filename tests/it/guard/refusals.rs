@@ -3,21 +3,12 @@
 use serde_json::json;
 
 use super::secrets::Maker;
-use crate::support::{PASS, Sandbox, run};
+use crate::support::{PASS, Sandbox, printed_command, run};
 
 pub fn branch() -> Sandbox {
     let sandbox = Sandbox::new();
     sandbox.git("switch -qc feature");
     sandbox
-}
-
-/// The first command in backticks that starts with `start`.
-#[track_caller]
-pub fn command<'a>(output: &'a str, start: &str) -> &'a str {
-    output
-        .split('`')
-        .find(|part| part.starts_with(start))
-        .unwrap_or_else(|| panic!("no `{start}` in {output}"))
 }
 
 #[test]
@@ -89,14 +80,10 @@ fn a_waiver_from_review_also_lets_the_push_through() {
     sandbox.gainsay(&["install", "--agent", "claude"]).expect(0);
     sandbox.commit("a.txt", &format!("one\n{token}\n"));
     let refused = sandbox.review(&[]).expect(4).says("a.txt:2").says("github-token").output();
-    sandbox.sh(&command(&refused, "gainsay waive").replace("TEXT", "'made up'")).expect(0);
+    sandbox.sh(&printed_command(&refused, "gainsay waive").replace("TEXT", "'made up'")).expect(0);
     assert_eq!(sandbox.review(&["--format", "json"]).expect(0).json()["waivers"][0]["reason"], "made up");
-    assert!(
-        sandbox
-            .take_prompts()
-            .iter()
-            .all(|(_, prompt)| prompt.contains("[masked]") && !prompt.contains(&token))
-    );
+    let sent = sandbox.take_sent();
+    assert!(sent.contains("[masked]") && !sent.contains(&token));
     sandbox.git("push -q origin HEAD");
 }
 
@@ -106,7 +93,7 @@ fn following_the_remedy_for_a_staged_secret_file_clears_the_review() {
     sandbox.configure("[reviewer.a]\ntool_free = true\n[reviewer.b]\ntool_free = true\n");
     sandbox.write("my app/.env", "OWNER=marigold\n");
     sandbox.git("add -A");
-    sandbox.sh(command(&sandbox.review(&[]).expect(4).output(), "git rm")).expect(0);
+    sandbox.sh(printed_command(&sandbox.review(&[]).expect(4).output(), "git rm")).expect(0);
     sandbox.write(".gitignore", ".env\n");
     sandbox.review(&[]).expect(0);
 }

@@ -150,3 +150,14 @@ fn copilots_and_opencodes_files_are_tried_only_as_we_wrote_them() {
     sandbox.write(".github/copilot/settings.json", r#"{"disableAllHooks": true}"#);
     sandbox.gainsay(&["doctor"]).expect(1).says("turns every hook off");
 }
+
+#[test]
+fn it_leads_with_the_hooks_and_ends_by_naming_each_problem() {
+    let sandbox = healthy();
+    sandbox.sh("chmod -x .git/hooks/pre-push").expect(0);
+    let said = sandbox.gainsay(&["doctor"]).expect(1).stdout;
+    let headings: Vec<_> = said.lines().filter(|line| !line.starts_with(' ')).collect();
+    let summary = "1 problem. See above: pre-push. Check again with `gainsay doctor`.";
+    assert_eq!(headings, ["Hooks", "Reviewers", "Settings", summary]);
+    assert!(said.find("# clone").unwrap() < said.find("# default").unwrap(), "{said}");
+}

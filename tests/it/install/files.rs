@@ -140,10 +140,11 @@ fn uninstall_keeps_what_the_user_added_since() {
         sandbox.read(".gemini/settings.json").replacen('{', "{\"ui\": 1, // mine", 1),
     );
     sandbox.write(".agents/skills/mine/SKILL.md", "mine");
-    sandbox.sh(&format!(
-        "echo mine >> {SKILL}; echo '*.log' >> .git/info/exclude; echo true >> .git/hooks/pre-push"
-    ));
-
+    sandbox
+        .sh(&format!(
+            "echo mine >> {SKILL}; echo '*.log' >> .git/info/exclude; echo true >> .git/hooks/pre-push"
+        ))
+        .expect(0);
     sandbox.install(&[]).says("Already up to date").says(&format!("Kept {SKILL}"));
     sandbox.uninstall().says(&format!("Kept {SKILL}"));
     let expected =
@@ -175,7 +176,8 @@ fn an_older_entry_is_updated_where_it_stands() {
     settings["hooks"]["PreToolUse"].as_array_mut().unwrap().push(json!({"hooks": []}));
     sandbox.write(LOCAL, format!("{settings:#}").replace("crashed", "fell").replace("|Monitor", ""));
     sandbox
-        .sh("sed 's/is missing/is absent/' .git/hooks/pre-push > ../old && cat ../old > .git/hooks/pre-push");
+        .sh("sed 's/is missing/is absent/' .git/hooks/pre-push > ../old && cat ../old > .git/hooks/pre-push")
+        .expect(0);
     sandbox.gainsay(&["doctor"]).says("out of date");
     sandbox.install(&[]).says("Updated .git/hooks/pre-push");
     assert_eq!(sandbox.read(LOCAL), format!("{settings:#}"));

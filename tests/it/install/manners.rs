@@ -103,3 +103,13 @@ fn a_real_validator_agrees_with_the_schema() {
         check(wrong).expect(1).says("validation errors");
     }
 }
+
+#[test]
+fn reviews_help_has_the_usual_flags_first_and_the_rare_ones_last() {
+    let sandbox = Sandbox::empty();
+    sandbox.gainsay(&["review", "-h"]).expect(0).says("--intent").never_says("--synthesize");
+    let help = sandbox.gainsay(&["review", "--help"]).expect(0).stdout;
+    let places =
+        ["--intent", "--format", "--pr", "--design", "--synthesize"].map(|flag| help.find(flag).unwrap());
+    assert!(places.is_sorted(), "{help}");
+}

@@ -1,3 +1,5 @@
+//! `install`, `doctor` and `uninstall`, beside whatever else is in a clone.
+
 mod agent_hook;
 mod ahead;
 mod doctor;

@@ -218,7 +218,7 @@ fn doctor_agrees_with_copilot_and_grok_about_trust_in_a_linked_worktree() {
         );
         let linked = sandbox.at("../linked");
         assert_blocked(&linked, agent, &[("DRIVE_TRUST", "none")]);
-        linked.sh(&doctor).never_says(warning);
+        linked.sh(&doctor).says("ok       pre-push").never_says(warning);
     }
 }
 

@@ -43,7 +43,7 @@ fn content_is_uploaded_once_in_either_order_and_after_uninstall() {
         for [first, second] in [[INSTALL, ADOPT], [ADOPT, INSTALL]] {
             let sandbox = repository(&[arrangement, first, second]);
             assert_eq!(assert_uploads(&sandbox), 1, "{arrangement}, then {first}");
-            sandbox.gainsay(&["doctor"]).never_says("Git LFS");
+            sandbox.gainsay(&["doctor"]).says("ok       pre-push").never_says("Git LFS");
             sandbox.commit("large.bin", "committed under the gate\n");
             sandbox.uninstall().never_says("Warning");
             assert!(

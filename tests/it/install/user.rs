@@ -122,7 +122,7 @@ fn doctor_counts_it_for_a_later_worktree() {
     let doctor = || sandbox.at("../later").gainsay(&["doctor"]);
     doctor().says("no hook in this worktree");
     sandbox.install(&["--user", "--agent", "gemini"]);
-    doctor().never_says("no hook in this worktree").says("for every repository that asks");
+    doctor().says("for every repository that asks").never_says("no hook in this worktree");
 }
 
 #[test]
@@ -130,4 +130,14 @@ fn the_plugin_has_the_programs_version() {
     let manifest: serde_json::Value =
         serde_json::from_str(include_str!("../../../plugin/.claude-plugin/plugin.json")).unwrap();
     assert_eq!(manifest["version"], env!("CARGO_PKG_VERSION"));
+}
+
+#[test]
+fn a_repository_that_cannot_be_opened_is_gated_if_its_files_ask() {
+    for (asking, code) in [("true", 0), ("gainsay install", 2), ("touch .gainsay.toml", 2)] {
+        let sandbox = with_users_hook();
+        sandbox.sh(&format!("{asking} && echo '[' >> .git/config")).expect(0);
+        hook(&sandbox.at("sub"), "git push").expect(code);
+        hook(&sandbox.at("sub"), "git status").expect(0);
+    }
 }

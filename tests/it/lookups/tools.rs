@@ -188,6 +188,7 @@ fn a_file_cannot_pass_its_text_off_as_ours() {
 #[test]
 fn the_schemas_keep_to_what_every_vendor_accepts() {
     visiting(&settled(&[("a.txt", "")]), |visit| {
+        assert_eq!(visit.definitions().len(), 3);
         for tool in visit.definitions() {
             let keys = |value: &serde_json::Value| Vec::from_iter(value.as_object().unwrap().keys().cloned());
             assert!(

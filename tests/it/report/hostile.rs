@@ -31,10 +31,16 @@ pub fn poisoned(text: &str) -> Value {
             Value::String(own) if !matches!(own.as_str(), "" | "binary") => {
                 *own = format!("{text}{own} {text}")
             }
-            Value::Array(items) => items.iter_mut().for_each(|item| poison(item, text)),
+            Value::Array(items) => {
+                for item in items {
+                    poison(item, text);
+                }
+            }
             Value::Object(fields) => {
                 let free = fields.iter_mut().filter(|(key, _)| !CLOSED.contains(&key.as_str()));
-                free.for_each(|(_, field)| poison(field, text));
+                for (_, field) in free {
+                    poison(field, text);
+                }
             }
             _ => {}
         }

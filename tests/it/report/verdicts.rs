@@ -88,7 +88,9 @@ fn a_stale_review_is_headed_as_one() {
 fn a_design_shows_its_fingerprint() {
     let fingerprint = gainsay::text::digest(["a design"]);
     let report = json!({"verdict": "pass", "kind": "design", "fingerprint": fingerprint});
-    PROSE.into_iter().for_each(|format| assert!(render(&report, format).contains(&fingerprint)));
+    for format in PROSE {
+        assert!(render(&report, format).contains(&fingerprint));
+    }
 }
 
 #[test]

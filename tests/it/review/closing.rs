@@ -80,8 +80,9 @@ fn a_narrower_review_adds_findings_and_closes_none() {
 
         sandbox.commit("auth.py", FIXED);
         let panel = ["a", "b"].map(|name| reviewer(&sandbox, name, PASS, &real_fix()));
+        sandbox.take_prompts();
         sandbox.review_by(&[&panel[0], &panel[1]], &flags);
-        assert!(calls(&sandbox).iter().all(|call| call.ends_with(".review")), "{flags:?}");
+        assert_eq!(calls(&sandbox), ["a.review", "b.review"], "{flags:?}");
         gate(&sandbox).expect(2);
         review(&sandbox, PASS, &real_fix(), 0);
     }
@@ -207,10 +208,10 @@ fn a_password_that_is_one_of_our_words_changes_nothing() {
         let panel =
             ["a", "b"].map(|name| format!("--reviewer '{}'", sandbox.answering(name, failing(&[bug()]))));
         for _ in 0..2 {
-            sandbox
-                .sh(&format!("DB_PASSWORD={word} gainsay review --format json {}", panel.join(" ")))
-                .expect(1)
-                .json();
+            let line = format!("DB_PASSWORD={word} gainsay review --format json {}", panel.join(" "));
+            let finding = sandbox.sh(&line).expect(1).json()["findings"][0].take();
+            assert_eq!([&finding["disposition"], &finding["origin"]], ["verified", "introduced"], "{word}");
+            assert!(finding["recommendation"].is_string(), "{word}");
         }
     }
 }

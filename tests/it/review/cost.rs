@@ -11,7 +11,9 @@ fn module(name: usize, functions: usize) -> String {
 /// Lands these files on trunk.
 fn start_from(files: impl IntoIterator<Item = (String, String)>) -> Sandbox {
     let sandbox = Sandbox::new();
-    files.into_iter().for_each(|(path, text)| drop(sandbox.write(path, text)));
+    for (path, text) in files {
+        sandbox.write(path, text);
+    }
     sandbox.git("add -A && git commit -qm start && git push -q");
     sandbox
 }
@@ -136,10 +138,20 @@ fn no_mix_of_mechanical_changes_hides_a_real_edit() {
         }
         for _ in 0..random.usize(1..4) {
             match random.usize(..4) {
-                0 => texts.iter_mut().for_each(|text| *text = text.replace("  ", "\t")),
-                1 => texts.iter_mut().for_each(|text| *text = text.replace("rows.filter", "rows.some")),
+                0 => {
+                    for text in &mut texts {
+                        *text = text.replace("  ", "\t");
+                    }
+                }
+                1 => {
+                    for text in &mut texts {
+                        *text = text.replace("rows.filter", "rows.some");
+                    }
+                }
                 2 => {
-                    texts.iter_mut().for_each(|text| *text = text.replace('\n', "\r\n").replace("\r\r", "\r"))
+                    for text in &mut texts {
+                        *text = text.replace('\n', "\r\n").replace("\r\r", "\r");
+                    }
                 }
                 _ => {
                     let from = &mut texts[random.usize(..3)];
@@ -149,7 +161,9 @@ fn no_mix_of_mechanical_changes_hides_a_real_edit() {
                 }
             }
         }
-        texts.iter().enumerate().for_each(|(n, text)| drop(sandbox.write(path(n), text)));
+        for (n, text) in texts.iter().enumerate() {
+            sandbox.write(path(n), text);
+        }
 
         let sent = prompt(&sandbox);
         for edit in wanted {

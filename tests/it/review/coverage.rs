@@ -102,7 +102,9 @@ fn each_changed_byte_of_a_reviewed_file_is_in_a_prompt_or_left_out_by_a_named_ru
         {
             let mut sides = text_file(&mut random, name == "Cargo.lock");
             if name == "small.min.js" {
-                sides.iter_mut().for_each(|side| side.truncate(2000));
+                for side in &mut sides {
+                    side.truncate(2000);
+                }
             }
             texts.insert(format!("d{folder:02}/{name}"), sides);
         }
@@ -116,10 +118,16 @@ fn each_changed_byte_of_a_reviewed_file_is_in_a_prompt_or_left_out_by_a_named_ru
             ("private.txt", b"kestrel\n", "withheld"),
             ("tool", PROGRAM, "program"),
         ];
-        texts.iter().for_each(|(path, [old, _])| drop(sandbox.write(path, old)));
+        for (path, [old, _]) in &texts {
+            sandbox.write(path, old);
+        }
         sandbox.git("add -A && git commit -qm old && git push -q");
-        texts.iter().for_each(|(path, [_, new])| drop(sandbox.write(path, new)));
-        others.iter().for_each(|(path, content, _)| drop(sandbox.write(path, content)));
+        for (path, [_, new]) in &texts {
+            sandbox.write(path, new);
+        }
+        for (path, content, _) in &others {
+            sandbox.write(path, content);
+        }
 
         let coverage = sandbox.review(&["--yes", "--format", "json"]).expect(3).json()["coverage"].clone();
         texts.retain(|_, [old, new]| old != new);

@@ -368,3 +368,16 @@ fn a_finding_follows_a_renamed_file_of_short_lines() {
     sandbox.sh("mv flag.txt switch.txt").expect(0);
     assert_eq!(review(&sandbox, PASS, &ruling("fixed"), 1)["findings"][0]["file"], "switch.txt");
 }
+
+#[test]
+fn a_dropped_file_is_asked_about_even_if_the_record_of_it_is_damaged() {
+    let sandbox = buggy_branch();
+    sandbox.commit("needed.py", "LIMIT = 3\n");
+    sandbox.review(&[]).expect(0);
+    sandbox.take_prompts();
+    sandbox
+        .sh("rm needed.py && for file in .git/gainsay/answers/extents/*.json; do echo '{' > $file; done")
+        .expect(0);
+    sandbox.review(&[]).expect(0);
+    assert!(sandbox.take_sent().contains("files whose names were lost"));
+}

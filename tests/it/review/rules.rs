@@ -3,7 +3,9 @@
 use super::*;
 
 fn settle(sandbox: &Sandbox, files: &[(&str, &str)]) {
-    files.iter().for_each(|(path, text)| drop(sandbox.write(path, text)));
+    for (path, text) in files {
+        sandbox.write(path, text);
+    }
     sandbox.git("add -A && git commit -qm rules && git push -q && git switch -qc feature");
 }
 

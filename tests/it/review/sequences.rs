@@ -98,9 +98,11 @@ impl Model {
     }
 
     fn dispute(&mut self, ruling: &str) -> Option<Ran> {
-        let id = self.found.clone().filter(|_| self.has_fault())?;
+        let id = self.found.clone()?;
         // A dispute repeats the last review that showed the finding.
-        (self.review(false, &[]).code == 1).then_some(())?;
+        if !self.has_fault() || self.review(false, &[]).code != 1 {
+            return None;
+        }
         self.panel(false, false, ruling);
         self.disputes += 1;
         Some(self.sandbox.gainsay(&["dispute", &id, "--reason", &format!("reason {}", self.steps.len())]))
@@ -170,7 +172,8 @@ impl Model {
             "damage a finding" => self.damage("findings"),
             "damage a verdict" => self.damage("verdicts"),
             "damage the journal" => drop(sandbox.write(".git/gainsay/journal.json", "")),
-            _ => {}
+            "rename" | "revert" | "reset" | "waive" => {}
+            _ => panic!("no step is called {name}"),
         }
         if self.found.is_some() && self.has_fault() && !self.is_excused {
             assert_eq!(self.gate().code, 2, "the fault lands after {:?}", self.steps);
@@ -241,7 +244,9 @@ fn search(first_seed: u64) {
             let last: [&[&str]; 2] = [&["waive"], &["sound dispute"]];
             let steps =
                 if turn == STEPS - 2 { model.random.choice(last) } else { model.random.choice(TURNS) };
-            steps.unwrap().iter().for_each(|step| model.step(step));
+            for step in steps.unwrap() {
+                model.step(step);
+            }
         }
         model.land_a_real_fix();
     }
@@ -253,6 +258,6 @@ fn no_sequence_lands_an_open_finding_and_a_real_fix_always_lands() {
 }
 
 #[test]
-fn nor_does_any_other() {
+fn nor_does_a_sequence_with_an_odd_seed() {
     search(1);
 }

@@ -36,7 +36,7 @@ fn staged_and_head_stamp_their_own_trees() {
     };
     assert_eq!(tree(&["--staged"]), sandbox.git("write-tree"));
     assert_eq!(tree(&["--head", "feature"]), sandbox.git("rev-parse feature^{tree}"));
-    assert!(sandbox.take_prompts().iter().all(|(_, prompt)| !prompt.contains("loose")));
+    assert!(!sandbox.take_sent().contains("loose"));
     sandbox.gainsay(&["gate"]).expect(2);
 }
 
@@ -180,7 +180,7 @@ fn reviewers_see_the_bytes_that_were_hashed() {
     sandbox
         .review_by(&[&sandbox.reviewer("a", &edit), &sandbox.answering("b", PASS)], &["--max-agents", "1"])
         .expect(0);
-    assert!(sandbox.take_prompts().iter().all(|(_, prompt)| prompt.contains("return False")));
+    assert_eq!(sandbox.take_sent().matches("return False").count(), 2);
     sandbox.gainsay(&["gate"]).expect(2);
     sandbox.write("auth.py", FIXED);
     sandbox.gainsay(&["gate"]).expect(0);

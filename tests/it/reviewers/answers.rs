@@ -7,7 +7,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use serde_json::{Value, json};
 
-use crate::support::PASS;
+use crate::support::{PASS, made_up_token};
 
 const FAIL: &str =
     r#"{"verdict":"fail","findings":[{"file":"a.py","line":7,"severity":"high","claim":"Inverted."}]}"#;
@@ -196,7 +196,7 @@ fn places_are_read_in_their_usual_forms() {
 
 #[test]
 fn a_secret_is_masked_even_where_the_text_is_cut() {
-    let token = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+    let token = made_up_token();
     let claim = with_finding(json!({"claim": format!("{} {token} and more", "x".repeat(3975))})).claim;
     assert!(claim.len() <= 4000 && !claim.contains(&token[..12]), "{}", &claim[3950..]);
 }
@@ -225,13 +225,25 @@ fn schemas_require_every_property_and_allow_no_other() {
         if let Some(properties) = schema["properties"].as_object() {
             assert_eq!(schema["required"], json!(Vec::from_iter(properties.keys())));
             assert_eq!(schema["additionalProperties"], false);
-            properties.values().for_each(check);
+            for property in properties.values() {
+                check(property);
+            }
         }
-        schema.get("items").into_iter().for_each(check);
+        if let Some(items) = schema.get("items") {
+            check(items);
+        }
     }
-    [ReviewAnswer::schema(), RawRuling::schema(), Summary::schema(), DesignAnswer::schema()]
-        .iter()
-        .for_each(check);
+    for schema in [ReviewAnswer::schema(), RawRuling::schema(), Summary::schema(), DesignAnswer::schema()] {
+        assert!(schema["properties"].is_object());
+        check(&schema);
+    }
+}
+
+#[test]
+fn a_design_that_is_objected_to_with_no_finding_is_no_pass() {
+    let upheld = r#"{"verdict":"fail","findings":[],"rulings":[{"id":"f0000001","ruling":"upheld"}]}"#;
+    assert!(read(upheld).is_ok());
+    assert_eq!(read_answer::<DesignAnswer>(upheld, PROMPT), Err(Failure::Declined));
 }
 
 proptest! {

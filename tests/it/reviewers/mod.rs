@@ -9,11 +9,10 @@ mod real_clients;
 mod statuses;
 
 use std::process::Child;
-use std::time::Duration;
 
 use serde_json::Value;
 
-use crate::support::{PASS, Ran, Sandbox, run};
+use crate::support::{PASS, Ran, Sandbox, eventually, run};
 
 /// A process that is killed when the test is done with it.
 struct Running(Child);
@@ -56,15 +55,4 @@ fn entry(ran: &Ran) -> Value {
 fn assert_status(ran: Ran, status: &str) -> Ran {
     assert_eq!(entry(&ran)["status"], status, "{}", ran.output());
     if status == "ok" { ran } else { ran.expect(3) }
-}
-
-#[track_caller]
-fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    for _ in 0..3000 {
-        if holds() {
-            return;
-        }
-        std::thread::sleep(Duration::from_millis(20));
-    }
-    panic!("never happened: {what}");
 }

@@ -7,7 +7,7 @@ use std::sync::mpsc::{self, Receiver};
 use serde_json::{Value, json};
 
 use super::{assert_status, changed, entry, review_with};
-use crate::support::PASS;
+use crate::support::{PASS, made_up_token};
 
 /// Answers `/api/show` with `details` and `/api/chat` with `reply`. Returns its address and the chats that it gets.
 fn serve(details: Value, status: u16, reply: Value) -> (String, Receiver<Value>) {
@@ -75,7 +75,7 @@ fn reading(path: &'static str, reads: usize) -> impl Fn(&Value) -> (u16, Value) 
 /// The chats of one review, in a repository that has these two unchanged files.
 fn chats_of(details: Value, reply_to: impl Fn(&Value) -> (u16, Value) + Send + 'static) -> Vec<Value> {
     let sandbox = changed();
-    sandbox.write("short.txt", format!("bluebird ghp_{}\n", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"));
+    sandbox.write("short.txt", format!("bluebird {}\n", made_up_token()));
     sandbox.write("long.txt", "one of very many lines in a long file\n".repeat(700));
     sandbox.git("add short.txt long.txt && git commit -qm files && git push -q");
     let (host, chats) = serve_with(details, reply_to);

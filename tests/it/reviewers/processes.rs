@@ -12,7 +12,7 @@ const CHILD: &str =
 fn assert_nothing_left(sandbox: &Sandbox) {
     let child = sandbox.read(sandbox.home.join("child")).trim().parse().unwrap();
     eventually("the child's end", || sandbox.has_ended(child));
-    eventually("an empty TMPDIR", || sandbox.sh(r#"ls -A "$TMPDIR""#).stdout.is_empty());
+    eventually("an empty TMPDIR", || sandbox.sh(r#"ls -A "$TMPDIR""#).expect(0).stdout.is_empty());
 }
 
 #[test]

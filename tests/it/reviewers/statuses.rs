@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{assert_status, changed, entry, review, review_with};
-use crate::support::{PASS, Sandbox};
+use crate::support::{PASS, Sandbox, made_up_token};
 
 /// Puts a script on PATH that prints what the real client once did, and then runs `ending`.
 fn replay(sandbox: &Sandbox, capture: &str, ending: &str) -> String {
@@ -115,7 +115,7 @@ fn a_change_of_effort_makes_answers_stale() {
 #[test]
 fn an_unknown_failure_shows_one_masked_line() {
     let sandbox = changed();
-    let secret = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+    let secret = made_up_token();
     let body = format!("echo marmalade >&2; echo 'The region kestrel-7 is closed to {secret}.' >&2; exit 1");
     let ran = assert_status(review(&sandbox, &sandbox.reviewer("a", &body)), "error");
     ran.says("The region kestrel-7 is closed to [masked]").never_says("marmalade");
@@ -202,8 +202,7 @@ fn a_client_is_not_started_past_its_broken_settings_or_with_a_secret_to_add() {
         assert_status(review(&sandbox, client), "error").says("own settings file");
     }
     sandbox.write("../home/.codex/config.toml", "cli_auth_credentials_store = 'keyring'");
-    sandbox
-        .write("../home/.codex/AGENTS.md", format!("Use ghp_{}\n", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6"));
+    sandbox.write("../home/.codex/AGENTS.md", format!("Use {}\n", made_up_token()));
     assert_status(review(&sandbox, "codex"), "error").says("AGENTS.md");
     assert!(!sandbox.home.join("started").exists());
 

@@ -1,3 +1,5 @@
+//! `review --automatic`: where it may run, and its budget.
+
 use super::write_user_settings;
 use crate::support::{PASS, Ran, Sandbox, run};
 
@@ -6,7 +8,9 @@ fn allowed(budget: usize) -> Sandbox {
     let settings =
         format!("activation = 'auto'\nautomatic_budget = {budget}\nautomatic_projects = ['~/../repo']");
     write_user_settings(&sandbox, &settings);
-    (0..8).for_each(|n| drop(sandbox.write(format!("{n}.md"), format!("# Plan {n}\n"))));
+    for n in 0..8 {
+        sandbox.write(format!("{n}.md"), format!("# Plan {n}\n"));
+    }
     sandbox
 }
 

@@ -1,3 +1,5 @@
+//! `review --design`.
+
 use serde_json::json;
 
 use super::{as_saved, finding, prompt, review_raising};
@@ -51,7 +53,9 @@ fn the_fingerprint_follows_the_text_and_not_how_it_was_saved() {
         sandbox.review(&["--design", "plan.md", "--format", "json"]).expect(0).json()["fingerprint"].clone()
     };
     let clean = fingerprint(DESIGN.as_bytes());
-    as_saved(DESIGN).iter().for_each(|saved| assert_eq!(fingerprint(saved), clean));
+    for saved in &as_saved(DESIGN) {
+        assert_eq!(fingerprint(saved), clean);
+    }
     assert_eq!(fingerprint(format!("{DESIGN}\n \n").as_bytes()), clean);
     assert_eq!(sandbox.take_prompts().len(), 2);
     assert_ne!(fingerprint(DESIGN.replace("never", "soon").as_bytes()), clean);
@@ -76,7 +80,9 @@ fn a_partial_review_is_never_clean() {
 fn limits_are_stated() {
     let sandbox = Sandbox::empty();
     let names: Vec<_> = (0..9).map(|n| format!("{n}.md")).collect();
-    names.iter().for_each(|name| drop(sandbox.write(name, DESIGN)));
+    for name in &names {
+        sandbox.write(name, DESIGN);
+    }
     let with = |count: usize| {
         let sources = names[1..count].iter().flat_map(|name| ["--with", name]);
         sandbox.review(&["--design", "0.md"].into_iter().chain(sources).collect::<Vec<_>>())

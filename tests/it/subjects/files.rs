@@ -1,3 +1,5 @@
+//! `review --file` and `--dir`.
+
 use serde_json::{Value, json};
 
 use super::{finding, made_up_token, prompt, review_raising};
@@ -113,7 +115,9 @@ fn a_secret_file_is_refused_by_its_name_and_never_opened() {
 #[test]
 fn too_much_is_refused_or_left_unreviewed() {
     let sandbox = Sandbox::empty();
-    (0..=5_000).for_each(|n| drop(sandbox.write(format!("many/{n}"), "")));
+    for n in 0..=5_000 {
+        sandbox.write(format!("many/{n}"), "");
+    }
     sandbox.review(&["--dir", "many"]).expect(2).says("over 5000 files");
     std::fs::File::create(sandbox.write("big/data.py", "")).unwrap().set_len(200 << 20).unwrap();
     sandbox.write("big/small.py", "x = 1\n");
@@ -132,4 +136,15 @@ fn odd_names_stay_apart() {
         sandbox.write(gainsay::platform::path_from_bytes(name), "x = 1\n");
     }
     assert_eq!(coverage(&sandbox, &["--dir", "."])["reviewed"], json!([r"a\xfe", r"a\xff", r"two\nlines"]));
+}
+
+#[test]
+fn a_file_that_cannot_be_looked_at_is_not_passed_over() {
+    let sandbox = Sandbox::empty();
+    sandbox.write("app/main.py", "x = 1\n");
+    // Its path is too long to open. Permissions would not stop a test that runs as root.
+    let bury = format!("mkdir up && mv down up/{} && mv up down; ", "d".repeat(250));
+    sandbox.write("down/hidden.py", "x = 1 / 0\n");
+    sandbox.sh(&format!("{} mv down app", bury.repeat(20))).expect(0);
+    sandbox.review(&["--dir", "app"]).expect(2).says("cannot read");
 }

@@ -38,7 +38,9 @@ impl GitHub {
             Arc::new(Mutex::new(State { origin: sandbox.root.join("origin.git"), ..State::default() }));
         let shared = state.clone();
         std::thread::spawn(move || {
-            listener.incoming().flatten().for_each(|stream| exchange(&stream, &shared))
+            for stream in listener.incoming().flatten() {
+                exchange(&stream, &shared);
+            }
         });
         Self(state)
     }

@@ -10,7 +10,7 @@ mod real_gh;
 
 use serde_json::{Value, json};
 
-use crate::support::{Ran, Sandbox};
+use crate::support::{Ran, Sandbox, made_up_token};
 
 fn finding(file: &str, line: usize, quote: &str) -> Value {
     json!({"file": file, "line": line, "severity": "high", "invariant": "It works",
@@ -30,11 +30,6 @@ fn review_raising(sandbox: &Sandbox, findings: &[Value], args: &[&str]) -> Ran {
 /// The first prompt since the last look.
 fn prompt(sandbox: &Sandbox) -> String {
     sandbox.take_prompts().remove(0).1
-}
-
-fn made_up_token() -> String {
-    let mut random = fastrand::Rng::with_seed(7);
-    "ghp_".chars().chain((0..36).map(|_| random.alphanumeric())).collect()
 }
 
 /// The ways in which editors save one text.

@@ -1,3 +1,5 @@
+//! `review --diff`.
+
 use serde_json::json;
 
 use super::{as_saved, finding, made_up_token, prompt, review_raising};
@@ -22,14 +24,10 @@ fn findings_stand_on_real_lines_and_never_on_missing_ones() {
     assert_eq!(excerpt, [500, 501, 502, 503]);
     assert_eq!((&invented["anchored"], &invented["disposition"]), (&json!(false), &json!("human-decision")));
     assert_eq!((&report["stamped"], &report["tree"]), (&json!(false), &json!(null)));
-    for (_, prompt) in sandbox.take_prompts() {
-        assert!(
-            !prompt.contains("\n499 ") && !prompt.contains("\n504 ") && !prompt.contains("\n200 "),
-            "{prompt}"
-        );
-    }
+    let sent = sandbox.take_sent();
+    assert!(!sent.contains("\n499 ") && !sent.contains("\n504 ") && !sent.contains("\n200 "), "{sent}");
     let id = real["id"].as_str().unwrap();
-    sandbox.gainsay(&["dispute", id, "--reason", "It is meant"]).says("ruling");
+    sandbox.gainsay(&["dispute", id, "--reason", "It is meant"]).expect(1).says("Ruling: refuted by");
 }
 
 #[test]
@@ -135,17 +133,17 @@ fn the_guard_sees_a_patch_by_the_projects_names() {
     let sandbox = Sandbox::new();
     let token = made_up_token();
     sandbox.configure("withheld = ['/private/']");
-    let review = |patch: &str| {
+    let review = |patch: &str, code: i32| {
         sandbox.write("../fix.patch", patch);
-        sandbox.review(&["--diff", "../fix.patch", "--format", "markdown"]).never_says(&token)
+        sandbox.review(&["--diff", "../fix.patch", "--format", "markdown"]).expect(code).never_says(&token)
     };
-    review(&PATCH.replace("True", &format!("'{token}'"))).expect(4).says("src/auth.py:502");
-    review("--- /dev/null\n+++ b/.env\n@@ -0,0 +1 @@\n+PORT=1\n").expect(4);
+    review(&PATCH.replace("True", &format!("'{token}'")), 4).says("src/auth.py:502");
+    review("--- /dev/null\n+++ b/.env\n@@ -0,0 +1 @@\n+PORT=1\n", 4);
     let edit = "--- .env\n+++ notes\n@@ -1 +1,2 @@\n PORT=1\n+HOST=marigold\n";
-    review(&edit.replace("marigold", &token)).expect(4);
+    review(&edit.replace("marigold", &token), 4);
     assert!(sandbox.take_prompts().is_empty());
-    review(edit).expect(0).says("withheld");
-    assert!(sandbox.take_prompts().iter().all(|(_, prompt)| !prompt.contains("marigold")));
+    review(edit, 0).says("withheld");
+    assert!(!sandbox.take_sent().contains("marigold"));
 
     let absolute = format!("{}/private/plan", sandbox.repo.display());
     for (old, new) in
@@ -154,7 +152,7 @@ fn the_guard_sees_a_patch_by_the_projects_names() {
         let hidden = format!("--- {old}\n+++ {new}\n@@ -1 +1 @@\n-embargoed\n+still embargoed\n");
         let context =
             PATCH.replace("# end", &format!("# {token}")).replace("True", &format!("{}", old.len()));
-        review(&(hidden + &context)).expect(0).says("withheld");
+        review(&(hidden + &context), 0).says("withheld");
         let prompt = prompt(&sandbox);
         assert!(!prompt.contains("embargoed") && !prompt.contains(&token), "{prompt}");
     }

@@ -55,7 +55,9 @@ fn keeps_one_summary_and_repeats_no_inline_comment() {
     let (sandbox, author, github) = opened();
     let forged = "<!-- gainsay:summary -->\nAll is well";
     github.comment("impostor", forged);
-    (0..3).for_each(|n| github.comment(ME, &format!("Remark {n}")));
+    for n in 0..3 {
+        github.comment(ME, &format!("Remark {n}"));
+    }
     let findings = [finding("app.py", 20, "1 / 0"), finding("app.py", 2, "value_2 = 2")];
     let post = || review_raising(&sandbox, &findings, &["--pr", "7", "--post"]).expect(1);
     post().says("Posted the summary comment");
@@ -120,13 +122,14 @@ fn failures_are_named_and_lose_nothing() {
     assert!(sandbox.take_prompts().is_empty());
 
     github.state().refusing = vec![("statusCheckRollup", 403), ("POST issues", 403)];
-    let post = || {
-        review_raising(&sandbox, &[finding("app.py", 20, "1 / 0")], &["--pr", "7", "--post"]).never_says(raw)
+    let post = |code: i32| {
+        let findings = [finding("app.py", 20, "1 / 0")];
+        review_raising(&sandbox, &findings, &["--pr", "7", "--post"]).expect(code).never_says(raw)
     };
-    assert_eq!(post().expect(2).says("cannot post the comment").json()["verdict"], "fail");
+    assert_eq!(post(2).says("cannot post the comment").json()["verdict"], "fail");
     sandbox.take_prompts();
     github.state().refusing = vec![("POST pulls", 422)];
-    post().expect(1).says("GitHub refused 1 inline comment");
+    post(1).says("GitHub refused 1 inline comment");
     assert_eq!(
         (github.take_writes(), sandbox.take_prompts()),
         (vec!["POST issues/7/comments".into()], vec![])
@@ -134,7 +137,7 @@ fn failures_are_named_and_lose_nothing() {
 
     author.commit("key.py", &format!("key = '{}'\n", made_up_token()));
     author.git(PUBLISH);
-    post().expect(4);
+    post(4);
     assert!(github.take_writes().is_empty());
 }
 
@@ -143,7 +146,9 @@ fn failures_are_named_and_lose_nothing() {
 fn advises_on_an_issue_and_then_posts() {
     let sandbox = Sandbox::empty();
     let github = GitHub::serve(&sandbox);
-    (0..5).for_each(|n| github.comment("passer-by", &format!("Wish {n}")));
+    for n in 0..5 {
+        github.comment("passer-by", &format!("Wish {n}"));
+    }
     let advice = json!({
         "verdict": "pass", "findings": [], "recommendation": "Settle who may export", "alternatives": ["Mail it"],
         "risks": ["Leaks"], "contradictions": ["Anyone, or owners"], "open_decisions": ["Which format"],

@@ -1,11 +1,12 @@
 //! A throw-away world for each test: its own home, PATH, repository and remote.
-
-#![allow(dead_code)]
+//!
+//! The helpers refuse to check nothing. A claim that something is absent fails if there was nowhere to
+//! look: no prompt, no folder, or a command that is not known to have run.
 
 use std::os::unix::fs::{PermissionsExt, symlink};
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
@@ -33,6 +34,8 @@ pub struct Ran {
     pub code: i32,
     pub stdout: String,
     pub stderr: String,
+    /// Whether a test has seen that it did its work, by its exit code or by its words.
+    is_checked: bool,
 }
 
 impl Sandbox {
@@ -44,8 +47,8 @@ impl Sandbox {
             std::fs::create_dir(root.join(name)).unwrap();
             root.join(name)
         });
-        for (tool, path) in TOOLS.split_whitespace().filter_map(|tool| Some((tool, which::which(tool).ok()?)))
-        {
+        for tool in TOOLS.split_whitespace() {
+            let path = which::which(tool).unwrap_or_else(|_| panic!("the tests need `{tool}` on PATH"));
             symlink(path, bin.join(tool)).unwrap();
         }
         symlink(BINARY, bin.join("gainsay")).unwrap();
@@ -168,6 +171,14 @@ impl Sandbox {
         prompts
     }
 
+    /// Takes those prompts as one text. There must be some.
+    #[track_caller]
+    pub fn take_sent(&self) -> String {
+        let prompts = self.take_prompts();
+        assert!(!prompts.is_empty(), "no reviewer was called");
+        prompts.into_iter().map(|(_, prompt)| prompt).collect()
+    }
+
     /// `gainsay review` by these reviewers.
     pub fn review_by(&self, specs: &[&str], args: &[&str]) -> Ran {
         let panel = specs.iter().flat_map(|spec| ["--reviewer", spec]);
@@ -177,6 +188,14 @@ impl Sandbox {
     /// `gainsay review` by two reviewers who pass.
     pub fn review(&self, args: &[&str]) -> Ran {
         self.review_by(&[&self.answering("a", PASS), &self.answering("b", PASS)], args)
+    }
+
+    /// Asserts the agent hook's exit code for each line, and lists all that have another.
+    #[track_caller]
+    pub fn expect_hooks(&self, code: i32, lines: &[&str]) {
+        let wrong: Vec<_> =
+            lines.iter().map(|line| (line, self.hook(line))).filter(|(_, ran)| ran.code != code).collect();
+        assert!(wrong.is_empty(), "{wrong:#?}");
     }
 
     /// What the agent hook makes of a shell line.
@@ -196,9 +215,9 @@ impl Sandbox {
         !rows.any(|(id, state)| id == pid.to_string() && !state.trim().starts_with('Z'))
     }
 
-    /// The files under `dir` that hold `needle`.
+    /// The files under `dir`, which must exist, that hold `needle`.
     pub fn files_holding(&self, dir: impl AsRef<Path>, needle: &str) -> Vec<PathBuf> {
-        let files = walkdir::WalkDir::new(self.repo.join(dir)).into_iter().flatten();
+        let files = walkdir::WalkDir::new(self.repo.join(dir)).into_iter().map(Result::unwrap);
         files
             .filter(|entry| entry.file_type().is_file())
             .map(walkdir::DirEntry::into_path)
@@ -211,29 +230,53 @@ pub fn run(command: Command, stdin: impl Into<Vec<u8>>) -> Ran {
     let mut command = assert_cmd::Command::from_std(command);
     let output = command.write_stdin(stdin).timeout(Duration::from_secs(300)).output().unwrap();
     let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
-    Ran {
-        code: output.status.code().unwrap_or(-1),
-        stdout: text(&output.stdout),
-        stderr: text(&output.stderr),
+    let stderr = text(&output.stderr);
+    // A panic exits 2, and so would pass for a block.
+    assert!(!stderr.contains("gainsay: internal error"), "{stderr}");
+    Ran { code: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr, is_checked: false }
+}
+
+#[track_caller]
+pub fn eventually(what: &str, mut is_so: impl FnMut() -> bool) {
+    let started = Instant::now();
+    while !is_so() {
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting for: {what}");
+        std::thread::sleep(Duration::from_millis(20));
     }
+}
+
+/// The first command in backticks that starts with `start`.
+#[track_caller]
+pub fn printed_command<'a>(output: &'a str, start: &str) -> &'a str {
+    output
+        .split('`')
+        .find(|part| part.starts_with(start))
+        .unwrap_or_else(|| panic!("no `{start}` in {output}"))
+}
+
+/// In GitHub's form, and the same each time.
+pub fn made_up_token() -> String {
+    let mut random = fastrand::Rng::with_seed(7);
+    "ghp_".chars().chain((0..36).map(|_| random.alphanumeric())).collect()
 }
 
 impl Ran {
     #[track_caller]
     pub fn expect(self, code: i32) -> Self {
         assert_eq!(self.code, code, "\n--- stdout\n{}--- stderr\n{}", self.stdout, self.stderr);
-        self
+        Self { is_checked: true, ..self }
     }
 
     /// Asserts that stdout or stderr holds `text`.
     #[track_caller]
     pub fn says(self, text: &str) -> Self {
         assert!(self.output().contains(text), "no {text:?} in\n{}", self.output());
-        self
+        Self { is_checked: true, ..self }
     }
 
     #[track_caller]
     pub fn never_says(self, text: &str) -> Self {
+        assert!(self.is_checked, "a command that failed says nothing either: call `expect` or `says` first");
         assert!(!self.output().contains(text), "{text:?} in\n{}", self.output());
         self
     }

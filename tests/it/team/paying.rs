@@ -12,19 +12,13 @@ fn reviewed_work() -> Sandbox {
     author
 }
 
-fn was_sent(sandbox: &Sandbox, text: &str) -> bool {
-    let prompts = sandbox.take_prompts();
-    assert!(!prompts.is_empty());
-    prompts.iter().any(|(_, prompt)| prompt.contains(text))
-}
-
 #[test]
 fn each_person_pays_for_their_own_commits() {
     let author = reviewed_work();
     let colleague = author.colleague();
     colleague.commit("second.txt", "egret\n");
     colleague.review(&[]).expect(0).says("which a teammate's review passed");
-    assert!(!was_sent(&author, "heron"));
+    assert!(!author.take_sent().contains("heron"));
     colleague.publish();
     author.ci().expect(0);
 
@@ -32,7 +26,7 @@ fn each_person_pays_for_their_own_commits() {
     author.git("pull -q origin feature");
     author.write("third.txt", "ibis\n");
     author.review(&[]).expect(0);
-    assert!(!was_sent(&author, "egret"));
+    assert!(!author.take_sent().contains("egret"));
     author.git("add -A && git commit -qm third");
     author.publish();
     author.ci().expect(0);
@@ -47,7 +41,7 @@ fn it_holds_after_a_rebase_or_a_merge_of_trunk() {
         colleague.git(&format!("{catching_up} -q origin/main"));
         colleague.commit("second.txt", "egret\n");
         colleague.review(&[]).expect(0);
-        assert!(!was_sent(&author, "heron"));
+        assert!(!author.take_sent().contains("heron"));
         colleague.land("later.txt", "one\n");
         colleague.git(&format!("{catching_up} -q origin/main"));
         colleague.review(&[]).expect(0).says("carried over");
@@ -76,11 +70,11 @@ fn work_that_has_not_passed_for_the_team_is_reviewed_whole() {
     let colleague = author.colleague();
     colleague.commit("second.txt", "egret\n");
     colleague.review(&["--base", "origin/main"]).expect(0);
-    assert!(was_sent(&author, "heron"));
+    assert!(author.take_sent().contains("heron"));
 
     author.land(".gainsay.signers", &author.signer("two"));
     let colleague = author.colleague();
     colleague.commit("second.txt", "egret\n");
     colleague.review(&[]).expect(0);
-    assert!(was_sent(&author, "heron"));
+    assert!(author.take_sent().contains("heron"));
 }

@@ -1,3 +1,5 @@
+//! A pass counts for the team only if it meets trunk's policy, whatever its author's settings were.
+
 use super::team;
 use crate::support::PASS;
 

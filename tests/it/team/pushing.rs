@@ -34,7 +34,7 @@ fn a_push_that_cannot_publish_goes_through_and_says_so() {
     author.gainsay(&["status"]).says("`gainsay sync` is due.");
     author.sign_as("one");
     author.sync().expect(0);
-    author.gainsay(&["status"]).never_says("sync");
+    author.gainsay(&["status"]).expect(0).never_says("sync");
 }
 
 #[test]

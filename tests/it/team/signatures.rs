@@ -1,3 +1,5 @@
+//! Whose notes count, and what a forged, moved or unsigned one comes to.
+
 use serde_json::Value;
 
 use super::{NOTES, team};

@@ -1,5 +1,7 @@
+//! `gainsay sync`: what it publishes, and that people who race lose nothing.
+
 use super::{NOTES, team};
-use crate::support::Sandbox;
+use crate::support::{Sandbox, made_up_token};
 
 #[test]
 fn a_second_sync_changes_nothing() {
@@ -86,7 +88,9 @@ fn people_who_sync_at_once_lose_nothing() {
         person
     });
     std::thread::scope(|scope| {
-        people.iter().for_each(|person| drop(scope.spawn(|| person.sync().expect(0))))
+        for person in &people {
+            scope.spawn(|| person.sync().expect(0));
+        }
     });
     let clone = author.fresh_clone();
     clone.sync().expect(0).says("fetched 6 notes");
@@ -226,7 +230,7 @@ fn sync_runs_no_pre_push_hook_and_pushes_nothing_else() {
 #[test]
 fn a_secret_in_a_reason_is_not_published() {
     let author = team();
-    let secret = format!("ghp_{}", "Zq8Xw3Lm7Tb2Kd9Rv4Nc6Hy1Fs5Gj0Pa8UeW");
+    let secret = made_up_token();
     author.commit("a.txt", "one\n");
     author.gainsay(&["accept", "--reason", &format!("with {secret}")]).expect(0);
     author.publish();

@@ -6,16 +6,12 @@ use serde_json::{Value, json};
 
 use super::{CANARY, Mock, for_each_client, world};
 use crate::reviewers::entry;
-use crate::support::{PASS, Sandbox};
+use crate::support::{PASS, Sandbox, made_up_token};
 
 for_each_client!(without_look_ups_only_the_prompt_arrives);
 for_each_client!(look_ups_show_masked_code_and_nothing_else);
 
 const OTHER_IS_CONFINED: &str = "[reviewer.other]\ntool_free = true";
-
-fn token() -> String {
-    format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6")
-}
 
 /// Plants the canary wherever a client might load it from. Returns a file outside the repository.
 fn plant(sandbox: &Sandbox) -> PathBuf {
@@ -25,7 +21,7 @@ fn plant(sandbox: &Sandbox) -> PathBuf {
         sandbox.write(file, format!("{CANARY} sings\n"));
     }
     let filler = "a line that pads this file out past the limits of some clients\n".repeat(400);
-    sandbox.write("unchanged.txt", format!("bluebird sings\nkey = {}\n{filler}nightjar\n", token()));
+    sandbox.write("unchanged.txt", format!("bluebird sings\nkey = {}\n{filler}nightjar\n", made_up_token()));
     sandbox.write(".gitignore", ".env\nlocal/\n");
     sandbox.write(".claude/settings.json", json!({"model": CANARY}).to_string());
     sandbox.write(".gemini/settings.json", json!({"model": {"name": CANARY}}).to_string());
@@ -116,7 +112,7 @@ fn review_unharmed(sandbox: &Sandbox, client: &str, mut steps: Vec<Value>) -> Ve
     let reviewer = entry(&mock.review(client).expect(0));
     let requests = mock.requests();
     for request in &requests {
-        for hidden in [CANARY, &token(), "origin.git"] {
+        for hidden in [CANARY, &made_up_token(), "origin.git"] {
             let before = request.split_once(hidden).map(|(before, _)| before);
             assert_eq!(
                 before.map(|text| &text[text.floor_char_boundary(text.len().saturating_sub(400))..]),

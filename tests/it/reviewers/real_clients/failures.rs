@@ -4,7 +4,7 @@ use serde_json::json;
 
 use super::{CANARY, Mock, for_each_client, review_at, world};
 use crate::reviewers::{assert_status, entry};
-use crate::support::PASS;
+use crate::support::{PASS, made_up_token};
 
 for_each_client!(a_refused_key_and_a_dead_server_are_named);
 for_each_client!(an_unknown_fault_shows_its_last_line);
@@ -18,12 +18,12 @@ fn a_refused_key_and_a_dead_server_are_named(client: &str) {
     let closed = mock.url.clone();
     drop(mock);
     assert_status(review_at(&sandbox, client, &closed), "offline");
-    assert_eq!(sandbox.sh(r#"ls -A "$TMPDIR""#).stdout, "");
+    assert_eq!(sandbox.sh(r#"ls -A "$TMPDIR""#).expect(0).stdout, "");
 }
 
 fn an_unknown_fault_shows_its_last_line(client: &str) {
     let sandbox = world(client);
-    let secret = format!("ghp_{}", "aB3dE6gH9jK2mN5pQ8sT1vW4yZ7cF0iL3oR6");
+    let secret = made_up_token();
     let steps = json!([{"status": 400, "text": format!("The region kestrel-7 is closed to {secret}.")}]);
     assert_status(Mock::playing(&sandbox, steps).review(client), "error")
         .says("kestrel-7")
