@@ -57,6 +57,10 @@ impl<'a> Sharer<'a> {
         Ok(FullSync { synced, is_held_back })
     }
 
+    pub fn has_team(&self) -> Result<bool> {
+        Team::new(self.repo, self.trunk).has_signers()
+    }
+
     /// Whether trunk lists signers, and the notes as last fetched lack a record that these commits need.
     pub fn is_due(&self, tips: &[ObjectId]) -> Result<bool> {
         let clearance = self.clearance(Team::new(self.repo, self.trunk));

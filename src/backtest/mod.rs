@@ -58,6 +58,9 @@ pub fn run(workspace: Workspace, backtest: &BacktestRequest, ui: &Ui) -> Result<
     let mut trials = Trials::new(workspace, &backtest.request, trunk.settings, ui)?;
 
     let (outcomes, estimate) = if backtest.request.dry_run {
+        if let Err(refused) = trials.refuse_secret_files_in_reach() {
+            ui.note(format_args!("A real run would not start: {refused}"));
+        }
         let (outcomes, estimate) = estimate_cost(&mut trials, &chosen, &past_calls)?;
         (outcomes, Some(estimate))
     } else {

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use super::choose::Pick;
 use super::nearness;
 use super::results::{Trial, TrialCall, TrialFinding, TrialOutcome};
-use crate::error::{Context, Result};
+use crate::error::{Context, Error, Result};
 use crate::policy::Settings;
 use crate::review::outcome::{Disposition, Report, Verdict};
 use crate::review::{self, Request, Selector, Workspace, lookup};
@@ -29,8 +29,7 @@ pub struct Trials<'a> {
     /// Where this panel's stores lie.
     folder: PathBuf,
     request: &'a Request,
-    call_budget: usize,
-    token_budget: usize,
+    settings: Settings,
     ui: &'a Ui,
 }
 
@@ -64,8 +63,7 @@ impl<'a> Trials<'a> {
             repository_store: workspace.store.clone(),
             workspace,
             request,
-            call_budget: settings.call_budget,
-            token_budget: settings.token_budget,
+            settings,
             ui,
         })
     }
@@ -92,7 +90,7 @@ impl<'a> Trials<'a> {
         };
         let bytes: usize =
             report.prompts.iter().map(|prompt| prompt.text.len() * prompt.reviewers.len()).sum();
-        if !self.request.yes && text::tokens(bytes) > self.token_budget {
+        if !self.request.yes && text::tokens(bytes) > self.settings.token_budget {
             trial.outcome = TrialOutcome::Skipped;
             trial.reason = "its prompts are over `token_budget`".into();
             return Ok(calls);
@@ -107,11 +105,12 @@ impl<'a> Trials<'a> {
 
     /// Reviews the commit, brings `trial` up to date and stores it. Returns how many calls that took.
     pub fn review(&mut self, pick: &Pick, trial: &mut Trial) -> Result<usize> {
+        self.refuse_secret_files_in_reach()?;
         let store = self.store_for(pick);
         lookup::share_exports(&self.repository_store, &store)?;
         self.workspace.store = store.clone();
         // The backtest's own budget has allowed these calls already.
-        let yes = self.request.yes || trial.planned_calls > self.call_budget;
+        let yes = self.request.yes || trial.planned_calls > self.settings.call_budget;
         let report = review::run(&self.workspace, &Request { yes, ..self.request_for(pick) }, self.ui)?;
 
         trial.outcome = outcome(&report);
@@ -134,6 +133,18 @@ impl<'a> Trials<'a> {
             store.write(RECORD, trial)?;
         }
         Ok(report.calls.len())
+    }
+
+    /// Such a file would refuse every commit alike, so it ends the run.
+    pub fn refuse_secret_files_in_reach(&mut self) -> Result<()> {
+        self.workspace.store = self.repository_store.clone();
+        match review::secret_files_in_reach(&self.workspace, self.request, &self.settings)?.first() {
+            Some(refusal) => {
+                Err(Error::new(format!("the guard refuses every review here: {refusal}"))
+                    .hint(refusal.remedy()))
+            }
+            None => Ok(()),
+        }
     }
 
     fn raised(&self, pick: &Pick, report: &Report) -> Result<Vec<TrialFinding>> {

@@ -52,7 +52,7 @@ pub(super) fn examine(repo: Option<&Repo>, depth: Depth, ui: &Ui) -> usize {
         None => Settings::load(None, None),
     };
     if let Ok(settings) = &settings {
-        problems.extend(section("Reviewers", doctor::reviewers(settings, depth == Depth::Live), ui));
+        problems.extend(section("Reviewers", reviewers(settings, repo, depth), ui));
     }
     if let Some(repo) = repo
         && has_team_file(repo)
@@ -77,6 +77,14 @@ pub(super) fn examine(repo: Option<&Repo>, depth: Depth, ui: &Ui) -> usize {
         ));
     }
     total
+}
+
+fn reviewers(settings: &Settings, repo: Option<&Repo>, depth: Depth) -> Result<Vec<Diagnosis>> {
+    let mut diagnoses = doctor::reviewers(settings, depth == Depth::Live)?;
+    if repo.is_some_and(|repo| repo.workdir().is_some()) {
+        diagnoses.extend(doctor::secret_files(settings)?);
+    }
+    Ok(diagnoses)
 }
 
 /// Prints one section, and returns the subject of each problem in it.

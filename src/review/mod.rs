@@ -48,6 +48,7 @@ pub use intent::Intent;
 pub use preflight::check_team_file;
 pub use recall::recall;
 pub use request::{Dispute, Request};
+pub use screening::secret_files_in_reach;
 pub use stored::last_report;
 pub use subject::{Selector, Subject};
 pub use waive::{adopt_waivers, waive};

@@ -11,7 +11,7 @@ use super::{Request, Subject, Workspace};
 use crate::error::Result;
 use crate::guard::{Guard, Refusal};
 use crate::mask::Masked;
-use crate::policy::Policy;
+use crate::policy::{Policy, Settings};
 use crate::store::Waiver;
 
 pub struct Screened {
@@ -52,8 +52,9 @@ pub fn screen(
         (None, Err(_)) => guard.screen(&mut subject.files)?,
     };
     let mut more = screening.refusals;
-    if (policy.settings.strict_egress || seating.can_read_the_disk()) && !subject.files.is_empty() {
-        let mut in_reach = guard.working_directory(&workspace.root)?;
+    // A backtest has looked already, with this clone's waivers, which its own stores lack.
+    if !subject.files.is_empty() && !request.replays_history {
+        let mut in_reach = in_reach(workspace, &policy.settings, guard, seating)?;
         in_reach.retain(|wide| more.iter().all(|narrow| narrow.path != wide.path));
         more.extend(in_reach);
     }
@@ -65,4 +66,27 @@ pub fn screen(
         *text = Masked::text(text).as_str().into();
     }
     Ok(Screened { refusals, waivers: guard.waivers_used(), masked: screening.masked })
+}
+
+/// The secret files in the working directory that would refuse any review by this request's panel.
+pub fn secret_files_in_reach(
+    workspace: &Workspace,
+    request: &Request,
+    settings: &Settings,
+) -> Result<Vec<Refusal>> {
+    let guard = Guard::new(settings, &workspace.store)?;
+    in_reach(workspace, settings, &guard, &Seating::new(request, settings)?)
+}
+
+fn in_reach(
+    workspace: &Workspace,
+    settings: &Settings,
+    guard: &Guard,
+    seating: &Seating,
+) -> Result<Vec<Refusal>> {
+    if settings.strict_egress || seating.can_read_the_disk() {
+        guard.working_directory(&workspace.root)
+    } else {
+        Ok(Vec::new())
+    }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::support::{PASS, Ran, Sandbox};
+use crate::support::{PASS, Ran, Sandbox, printed_command};
 
 fn code(last_line: &str) -> String {
     let filler: String = (1..=10).map(|number| format!("LIMIT_{number} = {number}\n")).collect();
@@ -171,4 +171,19 @@ fn a_merged_pull_request_is_reviewed_whole_and_gives_no_partner() {
 fn a_history_without_blame_says_what_would_count() {
     let sandbox = Sandbox::new();
     backtest(&sandbox, &passing(&sandbox), &[]).expect(5).says("`Fixes: COMMIT`");
+}
+
+#[test]
+fn a_secret_file_in_reach_stops_the_run_with_its_remedy_until_it_is_waived() {
+    let sandbox = history();
+    sandbox.write("local/.env", "OWNER=marigold\n");
+    backtest(&sandbox, &passing(&sandbox), &["--dry-run"])
+        .expect(0)
+        .says("would not start")
+        .says("local/.env");
+    let refused = backtest(&sandbox, &passing(&sandbox), &[]).expect(2).says("local/.env").says("tool_free");
+    assert_eq!(sandbox.take_prompts(), []);
+
+    sandbox.sh(printed_command(&refused.stderr, "gainsay waive")).expect(0);
+    backtest(&sandbox, &passing(&sandbox), &[]).expect(0).says("Blocked 0 of 2 blamed");
 }

@@ -98,8 +98,12 @@ pub(super) fn let_through(landing: &Landing, pause: &Pause) -> String {
     format!("gainsay: what goes to {} has not passed review. {pause}.", destination(&landing.onto))
 }
 
-pub(super) fn published(remote: &str) -> String {
-    format!("gainsay: published the verdict to {}.", one_line(remote))
+pub(super) fn published(remote: &str, notes: usize) -> String {
+    format!("gainsay: published {} to {}.", count(notes, "note"), one_line(remote))
+}
+
+pub fn notes_not_exchanged(fault: &Error) -> String {
+    format!("gainsay: the team's notes are as last fetched, so a newer failure is not known here: {fault}")
 }
 
 /// `fault` is what kept the push from publishing, if it tried.

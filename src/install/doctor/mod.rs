@@ -15,5 +15,5 @@ mod trust;
 
 pub use diagnosis::{Diagnosis, Health};
 pub use hooks::hooks;
-pub use panel::{has_quorum, reviewers};
+pub use panel::{has_quorum, reviewers, secret_files};
 pub use settings::SettingLines;

@@ -10,6 +10,7 @@ use super::diagnosis::{Diagnosis, Health};
 use crate::error::Result;
 use crate::mask::Outbound;
 use crate::policy::{Posture, Settings};
+use crate::review::{self, Request, Workspace};
 use crate::reviewer::{self, Call, Called, Lineup, ReviewAnswer, Reviewer, Status};
 use crate::text::count;
 
@@ -49,6 +50,17 @@ pub fn reviewers(settings: &Settings, live: bool) -> Result<Vec<Diagnosis>> {
     }
     diagnoses.push(quorum);
     Ok(diagnoses)
+}
+
+/// A problem if a secret file in this checkout would refuse every review.
+pub fn secret_files(settings: &Settings) -> Result<Option<Diagnosis>> {
+    let refusals = review::secret_files_in_reach(&Workspace::current()?, &Request::default(), settings)?;
+    let Some(first) = refusals.first() else { return Ok(None) };
+    let files = count(refusals.len(), "secret file");
+    Ok(Some(Health::Problem.of(
+        "the guard",
+        format_args!("every review is refused for {files}, such as {first}. {}", first.remedy()),
+    )))
 }
 
 /// Whether enough models are at hand for a review to pass. No client is started.

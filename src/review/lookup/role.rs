@@ -23,12 +23,14 @@ impl FileRole {
         const TEST_WORDS: [&str; 8] =
             ["test", "tests", "spec", "testdata", "fixtures", "e2e", "snap", "conftest"];
         const PROSE_ENDINGS: [&str; 5] = [".md", ".mdx", ".rst", ".adoc", ".po"];
+        const PROSE_NAMES: [&str; 6] = ["readme", "changelog", "changes", "license", "authors", "notice"];
 
         let lower = path.to_lowercase();
+        let name = lower.rsplit('/').next().unwrap_or_default().trim_end_matches(".txt");
         let ends_with_any = |endings: &[&str]| endings.iter().any(|ending| lower.ends_with(ending));
         if lower.split('/').any(|part| FOREIGN_FOLDERS.contains(&part)) || ends_with_any(&FOREIGN_ENDINGS) {
             Self::Foreign
-        } else if ends_with_any(&PROSE_ENDINGS) {
+        } else if ends_with_any(&PROSE_ENDINGS) || PROSE_NAMES.contains(&name) {
             Self::Prose
         } else if lower.split(['/', '.', '_', '-']).any(|word| TEST_WORDS.contains(&word))
             || path.split(['/', '.']).any(|part| part.ends_with("Test") || part.ends_with("Tests"))
@@ -52,7 +54,7 @@ mod tests {
                 FileRole::Test,
                 "tests/a.py a_test.go src/a.spec.ts __tests__/a.js AppTests/A.swift src/ATest.java",
             ),
-            (FileRole::Prose, "README.md docs/test.md"),
+            (FileRole::Prose, "README.md docs/test.md README lib/LICENSE.txt"),
             (FileRole::Foreign, "vendor/a/a_test.go Cargo.lock web/package-lock.json app.min.js"),
         ] {
             for path in paths.split(' ') {

@@ -1,7 +1,7 @@
 //! `doctor`, and the summary that ends an install.
 
 use super::LOCAL;
-use crate::support::{PASS, Sandbox};
+use crate::support::{PASS, Sandbox, printed_command};
 
 fn healthy() -> Sandbox {
     let sandbox = Sandbox::new();
@@ -160,4 +160,14 @@ fn it_leads_with_the_hooks_and_ends_by_naming_each_problem() {
     let summary = "1 problem. See above: pre-push. Check again with `gainsay doctor`.";
     assert_eq!(headings, ["Hooks", "Reviewers", "Settings", summary]);
     assert!(said.find("# clone").unwrap() < said.find("# default").unwrap(), "{said}");
+}
+
+#[test]
+fn it_finds_a_secret_file_that_would_refuse_every_review() {
+    let sandbox = healthy();
+    sandbox.write("local/.env", "OWNER=marigold\n");
+    let said =
+        sandbox.gainsay(&["doctor"]).expect(1).says("local/.env").says("tool_free").never_says("marigold");
+    sandbox.sh(printed_command(&said.stdout, "gainsay waive")).expect(0);
+    sandbox.gainsay(&["doctor"]).expect(0);
 }

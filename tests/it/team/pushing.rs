@@ -20,7 +20,7 @@ fn the_verdict_is_there_before_the_commit() {
     let author = ready_to_push();
     author.enforce();
     assert!(is_sync_due(&author));
-    author.sh("git push origin feature").expect(0).says("published the verdict to origin");
+    author.sh("git push origin feature").expect(0).says("published 1 note to origin");
     assert!(!is_sync_due(&author));
     author.ci().expect(0);
     author.sh("git push origin HEAD:main").expect(0).never_says("gainsay");
@@ -72,4 +72,26 @@ fn a_failure_that_the_push_fetches_stops_it() {
     author.commit("b.txt", "two\n");
     author.review(&[]).expect(0);
     author.sh("git push origin HEAD:main").expect(1).says("failed its review by two@example.invalid");
+}
+
+#[test]
+fn so_does_one_of_work_whose_pass_is_published_already() {
+    let author = ready_to_push();
+    author.git("push -q origin feature");
+    let colleague = author.colleague();
+    colleague.review_badly("a.txt", "high", &[]).expect(1);
+    colleague.sync().expect(0);
+
+    author.git("switch -q main && git merge -q feature");
+    author.sh("git push origin main").expect(1).says("failed its review by two@example.invalid");
+}
+
+#[test]
+fn a_push_that_cannot_fetch_the_notes_says_so() {
+    let author = ready_to_push();
+    author.git("push -q origin feature && mv ../origin.git ../away.git");
+    let line =
+        format!("HEAD {} refs/heads/main {}\n", author.git("rev-parse HEAD"), author.git("rev-parse main"));
+    let hook = ["gate", "--hook", "pre-push", "origin", "../origin.git"];
+    author.gainsay_with_input(&hook, line).expect(0).says("a newer failure is not known here");
 }
