@@ -1,4 +1,4 @@
-//! Records as a released gainsay stored them, in `tests/data/format-1`. Those files never change.
+//! Records as releases stored them, in `tests/data/format-1` and `format-2`. Those files never change.
 
 use crate::support::{PASS, Ran, Sandbox};
 
@@ -53,13 +53,14 @@ fn a_ledger_still_says_what_install_made() {
     assert!(!sandbox.repo.join(".claude").exists() && !sandbox.repo.join(".git/gainsay").exists());
 }
 
-/// The branches of `history.sh`, with the store that the release left after reviewing each.
-fn after_a_week() -> Sandbox {
-    let folder = format!("{}/tests/data/format-1/week", env!("CARGO_MANIFEST_DIR"));
+/// What a release left after reviewing each branch of `history.sh`, for each format of findings.
+const WEEKS: [&str; 2] = ["format-1/week/store.json", "format-2/week.json"];
+
+fn after(week: &str) -> Sandbox {
+    let data = format!("{}/tests/data", env!("CARGO_MANIFEST_DIR"));
     let sandbox = Sandbox::empty();
-    sandbox.sh(&format!("sh '{folder}/history.sh'")).expect(0);
-    let store: serde_json::Map<_, _> =
-        serde_json::from_str(&sandbox.read(format!("{folder}/store.json"))).unwrap();
+    sandbox.sh(&format!("sh '{data}/format-1/week/history.sh'")).expect(0);
+    let store: serde_json::Map<_, _> = serde_json::from_str(&sandbox.read(format!("{data}/{week}"))).unwrap();
     for (name, record) in store {
         sandbox.write(format!(".git/gainsay/{name}"), record.to_string());
     }
@@ -75,46 +76,52 @@ fn review_branch(sandbox: &Sandbox, branch: &str) -> Ran {
 
 #[test]
 fn what_was_cleared_stays_cleared_through_a_later_edit() {
-    let sandbox = after_a_week();
-    for branch in ["passed", "waived", "accepted", "disputed", "guarded", "fixed"] {
-        sandbox.gainsay(&["gate", "--rev", branch, "--onto", "origin/main"]).expect(0);
+    for week in WEEKS {
+        let sandbox = after(week);
+        for branch in ["passed", "waived", "accepted", "disputed", "guarded", "fixed"] {
+            sandbox.gainsay(&["gate", "--rev", branch, "--onto", "origin/main"]).expect(0);
+        }
+        for (branch, shown) in [
+            ("waived", "known and safe"),
+            ("disputed", "log raises"),
+            ("guarded", "\"pass\""),
+            ("fixed", "\"pass\""),
+        ] {
+            sandbox.git(&format!("switch -q {branch}"));
+            sandbox.commit("later.txt", "later\n");
+            review_branch(&sandbox, branch).expect(0).says(shown);
+            sandbox.gainsay(&["gate"]).expect(0);
+        }
+        assert!(sandbox.take_prompts().iter().all(|(call, _)| call.ends_with(".review")));
+        sandbox.gainsay(&["stats"]).expect(0);
     }
-    for (branch, shown) in [
-        ("waived", "known and safe"),
-        ("disputed", "log raises"),
-        ("guarded", "\"pass\""),
-        ("fixed", "\"pass\""),
-    ] {
-        sandbox.git(&format!("switch -q {branch}"));
-        sandbox.commit("later.txt", "later\n");
-        review_branch(&sandbox, branch).expect(0).says(shown);
-        sandbox.gainsay(&["gate"]).expect(0);
-    }
-    assert!(sandbox.take_prompts().iter().all(|(call, _)| call.ends_with(".review")));
-    sandbox.gainsay(&["stats"]).expect(0);
 }
 
 #[test]
 fn an_open_finding_keeps_its_id_outranks_an_older_pass_and_can_be_waived() {
-    let sandbox = after_a_week();
-    sandbox.git("switch -q open");
-    let stored = sandbox.gainsay(&["status", "--format", "json"]).expect(0).json();
-    let id = stored["review"]["findings"][0]["id"].as_str().unwrap();
-    sandbox.gainsay(&["gate", "--rev", "open~1", "--onto", "origin/main"]).expect(2).says(id);
-    assert_eq!(review_branch(&sandbox, "open").expect(1).json()["findings"][0]["id"], id);
+    for week in WEEKS {
+        let sandbox = after(week);
+        sandbox.git("switch -q open");
+        let stored = sandbox.gainsay(&["status", "--format", "json"]).expect(0).json();
+        let id = stored["review"]["findings"][0]["id"].as_str().unwrap();
+        sandbox.gainsay(&["gate", "--rev", "open~1", "--onto", "origin/main"]).expect(2).says(id);
+        assert_eq!(review_branch(&sandbox, "open").expect(1).json()["findings"][0]["id"], id);
 
-    for sandbox in [sandbox, after_a_week()] {
-        sandbox.gainsay(&["waive", id, "--reason", "known"]).expect(0).says("now pass");
-        sandbox.gainsay(&["gate", "--rev", "open", "--onto", "origin/main"]).expect(0);
+        for sandbox in [sandbox, after(week)] {
+            sandbox.gainsay(&["waive", id, "--reason", "known"]).expect(0).says("now pass");
+            sandbox.gainsay(&["gate", "--rev", "open", "--onto", "origin/main"]).expect(0);
+        }
     }
 }
 
 #[test]
 fn a_finding_that_was_fixed_opens_again_when_the_fix_is_undone() {
-    let sandbox = after_a_week();
-    for branch in ["guarded", "fixed"] {
-        sandbox.git(&format!("switch -q {branch} && git revert --no-edit HEAD"));
-        sandbox.commit("later.txt", "later\n");
-        review_branch(&sandbox, branch).expect(1);
+    for week in WEEKS {
+        let sandbox = after(week);
+        for branch in ["guarded", "fixed"] {
+            sandbox.git(&format!("switch -q {branch} && git revert --no-edit HEAD"));
+            sandbox.commit("later.txt", "later\n");
+            review_branch(&sandbox, branch).expect(1);
+        }
     }
 }
