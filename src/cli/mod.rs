@@ -34,7 +34,6 @@ use crate::error::Result;
 use crate::reviewer::tools::RELAY_COMMAND;
 use crate::ui::Ui;
 
-/// Every failure ends with this code, which is also the only one that all hook hosts block on.
 const FAILURE: u8 = 2;
 
 /// Independent models review your change, and nothing lands until that exact content has passed.

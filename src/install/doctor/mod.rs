@@ -2,7 +2,7 @@
 //!
 //! A hook that is installed and never runs is a silent pass. So `hooks` follows each host's own way to
 //! its hook, `probe` runs that hook on a scratch repository, and `trust` reads whether the host would
-//! skip it. `panel` counts the models at hand. Nothing is changed, and each problem names its remedy.
+//! skip it. `panel` counts the models at hand. Nothing is mended, and each problem names its remedy.
 
 mod ahead;
 mod diagnosis;

@@ -1,3 +1,5 @@
+//! The patch reader: what it shows, what it refuses, and that no mutation makes it invent a line.
+
 use super::*;
 use crate::review::prompt::diff::{self, EVERY_LINE};
 
