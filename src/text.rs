@@ -25,8 +25,12 @@ pub fn sha256<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> [u8; 32] {
 
 /// [`sha256`] in hex.
 pub fn digest<P: AsRef<[u8]>>(parts: impl IntoIterator<Item = P>) -> String {
+    hex(&sha256(parts))
+}
+
+pub fn hex(bytes: &[u8]) -> String {
     let mut hex = String::new();
-    for byte in sha256(parts) {
+    for byte in bytes {
         write!(hex, "{byte:02x}").expect("a string takes any text");
     }
     hex

@@ -45,7 +45,7 @@ fn exchange_notes(gate: &Gate, remote: &str, landings: &[Landing]) -> Result<Fet
     let sharer = Sharer { repo: gate.repo, trunk: gate.trunk()?, store: &gate.store };
     let tips: Vec<_> = landings.iter().filter_map(|landing| landing.source).collect();
     let is_of_notes = |landing: &Landing| matches!(&landing.onto, Destination::Remote { full_name, .. } if full_name == NOTES_REF);
-    if tips.is_empty() || landings.iter().any(is_of_notes) {
+    if tips.is_empty() || landings.iter().any(is_of_notes) || !sharer.has_team()? {
         return Ok(Fetched::Nothing);
     }
     let is_due = sharer.is_due(&tips)?;
@@ -58,7 +58,7 @@ fn exchange_notes(gate: &Gate, remote: &str, landings: &[Landing]) -> Result<Fet
         return Ok(Fetched::Nothing);
     }
     let is_bound_for_protected = landings.iter().any(|landing| is_protected(landing, sharer.trunk));
-    if !(is_due || (is_bound_for_protected && sharer.has_team()?)) {
+    if !is_due && !is_bound_for_protected {
         return Ok(Fetched::Nothing);
     }
     let synced = match sharer.publish_ahead_of(remote, &tips) {

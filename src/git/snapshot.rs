@@ -113,15 +113,14 @@ impl Repo {
         let mut index = self.index()?;
         let staged = self.index_tree(&index)?;
         let mut suspect_paths = self.suspect_paths(root, &index)?;
-        suspect_paths.retain(|candidate| is_staged(&candidate.path.to_str_lossy(), candidate.is_tracked));
+        suspect_paths.retain(|suspect| is_staged(&suspect.path.to_str_lossy(), suspect.is_tracked));
         if suspect_paths.is_empty() {
             return Ok(staged);
         }
         let tree = self.gix.find_tree(staged)?;
         let mut editor = Editor::new(tree.decode()?.into(), &self.gix.objects, self.gix.object_hash());
         // The index's copy stands in for a missing attributes file, but not for one whose deletion is being staged.
-        for SuspectPath { path, .. } in suspect_paths.iter().filter(|candidate| candidate.holds_attributes())
-        {
+        for SuspectPath { path, .. } in suspect_paths.iter().filter(|suspect| suspect.holds_attributes()) {
             if !root.join(platform::path_from_bytes(path)).exists() {
                 index.remove_entries(|_, staged, _| staged == path);
             }

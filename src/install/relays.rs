@@ -51,14 +51,19 @@ pub fn relay_folder(layout: &Layout) -> PathBuf {
 /// Hooks that the user has added since the relays were made, and that git therefore does not run.
 pub fn unrelayed(repo: &Repo, layout: &Layout) -> Vec<&'static str> {
     let ours = relay_folder(layout);
-    let theirs = configured_folder(repo, layout).unwrap_or(layout.git.join("hooks"));
+    let theirs = users_folder(repo, layout);
     let is_left_out = |name: &&str| ours.exists() && theirs.join(name).exists() && !ours.join(name).exists();
     OTHER_HOOKS.split_whitespace().filter(is_left_out).collect()
 }
 
 /// The pre-push that git would run without the relays.
 pub fn own_hook(repo: &Repo, layout: &Layout) -> PathBuf {
-    configured_folder(repo, layout).unwrap_or(layout.git.join("hooks")).join("pre-push")
+    users_folder(repo, layout).join("pre-push")
+}
+
+/// Where git would look for hooks without the relays.
+fn users_folder(repo: &Repo, layout: &Layout) -> PathBuf {
+    configured_folder(repo, layout).unwrap_or(layout.git.join("hooks"))
 }
 
 /// `core.hooksPath` as it would be without us.

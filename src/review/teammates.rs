@@ -12,7 +12,6 @@ use crate::findings::FindingId;
 use crate::policy::Trunk;
 use crate::share::Sharer;
 use crate::source::Mark;
-use crate::team::Team;
 
 pub(super) fn opinion(review: &Review) -> Result<TeamOpinion> {
     match &review.subject.range {
@@ -55,9 +54,10 @@ pub(super) fn is_sync_due(review: &Review) -> Result<bool> {
     let Some(range) = &review.subject.range else { return Ok(false) };
     let Some(&tip) = range.candidate.tips().first() else { return Ok(false) };
     let repo = review.workspace.repo()?;
-    if !Team::new(repo, &range.trunk).has_signers()? {
+    let sharer = Sharer { repo, trunk: &range.trunk, store: &review.workspace.store };
+    if !sharer.has_team()? {
         return Ok(false);
     }
     let is_pushed = review.subject.kind == Kind::PullRequest || repo.is_pushed(tip)?;
-    Ok(is_pushed && Sharer { repo, trunk: &range.trunk, store: &review.workspace.store }.is_due(&[tip])?)
+    Ok(is_pushed && sharer.is_due(&[tip])?)
 }

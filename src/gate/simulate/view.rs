@@ -329,8 +329,9 @@ impl<'a> RepoView<'a> {
         {
             return Ok(RefTip::At(last));
         }
-        let there = self.local_remote(remote).map(|there| there.resolve(branch)).transpose()?.flatten();
-        let is_ours = self.local_remote(remote).is_some_and(|there| {
+        let local_remote = self.local_remote(remote);
+        let there = local_remote.as_ref().map(|there| there.resolve(branch)).transpose()?.flatten();
+        let is_ours = local_remote.is_some_and(|there| {
             there.common_dir().canonicalize().ok() == self.repo().common_dir().canonicalize().ok()
         });
         match (is_ours, self.pushed_to(short)) {

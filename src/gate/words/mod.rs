@@ -25,7 +25,7 @@ const REFUSALS_SHOWN: usize = 20;
 
 /// Adds what a team needs to know to a block.
 pub(super) fn on_notes(error: Error, rejections: &[Rejection]) -> Error {
-    objected(error, rejections).hint(
+    with_rejections(error, rejections).hint(
         "To use a verdict from another clone, run `gainsay sync` there after the review, and then here.",
     )
 }
@@ -34,12 +34,13 @@ pub(super) fn on_notes(error: Error, rejections: &[Rejection]) -> Error {
 pub(super) fn on_server(landing: &Landing, reason: &Reason, rejections: &[Rejection]) -> Error {
     let onto = destination(&landing.onto);
     if matches!(reason, Reason::Rewinds | Reason::Deletes) {
-        return objected(Error::new(format!("blocked: {onto} {reason}.")), rejections).hint(
+        return with_rejections(Error::new(format!("blocked: {onto} {reason}.")), rejections).hint(
             "Only a person can allow that, with `gainsay accept REV --reason TEXT` and `gainsay sync --head REV`. \
              REV is the commit to go back to, or the tip of the branch to delete.",
         );
     }
-    let error = objected(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), rejections);
+    let error =
+        with_rejections(Error::new(format!("blocked: the commit bound for {onto} {reason}.")), rejections);
     if let Reason::Dissent(dissent) = reason {
         return dissent.steps().iter().fold(error, Error::hint);
     }
@@ -48,7 +49,7 @@ pub(super) fn on_server(landing: &Landing, reason: &Reason, rejections: &[Reject
         .hint("If the commit is not checked out, add `--head REV` to both.")
 }
 
-fn objected(error: Error, rejections: &[Rejection]) -> Error {
+fn with_rejections(error: Error, rejections: &[Rejection]) -> Error {
     rejections.iter().take(SHOWN).fold(error, |error, rejection| error.hint(rejection))
 }
 
@@ -102,7 +103,7 @@ pub(super) fn published(remote: &str, notes: usize) -> String {
     format!("gainsay: published {} to {}.", count(notes, "note"), one_line(remote))
 }
 
-pub fn notes_not_exchanged(fault: &Error) -> String {
+pub(super) fn notes_not_exchanged(fault: &Error) -> String {
     format!("gainsay: the team's notes are as last fetched, so a newer failure is not known here: {fault}")
 }
 

@@ -11,6 +11,7 @@ use crate::install::Agent;
 use crate::install::draft::peek;
 use crate::install::edit::json;
 use crate::install::layout::{Layout, Worktree, resolve};
+use crate::text::hex;
 
 pub fn diagnoses(agent: Agent, layout: &Layout, here: &Worktree) -> Vec<Diagnosis> {
     let home = agent.home().unwrap_or_default();
@@ -105,8 +106,7 @@ fn codex_hash(group: &Value, handler: &Value) -> String {
     handler["async"] = false.into();
     let mut identity = json!({"event_name": "pre_tool_use", "matcher": group["matcher"], "hooks": [handler]});
     identity.sort_all_objects();
-    let hex: String = Sha256::digest(identity.to_string()).iter().map(|byte| format!("{byte:02x}")).collect();
-    format!("sha256:{hex}")
+    format!("sha256:{}", hex(&Sha256::digest(identity.to_string())))
 }
 
 /// Whether trust in `folder` reaches this worktree. That in the main one reaches the linked ones too.

@@ -22,11 +22,12 @@ const LISTING: &str = "list all remotes verbose show-current merged no-merged co
 const TAG: &str = "h|help d|delete l|list v|verify n? contains? merged? points-at? m|message= F|file= u|local-user= sort= format=";
 
 pub(super) fn verb(name: &str) -> Option<Verb> {
-    let risk = risk_of_switch;
     Some(match name {
-        "checkout" => Verb { spec: CHECKOUT, risk, run: checkout },
-        "switch" => Verb { spec: SWITCH, risk, run: switch },
-        "worktree" => Verb { spec: "h|help b= B= d|detach reason= f|force", risk, run: add_worktree },
+        "checkout" => Verb { spec: CHECKOUT, risk: risk_of_switch, run: checkout },
+        "switch" => Verb { spec: SWITCH, risk: risk_of_switch, run: switch },
+        "worktree" => {
+            Verb { spec: "h|help b= B= d|detach reason= f|force", risk: risk_of_switch, run: add_worktree }
+        }
         "branch" => Verb { spec: BRANCH, risk: risk_of_branch, run: branch_command },
         "tag" => Verb { spec: TAG, risk: |_| Risk::Prepares, run: tag },
         "update-ref" => Verb {
